@@ -1,0 +1,45 @@
+// How the CPU plugin calls compiled kernels. Stored in users' objects: frozen.
+//
+// An image is a position-independent x86-64 ELF relocatable object for the small code model. Its
+// architecture is "x86-64", "x86-64-v2", "x86-64-v3" or "x86-64-v4". Its undefined symbols are the
+// services below, functions of libc, libm and libgcc, and imports that another image exports.
+#pragma once
+
+#include <sheaf/kernel.hpp>
+
+namespace sheaf::abi {
+
+inline constexpr std::uint32_t cpu_memory_alignment = 256;
+inline constexpr std::uint32_t cpu_scratch_size = max_static_local_memory;
+
+// One thread's share of a launch. The memory is that thread's own, aligned as above.
+struct cpu_work {
+  std::uint64_t extent[axes];     // range: items; nd_range: work-groups
+  std::uint64_t group_size[axes]; // nd_range only
+  std::uint64_t begin, end;       // linear indices into `extent`, x fastest
+  void* local_memory;             // the launch's local_memory_size
+  void* static_local_memory;      // the entry's static_local_memory
+  void* private_memory;           // the entry's private_memory, times the group's items rounded up to 64
+  void* scratch;                  // cpu_scratch_size
+  std::uint32_t* exchange;        // max_group_size values, for shuffles
+};
+
+// Runs items or work-groups [begin, end); a single task ignores `work`. With entry_runs_one_item it
+// runs just the item that __sheaf_cpu_item() describes, on a stack that the barriers can suspend.
+using cpu_entry = void (*)(const void* arguments, const cpu_work* work);
+
+struct cpu_item {
+  const cpu_work* work;
+  std::uint64_t group_id[axes];
+  std::uint64_t local_id[axes];
+};
+
+// The services, by the names under which images import them:
+//   const cpu_item* __sheaf_cpu_item()      the running item, unchanged for as long as it lives
+//   void __sheaf_cpu_group_barrier()        items that have returned count as arrived
+//   void __sheaf_cpu_sub_group_barrier()    so do lanes that wait at a group barrier
+//   uint32_t __sheaf_cpu_address_space(const void*)     0 global, 1 local, 2 private
+//   void __sheaf_cpu_fault(const char* assertion, const char* file, uint32_t line, const char* function)
+//       abandons the launch and does not return; `assertion` is null for a trap
+
+} // namespace sheaf::abi

@@ -1,0 +1,21 @@
+// How the CUDA plugin calls compiled kernels. Stored in users' objects: frozen.
+//
+// A single task or nd_range kernel has one parameter, the argument block. A range kernel has two:
+// a cuda_range, then the argument block.
+#pragma once
+
+#include <sheaf/kernel.hpp>
+
+namespace sheaf::abi {
+
+// Blocks of any shape may cover the range; threads outside it do nothing. Thread t of block b runs
+// item b * blockDim + t on each axis the kernel has. A wide entry with w items a thread runs
+// x = (b.x * w + j) * blockDim.x + t.x for each j below w.
+struct cuda_range {
+  std::uint64_t size[axes];
+  // Zero, unless the blocks do not fit the grid's y or z. Then the grid is a line, and these are
+  // the counts of blocks along x and y, by which the kernel unfolds blockIdx.x.
+  std::uint32_t folded_x, folded_y;
+};
+
+} // namespace sheaf::abi

@@ -1,0 +1,96 @@
+// The target-neutral operations of device code. The compiler replaces these functions by name when it
+// lifts a kernel; the bodies here are what host code gets, as the only item of its group.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#define SYCL_EXTERNAL __attribute__((SHEAF_ANNOTATE("sheaf.external")))
+#ifdef __clang__
+#define SHEAF_ANNOTATE(text) annotate(text)
+#else
+#define SHEAF_ANNOTATE(text)
+#endif
+
+namespace sycl::detail {
+
+enum class device_feature : std::uint32_t {
+  lockstep_lanes, // shuffles are instructions; without it items run in turn and every collective is a barrier
+  sub_group_reduce, // __sheaf_sub_group_reduce
+  group_count_if,   // __sheaf_group_count_if
+};
+enum class shuffle_mode : std::uint32_t { index, up, down, butterfly };
+enum class lane_reduction : std::uint32_t {
+  add,
+  min_signed,
+  max_signed,
+  min_unsigned,
+  max_unsigned,
+  all,
+  any,
+  parity
+};
+enum class atomic_scope : std::uint32_t { work_group, device, system };
+enum class pointer_space : std::uint32_t { global_memory, local_memory, private_memory };
+
+} // namespace sycl::detail
+
+extern "C" {
+
+// Folded before kernels are checked, so the host's side of a branch on it may do anything.
+inline bool __sheaf_is_device() noexcept { return false; }
+// Folded for each target. Both sides of a branch on it must be valid device code.
+inline bool __sheaf_has(sycl::detail::device_feature) noexcept { return false; }
+
+// Positions in an nd_range kernel. Axis 0 varies fastest, so it is SYCL's last dimension.
+inline std::size_t __sheaf_local_id(unsigned /*axis*/) noexcept { return 0; }
+inline std::size_t __sheaf_local_size(unsigned /*axis*/) noexcept { return 1; }
+inline std::size_t __sheaf_group_id(unsigned /*axis*/) noexcept { return 0; }
+inline std::size_t __sheaf_group_count(unsigned /*axis*/) noexcept { return 1; }
+// The linear local id modulo 32.
+inline std::uint32_t __sheaf_lane_id() noexcept { return 0; }
+
+// `members` has a bit for each lane that the sub-group really has. Barriers order memory in the group.
+inline void __sheaf_group_barrier() noexcept {}
+inline void __sheaf_sub_group_barrier(std::uint32_t /*members*/) noexcept {}
+// A source lane outside 0 to 31 gives the caller's own value (`index` wraps); a missing lane, any value.
+inline std::uint32_t __sheaf_shuffle(sycl::detail::shuffle_mode, std::uint32_t /*members*/,
+                                     std::uint32_t value, std::uint32_t /*operand*/) noexcept {
+  return value;
+}
+inline std::uint32_t __sheaf_ballot(std::uint32_t /*members*/, bool vote) noexcept { return vote ? 1 : 0; }
+inline std::uint32_t __sheaf_sub_group_reduce(sycl::detail::lane_reduction, std::uint32_t /*members*/,
+                                              std::uint32_t value) noexcept {
+  return value;
+}
+// A group barrier that counts the true votes.
+inline std::uint32_t __sheaf_group_count_if(bool vote) noexcept { return vote ? 1 : 0; }
+
+// Gives its scope to the __atomic_* operations on the returned pointer; others have system scope.
+inline void* __sheaf_scoped(void* address, sycl::detail::atomic_scope) noexcept { return address; }
+// `order` is one of the __ATOMIC_* values.
+inline void __sheaf_fence(int order, sycl::detail::atomic_scope) noexcept { __atomic_thread_fence(order); }
+// Promises that loads through the returned pointer read global memory that the kernel never writes.
+inline const void* __sheaf_read_only(const void* address) noexcept { return address; }
+
+// The local memory that the launch asked for, aligned to 256 bytes.
+inline void* __sheaf_local_memory() noexcept { return nullptr; }
+// Local memory of its own for each call, once inlined. Both arguments are constants.
+inline void* __sheaf_static_local_memory(std::size_t /*size*/, std::size_t /*alignment*/) noexcept {
+  return nullptr;
+}
+// Local memory that all collectives may share, so a barrier must precede its reuse. Constants again.
+inline void* __sheaf_group_scratch(std::size_t /*size*/, std::size_t /*alignment*/) noexcept {
+  return nullptr;
+}
+inline sycl::detail::pointer_space __sheaf_space_of(const void*) noexcept {
+  return sycl::detail::pointer_space::global_memory;
+}
+
+// The launch's value of the specialization constant whose id, a global that starts with its default
+// value, is at `id`. The runtime puts it behind the kernel's arguments. All arguments are constants.
+inline const void* __sheaf_specialization_constant(const void* id, std::size_t /*size*/,
+                                                   std::size_t /*alignment*/) noexcept {
+  return id;
+}
+}

@@ -1,0 +1,70 @@
+// One object file's device code, as the compiler hands it to the container's writer.
+#pragma once
+
+#include <sheaf/kernel.hpp>
+
+#include <array>
+#include <string>
+#include <vector>
+
+namespace sheaf::container {
+
+// The runtime copies the constant's value to `offset` in the argument block.
+struct specialization_constant {
+  std::uint32_t host_symbol;
+  std::uint32_t offset, size;
+};
+
+// A variable that exists once a device, whichever images use it. The host object's first `size`
+// bytes are its initial value. Each image holds a pointer to it under `symbol`.
+struct device_global {
+  std::string symbol;
+  std::uint32_t host_symbol;
+  std::uint32_t alignment;
+  std::uint64_t size;
+};
+
+struct kernel {
+  std::string entry_name;     // what its slot holds; unique in an OS module, but for copies of inline code
+  std::string kernel_name;    // mangled sycl::detail::kernel_name<Name>; file-local ones end in ".<unit id>"
+  std::uint64_t identity = 0; // of the functor's source; one name with two identities is a clash
+  std::string symbol;         // in the images
+  std::string wide_symbol;    // in those images whose entry has wide_items
+  abi::kernel_kind kind = abi::kernel_kind::single_task;
+  std::uint32_t dimensions = 1;
+  std::uint32_t argument_size = 0; // with the specialization constants
+  std::uint32_t argument_alignment = 1;
+  std::array<std::uint32_t, abi::axes> required_group_size{}; // by axis; zero without the attribute
+  std::array<std::uint32_t, abi::axes> group_size_hint{};
+  std::uint32_t required_sub_group_size = 0;
+  std::vector<specialization_constant> specialization_constants;
+};
+
+struct image {
+  abi::target target = abi::target::cpu;
+  abi::image_format format = abi::image_format::elf_object;
+  std::string architecture;
+  std::uint32_t isa_version = 0;
+  std::string bytes;                         // PTX ends in a NUL
+  std::vector<abi::entry_resources> entries; // one for each kernel of the part
+};
+
+// Code that is loaded together, with an image of it for each architecture. The SYCL_EXTERNAL
+// functions of a file form parts of their own, with exports and no kernels.
+struct part {
+  std::uint64_t required_aspects = 0;
+  std::vector<kernel> kernels;
+  std::vector<std::string> exports, imports; // mangled names, the same on the host and in images
+  std::vector<device_global> device_globals;
+  std::vector<image> images;
+  std::string missing_images; // why a target that was asked for has no image; usually empty
+};
+
+struct unit {
+  std::uint64_t id = 0;
+  std::string name;   // chosen by the user, for attached binaries; else empty
+  std::string source; // the file's name, as the compiler was given it
+  std::vector<part> parts;
+};
+
+} // namespace sheaf::container
