@@ -24,6 +24,11 @@ struct device_global {
   std::uint64_t size;
 };
 
+// Where one of a foreign kernel's arguments lies in the argument block.
+struct parameter {
+  std::uint32_t offset, size;
+};
+
 struct kernel {
   std::string entry_name;     // what its slot holds; unique in an OS module, but for copies of inline code
   std::string kernel_name;    // mangled sycl::detail::kernel_name<Name>; file-local ones end in ".<unit id>"
@@ -38,6 +43,7 @@ struct kernel {
   std::array<std::uint32_t, abi::axes> group_size_hint{};
   std::uint32_t required_sub_group_size = 0;
   std::vector<specialization_constant> specialization_constants;
+  std::vector<parameter> parameters; // of a foreign kernel
 };
 
 struct image {

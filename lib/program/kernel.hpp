@@ -1,0 +1,72 @@
+// From a kernel's slot to code that a device can run. This is all that a launch needs of the program manager.
+#pragma once
+
+#include "container/unit.hpp"
+
+#include <sheaf/plugin.hpp>
+#include <sheaf/registration.hpp>
+
+#include <atomic>
+#include <memory>
+
+namespace sheaf::backend {
+class device;
+}
+
+namespace sheaf::program {
+
+class os_module;
+
+// The launch's value of the constant belongs at `offset` in the argument block.
+struct specialization_constant {
+  const void* id; // starts with the default value
+  std::uint32_t offset, size;
+};
+
+// One kernel on one device; constant but for `unloaded`. Whatever keeps it past the submitting call (parked
+// work, a graph) holds shared_from_this(), and calls check_loaded() before it uses `handle`.
+struct loaded_kernel : std::enable_shared_from_this<loaded_kernel> {
+  abi::kernel_object* handle = nullptr;
+  backend::device* device = nullptr;
+  abi::kernel_info limits{};
+  container::kernel entry; // kind, argument size, required group size, a foreign kernel's parameters
+  std::vector<specialization_constant> specialization_constants;
+  std::string name; // for people
+  std::uint64_t module_id = 0;
+  std::atomic<bool> unloaded = false;
+
+  // Throws errc::invalid once the library that held its code has been closed.
+  void check_loaded() const {
+    if (unloaded.load(std::memory_order_acquire)) [[unlikely]]
+      throw_unloaded();
+  }
+
+private:
+  [[noreturn]] void throw_unloaded() const;
+};
+
+// What a slot's cache points to: a list with a link for each device that has run the kernel.
+struct slot_link {
+  const backend::device* device;
+  const loaded_kernel* kernel;
+  const slot_link* next;
+};
+
+const loaded_kernel& load_kernel(abi::kernel_slot* slot, backend::device& device);
+
+// Loads on first use, which may throw; call it with no lock held. A null slot, from a file that was built
+// without Sheaf's compiler, gives the error that says so.
+inline const loaded_kernel& kernel_for(abi::kernel_slot* slot, backend::device& device) {
+  if (slot != nullptr) [[likely]] {
+    const void* first = std::atomic_ref(slot->kernel).load(std::memory_order_acquire);
+    for (const auto* link = static_cast<const slot_link*>(first); link != nullptr; link = link->next)
+      if (link->device == &device) return *link->kernel;
+  }
+  return load_kernel(slot, device);
+}
+
+// Before code is unloaded, `wait` is called to finish all work that has been submitted, as far as that can
+// finish without the calling thread. It runs inside dlclose, so under the dynamic loader's lock.
+void wait_before_unloading(void (*wait)() noexcept);
+
+} // namespace sheaf::program
