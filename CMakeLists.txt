@@ -1,0 +1,38 @@
+cmake_minimum_required(VERSION 3.21)
+include(cmake/defaults.cmake)
+project(Sheaf VERSION 0.1.0 DESCRIPTION "SYCL 2020 for NVIDIA GPUs and CPUs" LANGUAGES CXX)
+
+option(BUILD_TESTING "Build the tests, examples and benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(SHEAF_WERROR "Treat warnings as errors" OFF)
+option(SHEAF_CUDA "Support NVIDIA GPUs if a CUDA toolkit is found" ON)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_LINK_DEPENDS_NO_SHARED ON)
+add_compile_options(-Wall -Wextra $<$<BOOL:${SHEAF_WERROR}>:-Werror>)
+
+# The build tree has the layout of an installation, so the programs find their parts in both.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
+set(CMAKE_INSTALL_RPATH $ORIGIN/../lib)
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/include ${PROJECT_BINARY_DIR}/include SYMBOLIC)
+
+include(cmake/dependencies.cmake)
+include(cmake/targets.cmake)
+include(lib/cmake/AddSyclToTarget.cmake)
+
+add_subdirectory(lib)
+sheaf_add_subdirectories(plugins)
+
+if(PROJECT_IS_TOP_LEVEL AND BUILD_TESTING)
+  enable_testing()
+  include(cmake/testing.cmake)
+  sheaf_add_subdirectories(tests)
+  add_subdirectory(examples)
+  sheaf_write_stage_manifest()
+endif()

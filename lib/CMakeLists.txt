@@ -1,0 +1,29 @@
+# The image format: shared by the runtime, the compiler and sheaf-inspect.
+add_library(sheaf_container STATIC container/unit.hpp)
+target_link_libraries(sheaf_container PUBLIC sheaf_internal PRIVATE sheaf_zstd)
+
+# The runtime. Each layer's folder adds its sources.
+add_library(sheaf SHARED ${PROJECT_SOURCE_DIR}/include/sycl/sycl.hpp)
+add_library(Sheaf::sheaf ALIAS sheaf)
+target_include_directories(sheaf PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+target_compile_features(sheaf PUBLIC cxx_std_17)
+target_link_libraries(sheaf PRIVATE sheaf_container)
+# The runtime outlives every library that uses it, so dlclose never unloads it.
+target_link_options(sheaf PRIVATE LINKER:-z,nodelete)
+set_target_properties(sheaf PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+set_target_properties(sheaf sheaf_container PROPERTIES LINKER_LANGUAGE CXX)
+
+foreach(layer container support backend program memory sched graph api tools compiler)
+  if(layer STREQUAL "compiler")
+    # The plugin spends its time inside LLVM, so optimising it or adding debug data only slows the build.
+    string(TOUPPER "${CMAKE_BUILD_TYPE}" build_type)
+    set(CMAKE_CXX_FLAGS_${build_type} "-O0 -DNDEBUG")
+  endif()
+  file(GLOB present CONFIGURE_DEPENDS ${layer}/CMakeLists.txt)
+  if(present)
+    add_subdirectory(${layer})
+  endif()
+endforeach()
+
+set_property(GLOBAL PROPERTY SHEAF_DRIVER ${PROJECT_BINARY_DIR}/bin/sheaf++)
+set_property(GLOBAL PROPERTY SHEAF_COMPILER_PLUGIN ${PROJECT_BINARY_DIR}/lib/sheaf/libsheaf-compiler.so)

@@ -1,0 +1,15 @@
+# Catch2 2 is a header that takes long to compile and is large, so all tests share one copy.
+if(Catch2_VERSION VERSION_LESS 3)
+  add_library(sheaf_test_main SHARED catch_main.cpp)
+  target_compile_options(sheaf_test_main PRIVATE -O0 -g0)
+  target_link_libraries(sheaf_test_main PUBLIC Catch2::Catch2)
+else()
+  add_library(sheaf_test_main INTERFACE)
+  target_link_libraries(sheaf_test_main INTERFACE Catch2::Catch2WithMain)
+  target_compile_definitions(sheaf_test_main INTERFACE SHEAF_TEST_CATCH2_V3)
+endif()
+target_include_directories(sheaf_test_main INTERFACE ${PROJECT_SOURCE_DIR}/tests)
+
+foreach(script on_device.sh shell.sh)
+  configure_file(${script} ${SHEAF_PROGRAM_DIR}/${script} COPYONLY)
+endforeach()
