@@ -1,0 +1,18 @@
+// What every information descriptor is made of.
+#pragma once
+
+#include <type_traits>
+
+namespace sycl::detail {
+
+// `Object` is the class whose get_info answers it.
+template <typename Object, typename Return> struct descriptor {
+  using sheaf_object = Object;
+  using return_type = Return;
+};
+
+template <typename Param, typename Object>
+using info_t =
+    std::enable_if_t<std::is_same_v<typename Param::sheaf_object, Object>, typename Param::return_type>;
+
+} // namespace sycl::detail

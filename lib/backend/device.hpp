@@ -1,0 +1,66 @@
+// A device of a plugin. It lives as long as the process.
+#pragma once
+
+#include "backend/plugin.hpp"
+
+#include <sycl/aspect.hpp>
+
+namespace sheaf::backend {
+
+// Bounds device::index(), for tables that cannot wait to learn the real count.
+inline constexpr unsigned max_devices = 64;
+// Bytes; allocations for buffers have it, and sub-buffer offsets are measured against it.
+inline constexpr unsigned base_alignment = 16;
+
+class device {
+public:
+  device(backend::plugin& owner, abi::device_object* handle, unsigned index, unsigned ordinal);
+
+  backend::plugin& plugin() const noexcept { return *plugin_; }
+  const abi::plugin_table& table() const { return plugin_->table(); }
+  void check(abi::status result, std::string_view action) const { plugin_->check(result, action); }
+
+  abi::device_object* handle() const noexcept { return handle_; }
+  const abi::device_info& info() const noexcept { return *info_; }
+  std::string_view name() const noexcept { return info_->name; }
+
+  // Dense over the process: runtime::devices()[index()] is this device.
+  unsigned index() const noexcept { return index_; }
+  // Its number within its plugin, as in "cuda:1", whatever is hidden.
+  unsigned ordinal() const noexcept { return ordinal_; }
+
+  // Bit n stands for the sycl::aspect of value n.
+  std::uint64_t aspects() const noexcept { return aspects_; }
+  bool has(sycl::aspect feature) const noexcept {
+    const auto bit = static_cast<unsigned>(feature);
+    return bit < 64 && (aspects_ >> bit & 1U) != 0;
+  }
+
+  std::uint64_t query(abi::device_query what, const device* peer = nullptr) const;
+
+private:
+  backend::plugin* plugin_;
+  abi::device_object* handle_;
+  const abi::device_info* info_;
+  unsigned index_;
+  unsigned ordinal_;
+  std::uint64_t aspects_;
+};
+
+// "fp64"; empty past the last aspect.
+std::string_view aspect_name(sycl::aspect feature);
+
+// Makes a device's native context current on this thread, for user code that calls its driver.
+class native_scope {
+public:
+  explicit native_scope(const device& entered);
+  native_scope(const native_scope&) = delete;
+  native_scope& operator=(const native_scope&) = delete;
+  ~native_scope();
+
+private:
+  const device& device_;
+  std::uint64_t previous_;
+};
+
+} // namespace sheaf::backend
