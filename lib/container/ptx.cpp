@@ -1,0 +1,135 @@
+// Finds the version, the target and the kernels' signatures in PTX text. The driver checks the rest.
+#include "container/bytes.hpp"
+#include "container/cuda_code.hpp"
+
+#include <fmt/format.h>
+
+#include <cctype>
+#include <charconv>
+
+namespace sheaf::container {
+namespace {
+
+class ptx_tokens {
+public:
+  explicit ptx_tokens(std::string_view text) : rest_(text) {}
+
+  // A word, a string or a sign; empty at the end. A dot starts a word, as in ".ptr.global.align".
+  std::string_view next() {
+    skip_blanks();
+    std::size_t length = 1;
+    if (rest_.starts_with('"'))
+      length = length_through("\"", 1);
+    else if (rest_.starts_with('.') || is_word_character(0))
+      while (is_word_character(length)) ++length;
+    const std::string_view token = rest_.substr(0, length);
+    rest_.remove_prefix(token.size());
+    return token;
+  }
+
+  std::string_view peek() const { return ptx_tokens(*this).next(); }
+
+private:
+  bool is_word_character(std::size_t at) const {
+    return at < rest_.size() && (std::isalnum(static_cast<unsigned char>(rest_[at])) != 0 ||
+                                 std::string_view("_$%").find(rest_[at]) != std::string_view::npos);
+  }
+
+  std::size_t length_through(std::string_view end, std::size_t from) const {
+    const std::size_t at = rest_.find(end, from);
+    return at == std::string_view::npos ? rest_.size() : at + end.size();
+  }
+
+  void skip_blanks() {
+    for (;;) {
+      rest_.remove_prefix(std::min(rest_.size(), rest_.find_first_not_of(" \t\r\n")));
+      if (!rest_.starts_with("//") && !rest_.starts_with("/*")) return;
+      rest_.remove_prefix(length_through(rest_.starts_with("//") ? "\n" : "*/", 2));
+    }
+  }
+
+  std::string_view rest_;
+};
+
+// Zero for anything but a decimal number of 16 bits.
+std::uint32_t small_number(std::string_view text) {
+  std::uint16_t value = 0;
+  const char* const end = std::to_address(text.end());
+  return std::from_chars(std::to_address(text.begin()), end, value).ptr == end ? value : 0;
+}
+
+// Reads one declaration up to its comma or closing bracket. The size is zero if it is not understood.
+parameter read_parameter(ptx_tokens& tokens, std::uint32_t first_free) {
+  std::uint32_t element_size = 0;
+  std::uint32_t count = 1;
+  std::uint32_t alignment = 1;
+  bool is_pointer = false; // then .align speaks of what it points to
+  while (!tokens.peek().empty() && tokens.peek() != "," && tokens.peek() != ")") {
+    const std::string_view token = tokens.next();
+    if (token == ".ptr")
+      is_pointer = true;
+    else if (token == ".align" && !is_pointer)
+      alignment = small_number(tokens.next());
+    else if (token == "[")
+      count = small_number(tokens.next());
+    else if (token.size() > 2 && token.front() == '.' && small_number(token.substr(2)) != 0)
+      element_size = small_number(token.substr(2)) / 8; // .u8, .b32, .f64
+  }
+  return {static_cast<std::uint32_t>(round_up(first_free, std::max({alignment, element_size, 1U}))),
+          element_size * count};
+}
+
+result<kernel> read_signature(ptx_tokens& tokens) {
+  const std::string_view name = tokens.next();
+  std::vector<parameter> parameters;
+  if (tokens.peek() == "(") {
+    std::uint32_t end = 0;
+    while (tokens.next() != ")" && tokens.peek() != ")") {
+      const parameter found = parameters.emplace_back(read_parameter(tokens, end));
+      if (found.size == 0)
+        return failure{fmt::format("parameter {} of its kernel {} is cut short or of an unknown type",
+                                   parameters.size(), name)};
+      end = found.offset + found.size;
+    }
+  }
+  return foreign_kernel(name, std::move(parameters));
+}
+
+} // namespace
+
+result<part> read_ptx(std::string_view text) {
+  text = text.substr(0, text.find('\0'));
+  ptx_tokens tokens(text);
+  if (tokens.next() != ".version") return failure{"it is not a CUDA fat binary, a cubin or PTX"};
+  const std::uint32_t major = small_number(tokens.next());
+  const std::string_view minor = tokens.next();
+  if (major == 0 || !minor.starts_with('.') || tokens.next() != ".target" ||
+      !tokens.peek().starts_with("sm_"))
+    return failure{"its PTX does not start with a version and a target"};
+
+  part whole;
+  image& code = whole.images.emplace_back(image{abi::target::cuda,
+                                                abi::image_format::ptx,
+                                                std::string(tokens.next()),
+                                                (major * 10) + small_number(minor.substr(1)),
+                                                std::string(text) + '\0',
+                                                {}});
+  std::int64_t depth = 0;
+  std::optional<kernel> declared; // becomes one of ours if a body follows
+  for (std::string_view token = tokens.next(); !token.empty(); token = tokens.next()) {
+    if (token == ".entry") {
+      auto found = read_signature(tokens);
+      if (!found) return found.error();
+      declared = std::move(*found);
+    }
+    if (token == "{" && declared) whole.kernels.push_back(std::move(*declared));
+    if (token == "{" || token == ";") declared.reset();
+    if (token == "{") ++depth;
+    if (token == "}") --depth;
+  }
+  if (depth != 0 || declared) return failure{"its PTX is truncated"};
+  code.entries.resize(whole.kernels.size());
+  return whole;
+}
+
+} // namespace sheaf::container
