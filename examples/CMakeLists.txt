@@ -1,0 +1,1 @@
+sheaf_add_subdirectories(.)

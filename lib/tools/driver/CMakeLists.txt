@@ -1,0 +1,9 @@
+sheaf_add_tool(sheaf++ main.cpp options.cpp process.cpp response_file.cpp targets.cpp toolchain.cpp)
+target_compile_definitions(sheaf++ PRIVATE SHEAF_CLANG="${SHEAF_CLANG}" SHEAF_LLVM_MAJOR="${SHEAF_LLVM_MAJOR}"
+                           SHEAF_CUDA_ROOT="${SHEAF_CUDA_ROOT}")
+
+# For build systems that insist on a compiler named DIR/bin/clang++.
+set(alias_dir lib/sheaf/clang/bin)
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/${alias_dir})
+file(CREATE_LINK ../../../../bin/sheaf++ ${PROJECT_BINARY_DIR}/${alias_dir}/clang++ SYMBOLIC)
+install(DIRECTORY ${PROJECT_BINARY_DIR}/${alias_dir}/ DESTINATION ${alias_dir})

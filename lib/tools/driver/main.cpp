@@ -1,0 +1,109 @@
+// sheaf++: adds Sheaf's headers, compiler plugin and library to a clang command, and becomes that command.
+
+#include "tools/driver/options.hpp"
+#include "tools/driver/process.hpp"
+#include "tools/driver/response_file.hpp"
+#include "tools/driver/targets.hpp"
+#include "tools/driver/toolchain.hpp"
+
+#include <fstream>
+
+namespace sheaf::driver {
+namespace {
+
+// Also how add_sycl_to_target marks a SYCL source.
+constexpr const char* language_macro = "-DSYCL_LANGUAGE_VERSION=202012L";
+
+words plugin_flags(const options& given) {
+  const std::string plugin = install_prefix() / "lib/sheaf/libsheaf-compiler.so";
+  words flags{"-fplugin=" + plugin, "-Xclang", "-fpass-plugin=" + plugin};
+  const auto set = [&](std::string_view name, const std::string& value) {
+    if (!value.empty())
+      append(flags, {"-Xclang", "-mllvm", "-Xclang", fmt::format("-sheaf-{}={}", name, value)});
+  };
+  const targets chosen = choose_targets(given);
+  set("cpu-arch", fmt::to_string(fmt::join(chosen.cpu, ",")));
+  set("cuda-cubin", fmt::to_string(fmt::join(chosen.cubin, ",")));
+  set("cuda-ptx", fmt::to_string(fmt::join(chosen.ptx, ",")));
+  set("cuda-path", chosen.cuda_root);
+  for (const std::string& argument : given.ptxas_arguments) set("ptxas-arg", argument);
+  set("split", given.split);
+  if (given.compress) set("compress", given.compression_level);
+  set("unit-name", given.unit_id);
+  for (const std::string& file : given.attachments) {
+    if (!std::ifstream{file}) fail("cannot read '{}', which --sheaf-attach names", file);
+    set("attach", file);
+    append(flags, {"-Xclang", "-fdepfile-entry=" + file});
+  }
+  return flags;
+}
+
+words header_flags() {
+  const std::filesystem::path folder = install_prefix() / "include";
+  // Moving /usr/include ahead of the C++ library would break that library's #include_next.
+  if (folder == "/usr/include") return {};
+  return {"-isystem", folder};
+}
+
+words link_flags() {
+  const std::string folder = install_prefix() / "lib";
+  return {"-L" + folder, "-lsheaf", "-Xlinker", "-rpath", "-Xlinker", folder};
+}
+
+words clang_command(const options& given, const words& extra_compile_flags) {
+  words command{find_clang()};
+  if (given.sycl) {
+    // A command that only links, or only assembles, has no use for these and must not warn about them.
+    append(command, {"--start-no-unused-arguments", language_macro, "-DSYCL_IMPLEMENTATION_SHEAF=1",
+                     "-D__SYCL_SINGLE_SOURCE__=1"});
+    append(command, plugin_flags(given));
+    append(command, extra_compile_flags);
+    command.emplace_back("--end-no-unused-arguments");
+  }
+  append(command, given.clang_arguments);
+  if (given.sycl && given.what == action::compile_and_link && given.has_input) append(command, link_flags());
+  return command;
+}
+
+[[noreturn]] void run_as_compiler(const words& arguments) {
+  const options given = parse_options(expand_response_files(arguments));
+  switch (given.what) {
+  case action::help: fmt::print("{}", help_text); std::exit(EXIT_SUCCESS);
+  case action::version:
+    fmt::print("sheaf++ (Sheaf) {}\n", SHEAF_VERSION);
+    become({find_clang(), "--version"});
+  case action::device_link:
+    // Each object registers its own device code, so the object that a device link adds can be empty.
+    become(
+        {find_clang(), "-c", "-x", "c++", "/dev/null", "-o", given.output.empty() ? "a.out" : given.output});
+  default: become(clang_command(given, header_flags()));
+  }
+}
+
+// `sheaf++ FLAGS --launcher [ccache] c++ ARGUMENTS` is how CMake calls us for every C++ source of a target.
+// The arguments were chosen for that compiler, and already name Sheaf's headers.
+[[noreturn]] void run_as_launcher(words flags, const words& command) {
+  if (command.empty()) fail("'--launcher' needs a command");
+  const words expanded = expand_response_files(command);
+  if (!contains(expanded, language_macro)) become(command);
+
+  const auto is_flag = [](const std::string& word) { return word.starts_with('-'); };
+  flags.insert(flags.end(), std::ranges::find_if(expanded, is_flag), expanded.end());
+  // The project's own compiler links, and could not read this clang's bitcode.
+  append(flags, {"-fno-lto", "-Wno-unknown-warning-option", "-Wno-ignored-optimization-argument"});
+  become(clang_command(parse_options(flags), {}));
+}
+
+} // namespace
+} // namespace sheaf::driver
+
+int main(int count, char** values) try {
+  using namespace sheaf::driver;
+  const words arguments(values + 1, values + count);
+  const auto launcher = std::ranges::find(arguments, "--launcher");
+  if (launcher == arguments.end()) run_as_compiler(arguments);
+  run_as_launcher({arguments.begin(), launcher}, {launcher + 1, arguments.end()});
+} catch (const std::exception& error) {
+  fmt::print(stderr, "sheaf++: error: {}\n", error.what());
+  return EXIT_FAILURE;
+}

@@ -1,0 +1,37 @@
+// Sorts a command line into what Sheaf must act on and what belongs to clang.
+#pragma once
+
+#include "tools/driver/words.hpp"
+
+#include <optional>
+
+namespace sheaf::driver {
+
+enum class action { compile_and_link, compile, preprocess, device_link, help, version };
+
+struct options {
+  action what = action::compile_and_link;
+  bool sycl = true;
+  bool has_input = false;
+  std::string output;
+  words clang_arguments;
+
+  words architectures;
+  bool names_cpu_target = false;  // -fsycl-targets has a CPU triple
+  bool names_cuda_target = false; // -fsycl-targets has the CUDA triple
+  std::optional<std::string> cuda_path;
+  words ptxas_arguments;
+
+  std::string split;
+  bool compress = false;
+  std::string compression_level = "10";
+  words attachments;
+  std::string unit_id;
+};
+
+// Throws for a SYCL flag that Sheaf cannot honour. Response files must have been expanded.
+options parse_options(const words& arguments);
+
+extern const std::string_view help_text;
+
+} // namespace sheaf::driver
