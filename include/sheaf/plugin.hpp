@@ -69,6 +69,7 @@ enum class device_query : std::uint32_t {
   disable_peer,
   enter_context, // makes the context current on this thread; the answer is for leave_context
   leave_context, // `*value` is given
+  owns_context,  // whether the native context given in `*value` is the device's; creates none
 };
 
 struct image_view {

@@ -5,7 +5,7 @@
 
 namespace sycl {
 
-// Images store aspects as bit masks (see sheaf/kernel.hpp): only ever append, and stay below 64.
+// Images store aspects as bit masks (see sheaf/kernel.hpp): values are fixed, and stay below 64.
 enum class aspect : unsigned {
   cpu,
   gpu,
@@ -33,6 +33,17 @@ enum class aspect : unsigned {
   ext_intel_memory_clock_rate,
   ext_intel_memory_bus_width,
   ext_intel_device_info_uuid,
+  ext_oneapi_native_assert,
+  // No Sheaf device has those from here on.
+  ext_intel_device_id,
+  ext_intel_pci_address,
+  ext_intel_max_mem_bandwidth,
+  ext_intel_gpu_eu_count,
+  ext_intel_gpu_eu_simd_width,
+  ext_intel_gpu_slices,
+  ext_intel_gpu_subslices_per_slice,
+  ext_intel_gpu_eu_count_per_subslice,
+  ext_intel_gpu_hw_threads_per_eu,
 };
 
 namespace detail {
@@ -40,7 +51,7 @@ namespace detail {
 // What no Sheaf device has, and what each has. The rest depends on the machine.
 constexpr bool no_device_has(aspect feature) {
   return feature == aspect::accelerator || feature == aspect::custom || feature == aspect::emulated ||
-         feature == aspect::image;
+         feature == aspect::image || feature >= aspect::ext_intel_device_id;
 }
 
 constexpr bool every_device_has(aspect feature) {
@@ -56,6 +67,7 @@ constexpr bool every_device_has(aspect feature) {
   case aspect::ext_oneapi_graph:
   case aspect::ext_oneapi_limited_graph:
   case aspect::ext_oneapi_async_memory_alloc:
+  case aspect::ext_oneapi_native_assert:
   case aspect::ext_intel_free_memory: return true;
   default: return false;
   }

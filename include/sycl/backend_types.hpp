@@ -1,9 +1,9 @@
 // The back ends and the names of their native types. get_native and make_* are in backend.hpp.
 #pragma once
 
-#include <iosfwd>
-
 #include <sycl/detail/export.hpp>
+
+#include <iosfwd>
 
 #define SYCL_EXT_ONEAPI_BACKEND_CUDA 1
 #define SYCL_EXT_SHEAF_BACKEND_CPU 1
@@ -18,6 +18,7 @@ enum class backend : unsigned {
   ext_oneapi_level_zero,
   ext_oneapi_hip,
   ext_oneapi_native_cpu,
+  ext_sheaf_other, // a plugin that is not part of Sheaf
 };
 
 // Writes the name that ONEAPI_DEVICE_SELECTOR uses.

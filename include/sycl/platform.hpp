@@ -52,6 +52,15 @@ private:
   static std::vector<std::string> answer(info::platform::extensions /*descriptor*/) { return {}; }
 };
 
+namespace detail {
+// A plugin that offers no device, and why.
+struct absent_backend {
+  std::string name;
+  std::string reason;
+};
+SHEAF_API const std::vector<absent_backend>& absent_backends();
+} // namespace detail
+
 } // namespace sycl
 
 template <> struct std::hash<sycl::platform> : sycl::detail::reference_hash {};

@@ -1,16 +1,15 @@
 // A device of a plugin. It lives as long as the process.
 #pragma once
 
+#include "backend/names.hpp"
 #include "backend/plugin.hpp"
-
-#include <sycl/aspect.hpp>
 
 namespace sheaf::backend {
 
 // Bounds device::index(), for tables that cannot wait to learn the real count.
 inline constexpr unsigned max_devices = 64;
 // Bytes; allocations for buffers have it, and sub-buffer offsets are measured against it.
-inline constexpr unsigned base_alignment = 16;
+inline constexpr unsigned base_alignment = 128;
 
 class device {
 public:
@@ -36,7 +35,7 @@ public:
     return bit < 64 && (aspects_ >> bit & 1U) != 0;
   }
 
-  std::uint64_t query(abi::device_query what, const device* peer = nullptr) const;
+  std::uint64_t query(abi::device_query what, const device* peer = nullptr, std::uint64_t given = 0) const;
 
 private:
   backend::plugin* plugin_;
@@ -46,9 +45,6 @@ private:
   unsigned ordinal_;
   std::uint64_t aspects_;
 };
-
-// "fp64"; empty past the last aspect.
-std::string_view aspect_name(sycl::aspect feature);
 
 // Makes a device's native context current on this thread, for user code that calls its driver.
 class native_scope {

@@ -4,6 +4,8 @@
 
 #include "backend/device.hpp"
 
+#include <sycl/platform.hpp>
+
 #include <deque>
 
 namespace sheaf::backend {
@@ -12,11 +14,7 @@ class device_filter;
 
 class runtime {
 public:
-  // A plugin file that gave no device, and why.
-  struct absence {
-    std::string backend;
-    std::string reason;
-  };
+  using absence = sycl::detail::absent_backend;
 
   // Throws, each time, if a setting is malformed or this is a forked child.
   static const runtime& get();
@@ -28,7 +26,8 @@ public:
 
 private:
   runtime();
-  void add_plugin(const abi::plugin_table& table, const device_filter& filter);
+  // Returns why it gave no device, or nothing.
+  std::string add_plugin(const abi::plugin_table& table, const device_filter& filter);
   static void shut_down();
 
   std::deque<plugin> plugins_;

@@ -4,6 +4,7 @@
 #include <sycl/aspect.hpp>
 #include <sycl/info/descriptor.hpp>
 #include <sycl/memory_model.hpp>
+#include <sycl/range.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -15,7 +16,6 @@ namespace sycl {
 class device;
 class kernel_id;
 class platform;
-template <int Dimensions> class range;
 
 namespace detail {
 
@@ -24,6 +24,8 @@ namespace detail {
 enum class device_key : unsigned {
   no, // false, zero or an empty list
   yes,
+  opencl_only, // throws errc::invalid
+  intel_only,  // throws errc::feature_not_supported
   type,
   vendor_id,
   compute_units,
@@ -54,12 +56,10 @@ enum class device_key : unsigned {
   memory_orders,
   memory_scopes,
   timer_resolution,
-  execution_capabilities,
   platform,
   name,
   vendor,
   driver_version,
-  profile,
   version,
   aspects,
   printf_buffer_size,
@@ -205,20 +205,20 @@ struct is_compiler_available : detail::device_info<bool, detail::device_key::yes
 struct is_linker_available : detail::device_info<bool, detail::device_key::yes> {};
 struct queue_profiling : detail::device_info<bool, detail::device_key::yes> {};
 struct execution_capabilities
-    : detail::device_info<std::vector<execution_capability>, detail::device_key::execution_capabilities> {};
+    : detail::device_info<std::vector<execution_capability>, detail::device_key::opencl_only> {};
 struct built_in_kernels : detail::device_info<std::vector<std::string>, detail::device_key::no> {};
 struct built_in_kernel_ids : detail::device_info<std::vector<kernel_id>, detail::device_key::no> {};
 struct platform : detail::device_info<sycl::platform, detail::device_key::platform> {};
 struct name : detail::device_info<std::string, detail::device_key::name> {};
 struct vendor : detail::device_info<std::string, detail::device_key::vendor> {};
 struct driver_version : detail::device_info<std::string, detail::device_key::driver_version> {};
-struct profile : detail::device_info<std::string, detail::device_key::profile> {};
+struct profile : detail::device_info<std::string, detail::device_key::opencl_only> {};
 struct version : detail::device_info<std::string, detail::device_key::version> {};
 struct backend_version : detail::device_info<std::string, detail::device_key::version> {};
 struct aspects : detail::device_info<std::vector<aspect>, detail::device_key::aspects> {};
 struct extensions : detail::device_info<std::vector<std::string>, detail::device_key::no> {};
 struct printf_buffer_size : detail::device_info<std::size_t, detail::device_key::printf_buffer_size> {};
-struct preferred_interop_user_sync : detail::device_info<bool, detail::device_key::yes> {};
+struct preferred_interop_user_sync : detail::device_info<bool, detail::device_key::opencl_only> {};
 
 struct parent_device : detail::device_info<sycl::device, detail::device_key::parent> {};
 struct partition_max_sub_devices : detail::device_info<std::uint32_t, detail::device_key::no> {};

@@ -1,0 +1,31 @@
+// sycl_ext_intel_device_info. Each descriptor needs the aspect of the same name.
+#pragma once
+
+#include <sycl/device.hpp>
+
+#define SYCL_EXT_INTEL_DEVICE_INFO 6
+
+namespace sycl::detail {
+template <typename Return> using intel_only_info = device_info<Return, device_key::intel_only>;
+} // namespace sycl::detail
+
+namespace sycl::ext::intel::info::device {
+
+struct free_memory : sycl::detail::device_info<std::uint64_t, sycl::detail::device_key::free_memory> {};
+struct memory_clock_rate
+    : sycl::detail::device_info<std::uint32_t, sycl::detail::device_key::memory_clock_mhz> {};
+struct memory_bus_width
+    : sycl::detail::device_info<std::uint32_t, sycl::detail::device_key::memory_bus_width> {};
+struct uuid : sycl::detail::device_info<std::array<unsigned char, 16>, sycl::detail::device_key::uuid> {};
+
+struct device_id : sycl::detail::intel_only_info<std::uint32_t> {};
+struct pci_address : sycl::detail::intel_only_info<std::string> {};
+struct max_mem_bandwidth : sycl::detail::intel_only_info<std::uint64_t> {};
+struct gpu_eu_count : sycl::detail::intel_only_info<std::uint32_t> {};
+struct gpu_eu_simd_width : sycl::detail::intel_only_info<std::uint32_t> {};
+struct gpu_slices : sycl::detail::intel_only_info<std::uint32_t> {};
+struct gpu_subslices_per_slice : sycl::detail::intel_only_info<std::uint32_t> {};
+struct gpu_eu_count_per_subslice : sycl::detail::intel_only_info<std::uint32_t> {};
+struct gpu_hw_threads_per_eu : sycl::detail::intel_only_info<std::uint32_t> {};
+
+} // namespace sycl::ext::intel::info::device

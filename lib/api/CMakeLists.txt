@@ -1,0 +1,6 @@
+target_sources(sheaf PRIVATE backend.cpp)
+target_sources(sheaf PRIVATE context.cpp)
+target_sources(sheaf PRIVATE device.cpp)
+target_sources(sheaf PRIVATE device_info.cpp)
+target_sources(sheaf PRIVATE device_selector.cpp)
+target_sources(sheaf PRIVATE platform.cpp)

@@ -1,0 +1,146 @@
+// The answers behind device::get_info.
+#include <sycl/device.hpp>
+#include <sycl/ext/oneapi/experimental/device_architecture.hpp>
+#include <sycl/platform.hpp>
+
+#include "backend/device.hpp"
+#include "support/error.hpp"
+#include "support/settings.hpp"
+
+#include <limits>
+
+namespace sycl {
+namespace {
+
+using detail::device_key;
+
+// CUDA's default. The CPU has no buffer to run out of.
+constexpr std::uint64_t printf_buffer_bytes = 1024 * 1024;
+
+template <typename Enum> std::uint64_t as_number(Enum value) { return static_cast<std::uint64_t>(value); }
+
+template <typename... Enums> std::vector<std::uint64_t> as_numbers(Enums... values) {
+  return {as_number(values)...};
+}
+
+[[noreturn]] void refuse_descriptor(const sheaf::backend::device& asked, device_key key) {
+  if (key == device_key::opencl_only)
+    sheaf::fail(errc::invalid, "this descriptor is only for OpenCL devices, which {} is not", asked.name());
+  sheaf::fail(errc::feature_not_supported, "{} lacks the aspect that this descriptor needs", asked.name());
+}
+
+std::uint64_t architecture_of(std::string_view name) {
+  using ext::oneapi::experimental::architecture;
+  if (name.starts_with("x86")) return as_number(architecture::x86_64);
+  if (name.starts_with("sm_")) return sheaf::parse_number(name.substr(3)).value_or(0);
+  return as_number(architecture::unknown);
+}
+
+std::uint64_t total_groups(const sheaf::abi::device_info& facts) {
+  std::uint64_t total = 1;
+  for (const std::uint64_t count : facts.max_group_count)
+    if (__builtin_mul_overflow(total, count, &total)) return std::numeric_limits<std::uint64_t>::max();
+  return total;
+}
+
+} // namespace
+
+std::uint64_t device::number(device_key key) const {
+  const sheaf::abi::device_info& facts = impl_->info();
+  const auto lanes = [&](std::uint32_t bytes) { return std::max(facts.vector_bytes / bytes, 1U); };
+  const auto given = [&](aspect needed, std::uint64_t value) {
+    if (!has(needed)) refuse_descriptor(*impl_, key);
+    return value;
+  };
+  switch (key) {
+  case device_key::no: return 0;
+  case device_key::yes: return 1;
+  case device_key::type: return as_number(is_cpu() ? info::device_type::cpu : info::device_type::gpu);
+  case device_key::vendor_id: return facts.vendor_id;
+  case device_key::compute_units: return facts.compute_units;
+  case device_key::dimensions: return sheaf::abi::axes;
+  case device_key::max_group_size: return facts.max_group_size;
+  case device_key::max_sub_groups: return facts.max_group_size / sheaf::abi::sub_group_size;
+  case device_key::max_total_groups: return total_groups(facts);
+  case device_key::lanes_of_8_bits: return lanes(1);
+  case device_key::lanes_of_16_bits: return lanes(2);
+  case device_key::lanes_of_32_bits: return lanes(4);
+  case device_key::lanes_of_64_bits: return lanes(8);
+  case device_key::clock_mhz: return facts.clock_mhz;
+  case device_key::address_bits: return std::numeric_limits<std::uintptr_t>::digits;
+  case device_key::global_memory_size: return facts.global_memory_size;
+  case device_key::max_argument_size: return facts.max_argument_size;
+  case device_key::max_pointer_arguments: return facts.max_argument_size / sizeof(void*);
+  case device_key::base_alignment_bits: return std::uint64_t{sheaf::backend::base_alignment} * 8;
+  case device_key::cache_type: return as_number(info::global_mem_cache_type::read_write);
+  case device_key::cache_line_size: return facts.cache_line_size;
+  case device_key::cache_size: return facts.cache_size;
+  case device_key::local_memory_type:
+    return as_number(is_cpu() ? info::local_mem_type::global : info::local_mem_type::local);
+  case device_key::local_memory_size: return facts.local_memory_size;
+  case device_key::error_correction: return as_number(facts.has_error_correction);
+  case device_key::uses_host_memory: return as_number(facts.uses_host_memory);
+  case device_key::timer_resolution: return facts.timer_resolution_ns;
+  case device_key::printf_buffer_size: return printf_buffer_bytes;
+  case device_key::free_memory: return impl_->query(sheaf::abi::device_query::free_memory);
+  case device_key::memory_clock_mhz:
+    return given(aspect::ext_intel_memory_clock_rate, facts.memory_clock_mhz);
+  case device_key::memory_bus_width: return given(aspect::ext_intel_memory_bus_width, facts.memory_bus_width);
+  case device_key::architecture: return architecture_of(facts.architecture);
+  default: refuse_descriptor(*impl_, key);
+  }
+}
+
+std::vector<std::uint64_t> device::numbers(device_key key) const {
+  const sheaf::abi::device_info& facts = impl_->info();
+  switch (key) {
+  case device_key::no: return {};
+  case device_key::max_group_extent:
+    return {std::begin(facts.max_group_extent), std::end(facts.max_group_extent)};
+  case device_key::max_group_count:
+    return {std::begin(facts.max_group_count), std::end(facts.max_group_count)};
+  case device_key::sub_group_sizes: return {sheaf::abi::sub_group_size};
+  case device_key::fp_config:
+  case device_key::single_fp_config: {
+    using enum info::fp_config;
+    auto list = as_numbers(denorm, inf_nan, round_to_nearest, round_to_zero, round_to_inf, fma);
+    if (key == device_key::single_fp_config) list.push_back(as_number(correctly_rounded_divide_sqrt));
+    return list;
+  }
+  case device_key::memory_orders:
+    return as_numbers(memory_order::relaxed, memory_order::acquire, memory_order::release,
+                      memory_order::acq_rel, memory_order::seq_cst);
+  case device_key::memory_scopes:
+    return as_numbers(memory_scope::work_item, memory_scope::sub_group, memory_scope::work_group,
+                      memory_scope::device, memory_scope::system);
+  case device_key::aspects: {
+    std::vector<std::uint64_t> list;
+    for (unsigned value = 0; value < sheaf::backend::aspect_names.size(); ++value)
+      if (has(static_cast<aspect>(value))) list.push_back(value);
+    return list;
+  }
+  case device_key::uuid:
+    if (has(aspect::ext_intel_device_info_uuid)) return {std::begin(facts.uuid), std::end(facts.uuid)};
+    [[fallthrough]];
+  default: refuse_descriptor(*impl_, key);
+  }
+}
+
+std::string device::answer(device_key key, std::string* /*type*/) const {
+  const sheaf::abi::device_info& facts = impl_->info();
+  switch (key) {
+  case device_key::name: return facts.name;
+  case device_key::vendor: return facts.vendor;
+  case device_key::driver_version: return facts.driver_version;
+  case device_key::version: return facts.version;
+  default: refuse_descriptor(*impl_, key);
+  }
+}
+
+platform device::answer(device_key /*key*/, platform* /*type*/) const { return get_platform(); }
+
+device device::answer(device_key /*key*/, device* /*type*/) const {
+  sheaf::fail(errc::invalid, "{} is not a sub-device, so it has no parent", impl_->name());
+}
+
+} // namespace sycl

@@ -1,0 +1,7 @@
+target_sources(sheaf PRIVATE context.cpp)
+target_sources(sheaf PRIVATE device.cpp)
+target_sources(sheaf PRIVATE device_filter.cpp)
+target_sources(sheaf PRIVATE fork.cpp)
+target_sources(sheaf PRIVATE loader.cpp)
+target_sources(sheaf PRIVATE plugin.cpp)
+target_sources(sheaf PRIVATE runtime.cpp)

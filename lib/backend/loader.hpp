@@ -1,0 +1,20 @@
+// Finds and opens the plugins: the files sheaf/libsheaf-NAME.so beside the runtime's own library.
+#pragma once
+
+#include <sheaf/plugin.hpp>
+
+#include <string>
+#include <vector>
+
+namespace sheaf::backend {
+
+// An absolute path, whatever the working directory is or was.
+std::string plugin_folder();
+
+// Sorted.
+std::vector<std::string> installed_plugins();
+
+// The plugin stays loaded for good. Throws if the file is not a plugin that this runtime can drive.
+const abi::plugin_table& open_plugin(const std::string& name);
+
+} // namespace sheaf::backend

@@ -1,0 +1,66 @@
+// How aspects and back ends are written in messages and settings.
+#pragma once
+
+#include <sycl/aspect.hpp>
+#include <sycl/backend_types.hpp>
+
+#include <array>
+#include <string_view>
+
+namespace sheaf::backend {
+
+// Both are indexed by the enumerator's value.
+inline constexpr auto aspect_names = std::to_array<std::string_view>({"cpu",
+                                                                      "gpu",
+                                                                      "accelerator",
+                                                                      "custom",
+                                                                      "emulated",
+                                                                      "host_debuggable",
+                                                                      "fp16",
+                                                                      "fp64",
+                                                                      "atomic64",
+                                                                      "image",
+                                                                      "online_compiler",
+                                                                      "online_linker",
+                                                                      "queue_profiling",
+                                                                      "usm_device_allocations",
+                                                                      "usm_host_allocations",
+                                                                      "usm_atomic_host_allocations",
+                                                                      "usm_shared_allocations",
+                                                                      "usm_atomic_shared_allocations",
+                                                                      "usm_system_allocations",
+                                                                      "ext_oneapi_graph",
+                                                                      "ext_oneapi_limited_graph",
+                                                                      "ext_oneapi_async_memory_alloc",
+                                                                      "ext_intel_free_memory",
+                                                                      "ext_intel_memory_clock_rate",
+                                                                      "ext_intel_memory_bus_width",
+                                                                      "ext_intel_device_info_uuid",
+                                                                      "ext_oneapi_native_assert",
+                                                                      "ext_intel_device_id",
+                                                                      "ext_intel_pci_address",
+                                                                      "ext_intel_max_mem_bandwidth",
+                                                                      "ext_intel_gpu_eu_count",
+                                                                      "ext_intel_gpu_eu_simd_width",
+                                                                      "ext_intel_gpu_slices",
+                                                                      "ext_intel_gpu_subslices_per_slice",
+                                                                      "ext_intel_gpu_eu_count_per_subslice",
+                                                                      "ext_intel_gpu_hw_threads_per_eu"});
+inline constexpr auto backend_names =
+    std::to_array<std::string_view>({"cpu", "cuda", "opencl", "level_zero", "hip", "native_cpu", "other"});
+
+static_assert(aspect_names.size() ==
+              static_cast<unsigned>(sycl::aspect::ext_intel_gpu_hw_threads_per_eu) + 1);
+static_assert(backend_names.size() == static_cast<unsigned>(sycl::backend::ext_sheaf_other) + 1);
+
+// Empty past the last aspect.
+constexpr std::string_view aspect_name(sycl::aspect feature) {
+  const auto index = static_cast<unsigned>(feature);
+  return index < aspect_names.size() ? aspect_names[index] : "";
+}
+
+constexpr std::string_view backend_name(sycl::backend which) {
+  return backend_names.at(static_cast<unsigned>(which));
+}
+
+} // namespace sheaf::backend

@@ -1,0 +1,2 @@
+target_sources(sheaf PRIVATE error.cpp)
+target_sources(sheaf PRIVATE trace.cpp)

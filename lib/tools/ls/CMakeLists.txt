@@ -1,0 +1,2 @@
+sheaf_add_tool(sheaf-ls main.cpp)
+target_link_libraries(sheaf-ls PRIVATE sheaf)
