@@ -7,6 +7,10 @@ set(SHEAF_PROGRAM_DIR ${PROJECT_BINARY_DIR}/programs)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${SHEAF_PROGRAM_DIR})
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${SHEAF_PROGRAM_DIR})
 
+# Tests of linking need their files compiled apart.
+set(CMAKE_UNITY_BUILD OFF)
+add_custom_target(benchmarks)
+
 set(SHEAF_TEST_CPU_ARCH x86-64-v3 CACHE STRING "The CPU architecture that test kernels are built for")
 set(SHEAF_TEST_GPU_ARCHS "sm_90;native" CACHE STRING "The GPUs that test kernels are built for; may be empty")
 set(SHEAF_TEST_OPTIMIZATION -O0 CACHE STRING "How the host code of tests is optimised; kernels always are")
@@ -51,6 +55,9 @@ function(sheaf_register name)
     set(arg_DEVICES host)
   endif()
   list(POP_FRONT arg_COMMAND program)
+  if(arg_KIND STREQUAL "bench" AND TARGET ${program})
+    add_dependencies(benchmarks ${program})
+  endif()
   if(NOT IS_ABSOLUTE ${program})
     set(program ./${program})
   endif()
@@ -109,6 +116,18 @@ function(sheaf_add_shell_test name script)
                                SHEAF_CUDA_ROOT=${SHEAF_CUDA_ROOT}
                    COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/${script} ${arg_ARGS})
   endif()
+endfunction()
+
+# sheaf_add_example(NAME SOURCES ... [OPTIONS ...] [LIBRARIES ...] [DEVICES ...] [ARGS ...])
+# A program that checks its own result, also built for the oldest CPUs, and run as a test.
+function(sheaf_add_example name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;OPTIONS;LIBRARIES;DEVICES;ARGS")
+  if(NOT arg_DEVICES)
+    set(arg_DEVICES cpu cuda)
+  endif()
+  sheaf_add_sycl_program(${name} SOURCES ${arg_SOURCES} LIBRARIES ${arg_LIBRARIES}
+                         OPTIONS ${SHEAF_TEST_ARCH_FLAGS} --offload-arch=x86-64 ${arg_OPTIONS})
+  sheaf_register(${name} DEVICES ${arg_DEVICES} COMMAND ${name} ${arg_ARGS})
 endfunction()
 
 # Lists, one a line, what tests/support/run.sh can run without CTest.

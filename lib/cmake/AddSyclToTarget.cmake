@@ -34,6 +34,9 @@ function(add_sycl_to_target)
   endif()
   set_property(SOURCE ${arg_SOURCES} TARGET_DIRECTORY ${arg_TARGET} APPEND
                PROPERTY OBJECT_DEPENDS ${driver} ${plugin})
+  # Precompiled headers and module scans belong to the project's own compiler.
+  set_source_files_properties(${arg_SOURCES} TARGET_DIRECTORY ${arg_TARGET}
+                              PROPERTIES SKIP_PRECOMPILE_HEADERS ON CXX_SCAN_FOR_MODULES OFF)
   if(TARGET sheaf++)
     add_dependencies(${arg_TARGET} sheaf++)
   endif()

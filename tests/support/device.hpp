@@ -24,7 +24,8 @@ inline sycl::queue queue() {
 // Shared memory that is freed at the end of the scope. Kernels capture data().
 template <typename T> using shared_vector = std::vector<T, sycl::usm_allocator<T, sycl::usm::alloc::shared>>;
 
-template <typename T> shared_vector<T> make_shared_vector(const sycl::queue& queue, std::size_t count, T value = {}) {
+template <typename T>
+shared_vector<T> make_shared_vector(const sycl::queue& queue, std::size_t count, T value = {}) {
   return shared_vector<T>(count, value, typename shared_vector<T>::allocator_type{queue});
 }
 

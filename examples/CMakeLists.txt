@@ -1,1 +1,0 @@
-sheaf_add_subdirectories(.)

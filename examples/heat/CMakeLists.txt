@@ -1,0 +1,1 @@
+sheaf_add_example(heat SOURCES heat.cpp)
