@@ -1,0 +1,223 @@
+// Reduce, scan and broadcast over a group, for any trivially copyable type. Values are combined in the
+// order of their items. Every barrier sits in control flow that is the same for the whole group, which
+// lets the CPU run these as loops.
+#pragma once
+
+#include <sycl/functional.hpp>
+#include <sycl/group.hpp>
+
+namespace sycl::detail {
+
+// Room for a T that needs no constructor, and ignores const members and missing assignment.
+template <class T> union raw_storage {
+  constexpr raw_storage() noexcept : nothing() {}
+  constexpr raw_storage(const T& initial) noexcept : value(initial) {}
+
+  char nothing;
+  T value;
+};
+
+// A partial result that may be empty, for operators without an identity.
+template <class T> struct maybe {
+  raw_storage<T> stored;
+  bool is_set = false;
+};
+
+template <class T, class Op> struct maybe_operator {
+  maybe<T> operator()(const maybe<T>& x, const maybe<T>& y) const {
+    if (!x.is_set || !y.is_set) return x.is_set ? x : y;
+    return {static_cast<T>(op(x.stored.value, y.stored.value)), true};
+  }
+
+  Op op;
+};
+
+template <class T, std::size_t Count> T* local_array() noexcept {
+  return static_cast<T*>(__sheaf_static_local_memory(sizeof(T) * Count, alignof(T)));
+}
+
+template <class Group> std::uint32_t rank_in(const Group& group) noexcept {
+  return static_cast<std::uint32_t>(group.get_local_linear_id());
+}
+template <class Group> std::uint32_t size_of(const Group& group) noexcept {
+  return static_cast<std::uint32_t>(group.get_local_linear_range());
+}
+
+// Where items run in turn, the leader does the work on values that the others have published. An item
+// uses the same slot in every collective, so one sub-group cannot disturb another.
+class published_values {
+  static constexpr std::size_t slot_size = 32;
+
+public:
+  template <class T> static bool suit() noexcept {
+    return sizeof(T) <= slot_size && !__sheaf_has(device_feature::lockstep_lanes);
+  }
+
+  // Returns what the leader's `work(slots, count)` has left in the caller's slot.
+  template <class Group, class T, class Work> static T exchange(const Group& group, const T& x, Work work) {
+    published_values own;
+    own.at<T>(0) = x;
+    group_barrier(group);
+    if (group.leader()) work(own, size_of(group));
+    group_barrier(group);
+    return own.at<T>(0);
+  }
+
+  template <class T> T& at(std::uint32_t distance) const noexcept {
+    auto* slots = static_cast<char*>(__sheaf_group_scratch(sheaf::abi::max_group_size * slot_size, slot_size));
+    return *reinterpret_cast<T*>(slots + (std::size_t{rank_in_group()} + distance) * slot_size);
+  }
+};
+
+template <class T, class Op> constexpr bool has_lane_instruction() noexcept {
+  constexpr operation kind = operation_of<Op, T>();
+  return std::is_integral_v<T> && sizeof(T) <= 4 && kind != operation::multiply && has_identity<T>(kind);
+}
+
+template <class T, class Op> T reduce_by_instruction(std::uint32_t lanes, T x) noexcept {
+  constexpr lane_reduction instruction = [] {
+    switch (operation_of<Op, T>()) {
+    case operation::add: return lane_reduction::add;
+    case operation::min: return std::is_signed_v<T> ? lane_reduction::min_signed : lane_reduction::min_unsigned;
+    case operation::max: return std::is_signed_v<T> ? lane_reduction::max_signed : lane_reduction::max_unsigned;
+    case operation::bit_and:
+    case operation::all: return lane_reduction::all;
+    case operation::bit_xor: return lane_reduction::parity;
+    default: return lane_reduction::any;
+    }
+  }();
+  return static_cast<T>(__sheaf_sub_group_reduce(instruction, first_lanes(lanes), static_cast<std::uint32_t>(x)));
+}
+
+// Combines the values of the first `used` lanes. Only lane 0 gets the result.
+template <class T, class Op> T reduce_lanes(std::uint32_t lanes, std::uint32_t used, T x, const Op& op) {
+  if constexpr (has_lane_instruction<T, Op>())
+    if (__sheaf_has(device_feature::sub_group_reduce))
+      return reduce_by_instruction<T, Op>(lanes, __sheaf_lane_id() < used ? x : known_identity_v<Op, T>);
+  for (std::uint32_t distance = 1; distance < lane_count && distance < used; distance *= 2) {
+    const T later = shuffle(shuffle_mode::down, lanes, x, distance);
+    if (used == lane_count || __sheaf_lane_id() + distance < used) x = static_cast<T>(op(x, later));
+  }
+  return x;
+}
+
+template <class T, class Op> T scan_lanes(std::uint32_t lanes, std::uint32_t used, T x, const Op& op) {
+  for (std::uint32_t distance = 1; distance < lane_count && distance < used; distance *= 2) {
+    const T earlier = shuffle(shuffle_mode::up, lanes, x, distance);
+    if (__sheaf_lane_id() >= distance) x = static_cast<T>(op(earlier, x));
+  }
+  return x;
+}
+
+template <class T, class Op> T reduce_sub_group(T x, const Op& op) {
+  return with_lanes([&](std::uint32_t lanes) {
+    if constexpr (has_lane_instruction<T, Op>())
+      if (__sheaf_has(device_feature::sub_group_reduce)) return reduce_by_instruction<T, Op>(lanes, x);
+    // The standard operators commute, so every lane can work out the result for itself.
+    if (operation_of<Op, T>() != operation::other && is_number_v<T> && lanes == lane_count) {
+      for (std::uint32_t distance = 1; distance < lane_count; distance *= 2)
+        x = static_cast<T>(op(x, shuffle(shuffle_mode::butterfly, lane_count, x, distance)));
+      return x;
+    }
+    return shuffle(shuffle_mode::index, lanes, reduce_lanes(lanes, lanes, x, op), 0);
+  });
+}
+
+// This and the scan below write one array before their first barrier and another between the two, so
+// the next call needs no barrier of its own before it reuses them. A group with several sub-groups has
+// a full first one.
+template <class Group, class T, class Op> T reduce_work_group(const Group& group, T x, const Op& op) {
+  T* const partials = local_array<T, lane_count + 1>();
+  T& total = partials[lane_count];
+  const std::uint32_t rank = rank_in(group);
+  const std::uint32_t count = sub_groups_in_group();
+  x = with_lanes([&](std::uint32_t lanes) { return reduce_lanes(lanes, lanes, x, op); });
+  if (rank % lane_count == 0) partials[rank / lane_count] = x;
+  __sheaf_group_barrier();
+  if (rank < lane_count) {
+    if (count > 1) x = reduce_lanes(lane_count, count, partials[rank < count ? rank : 0], op);
+    if (rank == 0) total = x;
+  }
+  __sheaf_group_barrier();
+  return total;
+}
+
+template <class Group, class T, class Op> T reduce(const Group& group, const T& x, const Op& op) {
+  if (published_values::suit<T>())
+    return published_values::exchange(group, x, [&](published_values slots, std::uint32_t count) {
+      T total = slots.at<T>(0);
+      for (std::uint32_t i = 1; i < count; ++i) total = static_cast<T>(op(total, slots.at<T>(i)));
+      for (std::uint32_t i = 0; i < count; ++i) slots.at<T>(i) = total;
+    });
+  if constexpr (is_sub_group<Group>)
+    return reduce_sub_group(x, op);
+  else
+    return reduce_work_group(group, x, op);
+}
+
+template <bool Inclusive, class Group, class T, class Op>
+T scan_work_group(const Group& group, T x, const Op& op) {
+  T* const totals = local_array<T, 2 * lane_count>();
+  T* const running_totals = totals + lane_count;
+  const std::uint32_t rank = rank_in(group);
+  const std::uint32_t count = sub_groups_in_group();
+  x = with_lanes([&](std::uint32_t lanes) {
+    const T inclusive = scan_lanes(lanes, lanes, x, op);
+    if (rank % lane_count == lanes - 1) totals[rank / lane_count] = inclusive;
+    return Inclusive ? inclusive : shuffle(shuffle_mode::up, lanes, inclusive, 1);
+  });
+  __sheaf_group_barrier();
+  if (rank < lane_count && count > 1)
+    running_totals[rank] = scan_lanes(lane_count, count - 1, totals[rank < count ? rank : 0], op);
+  __sheaf_group_barrier();
+  if (rank < lane_count) return x;
+  const T before = running_totals[rank / lane_count - 1];
+  return !Inclusive && rank % lane_count == 0 ? before : static_cast<T>(op(before, x));
+}
+
+// The leader's result of an exclusive scan means nothing.
+template <bool Inclusive, class Group, class T, class Op> T scan(const Group& group, const T& x, const Op& op) {
+  if (published_values::suit<T>())
+    return published_values::exchange(group, x, [&](published_values slots, std::uint32_t count) {
+      T before = slots.at<T>(0);
+      for (std::uint32_t i = 1; i < count; ++i) {
+        const T through = static_cast<T>(op(before, slots.at<T>(i)));
+        slots.at<T>(i) = Inclusive ? through : before;
+        before = through;
+      }
+    });
+  if constexpr (is_sub_group<Group>)
+    return with_lanes([&](std::uint32_t lanes) {
+      const T inclusive = scan_lanes(lanes, lanes, x, op);
+      return Inclusive ? inclusive : shuffle(shuffle_mode::up, lanes, inclusive, 1);
+    });
+  else
+    return scan_work_group<Inclusive>(group, x, op);
+}
+
+template <class Group, class T> T broadcast(const Group& group, const T& x, std::size_t source) {
+  if constexpr (is_sub_group<Group>) {
+    return shuffle(shuffle_mode::index, x, source);
+  } else {
+    T* const shared = local_array<T, 1>();
+    __sheaf_group_barrier();
+    if (rank_in(group) == source) __builtin_memcpy(static_cast<void*>(shared), &x, sizeof(T));
+    __sheaf_group_barrier();
+    return *shared;
+  }
+}
+
+inline std::uint32_t ballot(bool vote) noexcept {
+  return with_lanes([&](std::uint32_t lanes) { return __sheaf_ballot(first_lanes(lanes), vote); });
+}
+
+template <class Group> bool any_vote(const Group& group, bool vote) {
+  if constexpr (is_sub_group<Group>)
+    return ballot(vote) != 0;
+  else if (__sheaf_has(device_feature::group_count_if))
+    return __sheaf_group_count_if(vote) != 0;
+  else
+    return detail::reduce(group, vote, logical_or<bool>());
+}
+
+} // namespace sycl::detail

@@ -1,0 +1,11 @@
+// DPC++'s name for printf in a kernel.
+#pragma once
+
+#include <cstdio>
+
+namespace sycl::ext::oneapi::experimental {
+
+// The function itself, so that the compiler checks the format and both namespaces can be open at once.
+using std::printf;
+
+} // namespace sycl::ext::oneapi::experimental
