@@ -1,6 +1,7 @@
 // From a kernel's slot to code that a device can run. This is all that a launch needs of the program manager.
 #pragma once
 
+#include "backend/device.hpp"
 #include "container/unit.hpp"
 
 #include <sheaf/plugin.hpp>
@@ -9,13 +10,9 @@
 #include <atomic>
 #include <memory>
 
-namespace sheaf::backend {
-class device;
-}
-
 namespace sheaf::program {
 
-class os_module;
+struct kernel_identity;
 
 // The launch's value of the constant belongs at `offset` in the argument block.
 struct specialization_constant {
@@ -32,7 +29,8 @@ struct loaded_kernel : std::enable_shared_from_this<loaded_kernel> {
   container::kernel entry; // kind, argument size, required group size, a foreign kernel's parameters
   std::vector<specialization_constant> specialization_constants;
   std::string name; // for people
-  std::uint64_t module_id = 0;
+  std::shared_ptr<const kernel_identity> identity;
+  bool imports_functions = false;
   std::atomic<bool> unloaded = false;
 
   // Throws errc::invalid once the library that held its code has been closed.
