@@ -31,6 +31,16 @@
 #include <sycl/nd_item.hpp>
 
 // Vectors and maths
+#include <sycl/aliases.hpp>
+#include <sycl/bit_cast.hpp>
+#include <sycl/builtins.hpp>
+#include <sycl/device_copyable.hpp>
+#include <sycl/ext/oneapi/bfloat16.hpp>
+#include <sycl/ext/oneapi/experimental/bfloat16_math.hpp>
+#include <sycl/half.hpp>
+#include <sycl/marray.hpp>
+#include <sycl/span.hpp>
+#include <sycl/vec.hpp>
 
 // Extensions
 #include <sycl/ext/intel/usm_pointers.hpp>

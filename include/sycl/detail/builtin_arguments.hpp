@@ -1,0 +1,56 @@
+// Which arguments the built-in functions take. Each alias names the result, or drops the overload.
+#pragma once
+
+#include <sycl/detail/elementwise.hpp>
+
+#include <type_traits>
+#include <utility>
+
+namespace sycl::detail {
+
+template <bool Suitable, typename X, typename... Rest>
+using alike_t = std::enable_if_t<Suitable && (std::is_same_v<value_t<X>, value_t<Rest>> && ...), value_t<X>>;
+
+template <typename T> inline constexpr bool is_integer_v = std::is_integral_v<T> && !std::is_same_v<T, bool>;
+template <typename T> inline constexpr bool is_real_v = is_floating_v<T> && !std::is_same_v<T, long double>;
+// True of float, double and half, which have overloads of their own.
+template <typename T>
+inline constexpr bool is_plain_real_v = is_real_v<T> && !std::is_same_v<T, ext::oneapi::bfloat16>;
+
+template <typename X, typename... Rest> using reals_t = alike_t<is_real_v<element_t<X>>, X, Rest...>;
+template <typename X, typename... Rest>
+using other_reals_t = alike_t<is_real_v<element_t<X>> && !is_plain_real_v<X>, X, Rest...>;
+template <typename X, typename... Rest>
+using float_elements_t = alike_t<has_elements_v<X> && std::is_same_v<element_t<X>, float>, X, Rest...>;
+template <typename X, typename... Rest> using integers_t = alike_t<is_integer_v<element_t<X>>, X, Rest...>;
+template <typename X, typename... Rest>
+using integers32_t = alike_t<is_integer_v<element_t<X>> && sizeof(element_t<X>) == 4, X, Rest...>;
+template <typename X, typename... Rest>
+using numbers_t = alike_t<is_integer_v<element_t<X>> || is_real_v<element_t<X>>, X, Rest...>;
+template <typename X> using flags_t = alike_t<std::is_integral_v<element_t<X>>, X>;
+template <typename X> using verdict_t = std::conditional_t<is_vec_v<flags_t<X>>, int, bool>;
+
+// For overloads in which a scalar stands for every element of another argument.
+template <typename Value> using with_elements_t = std::enable_if_t<has_elements_v<Value>, Value>;
+// Value, if Other has its shape with elements of type Element.
+template <typename Value, typename Other, typename Element>
+using beside_t = std::enable_if_t<std::is_same_v<value_t<Other>, reshaped_t<Value, Element>>, Value>;
+// Value, if Pointer is a raw pointer or multi_ptr through which the second result can be written.
+template <typename Value, typename Pointer, typename Element>
+using writing_t = beside_t<Value, std::remove_reference_t<decltype(*std::declval<Pointer>())>, Element>;
+
+// As map, for a function that returns a second result through its first parameter.
+template <typename Value, typename Second, typename Function, typename... Args>
+Value map_two_results(Function function, Second& second, const Args&... args) {
+  if constexpr (has_elements_v<Value>) {
+    Value first{};
+    detail::for_each_index<Value::size()>([&](std::size_t index) {
+      first[index] = function(second[index], detail::element_at(args, index)...);
+    });
+    return first;
+  } else {
+    return function(second, args...);
+  }
+}
+
+} // namespace sycl::detail
