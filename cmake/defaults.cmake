@@ -7,7 +7,7 @@ set(CMAKE_BUILD_TYPE Release CACHE STRING "Debug, Release, RelWithDebInfo or Min
 
 # Kernels need clang anyway, and it builds the rest faster than the system's compiler.
 if(NOT DEFINED CMAKE_CXX_COMPILER AND NOT DEFINED ENV{CXX})
-  find_program(SHEAF_PREFERRED_CXX NAMES clang++-22 clang++-19)
+  find_program(SHEAF_PREFERRED_CXX NAMES clang++-22 clang++-19 NAMES_PER_DIR)
   if(SHEAF_PREFERRED_CXX)
     set(CMAKE_CXX_COMPILER ${SHEAF_PREFERRED_CXX})
   endif()

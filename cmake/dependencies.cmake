@@ -20,7 +20,7 @@ function(sheaf_ask_llvm result option)
 endfunction()
 
 # The compiler plugin takes its symbols from the clang that loads it, so only headers are needed.
-find_program(SHEAF_LLVM_CONFIG NAMES llvm-config-22 llvm-config-19 llvm-config REQUIRED
+find_program(SHEAF_LLVM_CONFIG NAMES llvm-config-22 llvm-config-19 llvm-config NAMES_PER_DIR REQUIRED
              DOC "llvm-config of the LLVM whose clang compiles SYCL sources")
 sheaf_ask_llvm(SHEAF_LLVM_VERSION --version)
 sheaf_ask_llvm(SHEAF_LLVM_BIN_DIR --bindir)

@@ -22,7 +22,7 @@ function(sheaf_add_plugin name)
   add_library(sheaf_${name} MODULE ${ARGN})
   target_link_libraries(sheaf_${name} PRIVATE sheaf_internal)
   set_target_properties(sheaf_${name} PROPERTIES OUTPUT_NAME sheaf-${name}
-                        LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/sheaf)
+                        LIBRARY_OUTPUT_DIRECTORY $<1:${PROJECT_BINARY_DIR}/lib/sheaf>)
   install(TARGETS sheaf_${name} DESTINATION lib/sheaf)
   if(NOT name STREQUAL "compiler")
     target_link_options(sheaf_${name} PRIVATE LINKER:-z,nodelete)

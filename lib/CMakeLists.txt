@@ -10,6 +10,7 @@ target_compile_features(sheaf PUBLIC cxx_std_17)
 target_link_libraries(sheaf PRIVATE sheaf_container)
 # The runtime outlives every library that uses it, so dlclose never unloads it.
 target_link_options(sheaf PRIVATE LINKER:-z,nodelete)
+target_link_options(sheaf PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/sheaf.map)
 set_target_properties(sheaf PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
 set_target_properties(sheaf sheaf_container PROPERTIES LINKER_LANGUAGE CXX)
 

@@ -1,5 +1,6 @@
 // sheaf++: adds Sheaf's headers, compiler plugin and library to a clang command, and becomes that command.
 
+#include "tools/driver/ccache.hpp"
 #include "tools/driver/options.hpp"
 #include "tools/driver/process.hpp"
 #include "tools/driver/response_file.hpp"
@@ -14,19 +15,19 @@ namespace {
 // Also how add_sycl_to_target marks a SYCL source.
 constexpr const char* language_macro = "-DSYCL_LANGUAGE_VERSION=202012L";
 
-words plugin_flags(const options& given) {
-  const std::string plugin = install_prefix() / "lib/sheaf/libsheaf-compiler.so";
+words plugin_flags(const options& given, const targets& chosen) {
+  const std::string plugin = compiler_plugin();
   words flags{"-fplugin=" + plugin, "-Xclang", "-fpass-plugin=" + plugin};
   const auto set = [&](std::string_view name, const std::string& value) {
     if (!value.empty())
       append(flags, {"-Xclang", "-mllvm", "-Xclang", fmt::format("-sheaf-{}={}", name, value)});
   };
-  const targets chosen = choose_targets(given);
   set("cpu-arch", fmt::to_string(fmt::join(chosen.cpu, ",")));
   set("cuda-cubin", fmt::to_string(fmt::join(chosen.cubin, ",")));
   set("cuda-ptx", fmt::to_string(fmt::join(chosen.ptx, ",")));
   set("cuda-path", chosen.cuda_root);
   for (const std::string& argument : given.ptxas_arguments) set("ptxas-arg", argument);
+  if (!given.fuse) set("fuse", "false");
   set("split", given.split);
   if (given.compress) set("compress", given.compression_level);
   set("unit-name", given.unit_id);
@@ -50,19 +51,24 @@ words link_flags() {
   return {"-L" + folder, "-lsheaf", "-Xlinker", "-rpath", "-Xlinker", folder};
 }
 
-words clang_command(const options& given, const words& extra_compile_flags) {
+[[noreturn]] void run_clang(const options& given, const words& extra_compile_flags) {
   words command{find_clang()};
-  if (given.sycl) {
-    // A command that only links, or only assembles, has no use for these and must not warn about them.
-    append(command, {"--start-no-unused-arguments", language_macro, "-DSYCL_IMPLEMENTATION_SHEAF=1",
-                     "-D__SYCL_SINGLE_SOURCE__=1"});
-    append(command, plugin_flags(given));
-    append(command, extra_compile_flags);
-    command.emplace_back("--end-no-unused-arguments");
+  if (!given.sycl) {
+    append(command, given.clang_arguments);
+    become(command);
   }
+  const targets chosen = choose_targets(given);
+  // A command that only links, or only assembles, has no use for these and must not warn about them.
+  append(command, {"--start-no-unused-arguments", language_macro, "-DSYCL_IMPLEMENTATION_SHEAF=1",
+                   "-D__SYCL_SINGLE_SOURCE__=1"});
+  append(command, plugin_flags(given, chosen));
+  append(command, extra_compile_flags);
+  command.emplace_back("--end-no-unused-arguments");
   append(command, given.clang_arguments);
-  if (given.sycl && given.what == action::compile_and_link && given.has_input) append(command, link_flags());
-  return command;
+  if (given.what == action::compile_and_link && given.has_input) append(command, link_flags());
+  if (given.what != action::preprocess || !is_called_by_ccache()) become(command);
+  preprocess_for_ccache(command, given, chosen);
+  std::exit(EXIT_SUCCESS);
 }
 
 [[noreturn]] void run_as_compiler(const words& arguments) {
@@ -76,7 +82,7 @@ words clang_command(const options& given, const words& extra_compile_flags) {
     // Each object registers its own device code, so the object that a device link adds can be empty.
     become(
         {find_clang(), "-c", "-x", "c++", "/dev/null", "-o", given.output.empty() ? "a.out" : given.output});
-  default: become(clang_command(given, header_flags()));
+  default: run_clang(given, header_flags());
   }
 }
 
@@ -91,7 +97,7 @@ words clang_command(const options& given, const words& extra_compile_flags) {
   flags.insert(flags.end(), std::ranges::find_if(expanded, is_flag), expanded.end());
   // The project's own compiler links, and could not read this clang's bitcode.
   append(flags, {"-fno-lto", "-Wno-unknown-warning-option", "-Wno-ignored-optimization-argument"});
-  become(clang_command(parse_options(flags), {}));
+  run_clang(parse_options(flags), {});
 }
 
 } // namespace

@@ -240,6 +240,12 @@ private:
     const bool makes_precompiled_header = word.starts_with("-x") && (word + value).ends_with("-header");
     if (word == "-o")
       result_.output = value;
+    else if (const auto contraction = after("-ffp-contract=", word))
+      result_.fuse = contraction->starts_with("fast");
+    else if (const auto model = after("-ffp-model=", word))
+      result_.fuse = model != "strict" && model != "precise";
+    else if (word == "-ffast-math")
+      result_.fuse = true;
     else if (word == "-E")
       ask_for(action::preprocess);
     else if (contains(flags_that_skip_linking, word) || makes_precompiled_header)

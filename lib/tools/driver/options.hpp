@@ -21,6 +21,7 @@ struct options {
   bool names_cuda_target = false; // -fsycl-targets has the CUDA triple
   std::optional<std::string> cuda_path;
   words ptxas_arguments;
+  bool fuse = true; // whether GPU code may fuse a multiply and an add from different statements
 
   std::string split;
   bool compress = false;

@@ -33,6 +33,8 @@ std::optional<cuda_toolkit> toolkit_in(const fs::path& root) {
 
 fs::path install_prefix() { return fs::canonical("/proc/self/exe").parent_path().parent_path(); }
 
+std::string compiler_plugin() { return install_prefix() / "lib/sheaf/libsheaf-compiler.so"; }
+
 std::string find_clang() {
   std::string clang = environment("SHEAF_CLANG");
   if (clang.empty()) clang = is_present(SHEAF_CLANG) ? SHEAF_CLANG : "clang++-" SHEAF_LLVM_MAJOR;

@@ -11,6 +11,8 @@ namespace sheaf::driver {
 // The folder above the bin/ that holds this program, so that an installation can be moved.
 std::filesystem::path install_prefix();
 
+std::string compiler_plugin();
+
 // Throws unless it is of the LLVM version that the compiler plugin was built for.
 std::string find_clang();
 

@@ -1,0 +1,51 @@
+#include "tools/driver/ccache.hpp"
+
+#include "tools/driver/process.hpp"
+#include "tools/driver/toolchain.hpp"
+
+#include <unistd.h>
+
+#include <fstream>
+#include <sstream>
+
+namespace sheaf::driver {
+namespace {
+
+// The line marker makes ccache watch the file as it does a header.
+std::string describe_file(const std::string& path) {
+  std::ostringstream bytes;
+  bytes << std::ifstream{path, std::ios::binary}.rdbuf();
+  return fmt::format("# 1 \"{}\"\n#pragma sheaf file {}\n", path, std::hash<std::string>{}(bytes.str()));
+}
+
+} // namespace
+
+bool is_called_by_ccache() {
+  std::error_code ignored;
+  return std::filesystem::read_symlink(fmt::format("/proc/{}/exe", getppid()), ignored).filename() ==
+         "ccache";
+}
+
+void preprocess_for_ccache(words command, const options& given, const targets& chosen) {
+  append(command, {"-o", "-"});
+  // On a failure ccache runs the real compile, which prints the errors.
+  const auto host_text = output_of(command);
+  if (!host_text) fail("cannot preprocess for ccache");
+
+  std::ofstream output{given.output.empty() ? "/dev/stdout" : given.output, std::ios::app};
+  output << *host_text << describe_file(compiler_plugin());
+  for (const std::string& file : given.attachments) output << describe_file(file);
+  output << fmt::format("#pragma sheaf cubins {} from {}\n", fmt::join(chosen.cubin, ","), chosen.cuda_root);
+  for (const std::string& architecture : chosen.ptx) {
+    words device_command = command;
+    const int capability = std::stoi(architecture.substr(architecture.find('_') + 1));
+    append(device_command,
+           {"-D__SYCL_DEVICE_ONLY__", "-D__NVPTX__", fmt::format("-D__SYCL_CUDA_ARCH__={}0", capability)});
+    const auto device_text = output_of(device_command);
+    if (!device_text) fail("cannot preprocess the code for {} for ccache", architecture);
+    output << "#pragma sheaf " << architecture << '\n' << *device_text;
+  }
+  if (!output.flush()) fail("cannot write '{}'", given.output);
+}
+
+} // namespace sheaf::driver

@@ -1,0 +1,3 @@
+sheaf_add_shell_test(driver_flags flags.sh)
+sheaf_add_shell_test(driver_builds builds.sh DEVICES cpu)
+sheaf_add_shell_test(driver_ccache ccache.sh DEVICES cpu)

@@ -1,0 +1,31 @@
+#!/usr/bin/env bash
+# ccache reuses an object of sheaf++ exactly when nothing that goes into it has changed.
+source "$SHEAF_TEST_SUPPORT"
+command -v ccache >/dev/null || skip "no ccache"
+export CCACHE_DIR=$PWD/cache CCACHE_CONFIGPATH=/dev/null CCACHE_STATSLOG=$PWD/outcome
+unset CCACHE_DISABLE
+
+# expect_outcome OUTCOME FLAG...
+expect_outcome() {
+  rm -f outcome
+  ccache sheaf++ -fsycl -c a.cpp "${@:2}"
+  grep -q "$1" outcome || fail "expected $1 but got: $(<outcome)"
+}
+
+write_source() { printf 'int f() {\n#ifdef __NVPTX__\nreturn %s;\n#endif\nreturn 0; } // %s\n' "$@" >a.cpp; }
+
+write_source 1 comment
+expect_outcome ^cache_miss
+expect_outcome cache_hit
+write_source 1 "another comment"
+expect_outcome preprocessed_cache_hit
+[[ -n $SHEAF_CUDA_ROOT ]] || exit 0
+
+write_source 2 comment
+expect_outcome ^cache_miss
+
+for name in first other; do
+  printf '.version 8.0\n.target sm_75\n.address_size 64\n.visible .entry %s() { ret; }\n' $name >kernel.ptx
+  expect_outcome ^cache_miss --sheaf-attach=kernel.ptx
+  expect_output $name sheaf-inspect a.o
+done

@@ -1,0 +1,1 @@
+sheaf_add_shell_test(packages packages.sh DEVICES cpu)
