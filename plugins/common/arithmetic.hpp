@@ -1,0 +1,18 @@
+#pragma once
+
+#include <cstdint>
+
+namespace sheaf::plugin {
+
+inline constexpr std::uint64_t kibibyte = 1024;
+inline constexpr std::uint64_t mebibyte = 1024 * kibibyte;
+
+constexpr std::uint64_t divide_up(std::uint64_t value, std::uint64_t divisor) {
+  return value / divisor + (value % divisor != 0 ? 1 : 0);
+}
+
+constexpr std::uint64_t round_up(std::uint64_t value, std::uint64_t step) {
+  return divide_up(value, step) * step;
+}
+
+} // namespace sheaf::plugin

@@ -1,0 +1,264 @@
+#include "cpu/fiber.hpp"
+
+#include "common/arithmetic.hpp"
+#include "cpu/context_switch.hpp"
+#include "cpu/device.hpp"
+#include "cpu/mapping.hpp"
+#include "cpu/signals.hpp"
+
+#include <xmmintrin.h>
+
+#include <cstring>
+#include <optional>
+
+// For functions that run on the kernel stack, whose frames are copied or dropped at will.
+#ifdef __clang__
+#define SHEAF_UNWATCHED __attribute__((disable_sanitizer_instrumentation, no_sanitize("address", "thread")))
+#else
+#define SHEAF_UNWATCHED __attribute__((no_sanitize("address", "thread")))
+#endif
+
+namespace sheaf::plugin::cpu {
+namespace {
+
+enum class item_state : std::uint8_t { fresh, at_sub_group_barrier, at_group_barrier, finished, faulted };
+
+struct thread_memory {
+  std::byte guard[64 * mebibyte]; // wide, since a large frame steps over a narrow one
+  std::byte stack[16 * mebibyte];
+  std::byte signal_stack[256 * kibibyte];
+  std::byte local[local_memory_size];
+  std::byte static_local[abi::max_static_local_memory];
+  std::byte scratch[abi::cpu_scratch_size];
+  std::uint32_t exchange[abi::max_group_size];
+};
+
+struct fault_report {
+  const char* assertion;
+  const char* file;
+  std::uint32_t line;
+  const char* function;
+  int signal; // zero if the kernel itself reported the fault
+  const void* address;
+};
+
+// What the services share with the scheduler of their thread.
+struct running_kernel {
+  void* scheduler_context;
+  void* item_context;
+  const abi::cpu_item* item;
+  item_state state; // in which the item has left the stack
+  bool on_kernel_stack;
+  thread_memory* memory;
+  const std::byte* private_begin;
+  const std::byte* private_end;
+  fault_report fault;
+};
+
+// This model makes an access one instruction, and safe in a signal handler.
+[[gnu::tls_model("initial-exec")]] thread_local running_kernel* running = nullptr;
+
+SHEAF_UNWATCHED void leave_kernel_stack(item_state state) {
+  running->state = state;
+  sheaf_switch_context(&running->item_context, running->scheduler_context);
+}
+
+SHEAF_UNWATCHED const abi::cpu_item* item_service() { return running->item; }
+
+template <item_state Barrier> SHEAF_UNWATCHED void barrier_service() {
+  if (running->item != nullptr) leave_kernel_stack(Barrier);
+}
+
+SHEAF_UNWATCHED std::uint32_t address_space_service(const std::byte* address) {
+  const thread_memory* memory = running->memory;
+  if (address >= memory->local && address < memory->scratch + sizeof memory->scratch) return 1;
+  const bool on_stack = address >= memory->stack && address < memory->signal_stack;
+  return on_stack || (address >= running->private_begin && address < running->private_end) ? 2 : 0;
+}
+
+SHEAF_UNWATCHED void fault_service(const char* assertion, const char* file, std::uint32_t line,
+                                   const char* function) {
+  running->fault = {assertion, file, line, function, 0, nullptr};
+  leave_kernel_stack(item_state::faulted);
+}
+
+void* rescue_from_signal(const siginfo_t& signal) {
+  if (running == nullptr || !running->on_kernel_stack) return nullptr;
+  running->fault = {nullptr, nullptr, 0, nullptr, signal.si_signo, signal.si_addr};
+  running->state = item_state::faulted;
+  return running->scheduler_context;
+}
+
+[[noreturn]] void fail_kernel(const fault_report& fault, const thread_memory& memory) {
+  constexpr auto code = abi::status::kernel_fault;
+  const auto text = [](const char* given) { return given != nullptr ? given : "?"; };
+  if (fault.assertion != nullptr)
+    fail(code, "{}:{}: {}: assertion `{}` failed in a kernel", text(fault.file), fault.line,
+         text(fault.function), fault.assertion);
+  if (fault.signal == 0 || fault.signal == SIGILL) fail(code, "a kernel trapped");
+  if (fault.signal == SIGFPE) fail(code, "an integer division in a kernel overflowed or divided by zero");
+  if (fault.address >= memory.guard && fault.address < memory.stack)
+    fail(code, "a kernel overflowed its stack of {} bytes", sizeof memory.stack);
+  fail(code, "a kernel accessed the illegal address {}", fault.address);
+}
+
+// A kernel rounds alike on every thread, whatever the program has set on one that helps.
+class default_floating_point {
+public:
+  default_floating_point() { _mm_setcsr(_MM_MASK_MASK); }
+  default_floating_point(const default_floating_point&) = delete;
+  default_floating_point& operator=(const default_floating_point&) = delete;
+  ~default_floating_point() { _mm_setcsr(earlier_); }
+
+private:
+  unsigned earlier_ = _mm_getcsr();
+};
+
+class item_scheduler {
+public:
+  // A key, not a thread_local object, since the main thread still helps in exit handlers.
+  static item_scheduler& of_this_thread() {
+    static const pthread_key_t key = [] {
+      pthread_key_t made{};
+      if (pthread_key_create(&made, [](void* ended) { delete static_cast<item_scheduler*>(ended); }) != 0)
+        fail(abi::status::failed, "the process has run out of thread-specific keys");
+      return made;
+    }();
+    if (pthread_getspecific(key) == nullptr) pthread_setspecific(key, new item_scheduler);
+    return *static_cast<item_scheduler*>(pthread_getspecific(key));
+  }
+
+  item_scheduler() {
+    pages_.protect(0, sizeof memory_.guard, PROT_NONE);
+    shared_.memory = &memory_;
+    running = &shared_;
+    catch_faults(rescue_from_signal);
+  }
+  item_scheduler(const item_scheduler&) = delete;
+  item_scheduler& operator=(const item_scheduler&) = delete;
+  ~item_scheduler() { running = nullptr; }
+
+  void run(const kernel_call& call, abi::cpu_work& work) {
+    work.local_memory = memory_.local;
+    work.static_local_memory = memory_.static_local;
+    work.private_memory = private_memory(call.private_memory_size);
+    work.scratch = memory_.scratch;
+    work.exchange = memory_.exchange;
+
+    const default_floating_point environment;
+    if (!call.runs_one_item) {
+      shared_.item = nullptr;
+      enter(call, work, nullptr);
+      return;
+    }
+    const std::span<fiber> group = fibers_for(work);
+    for (std::uint64_t index = work.begin; index < work.end; ++index) run_group(call, work, index, group);
+  }
+
+private:
+  struct fiber {
+    abi::cpu_item item{};
+    item_state state = item_state::fresh;
+    std::vector<std::byte> frames; // the top of the stack, while the item is suspended
+  };
+
+  std::byte* stack_top() const { return std::end(memory_.stack); }
+
+  void* private_memory(std::uint64_t size) {
+    if (size == 0) return nullptr;
+    if (!private_pages_ || private_pages_->size() < size) private_pages_.emplace(size);
+    shared_.private_begin = private_pages_->data();
+    shared_.private_end = private_pages_->data() + size;
+    return private_pages_->data();
+  }
+
+  std::span<fiber> fibers_for(const abi::cpu_work& work) {
+    const auto [width, height, depth] = work.group_size;
+    if (fibers_.size() < width * height * depth) fibers_.resize(width * height * depth);
+    fiber* next = fibers_.data();
+    for (std::uint64_t z = 0; z < depth; ++z)
+      for (std::uint64_t y = 0; y < height; ++y)
+        for (std::uint64_t x = 0; x < width; ++x) (next++)->item = {&work, {}, {x, y, z}};
+    return {fibers_.data(), next};
+  }
+
+  // Starts the entry, or continues in `context`, until it leaves the stack.
+  [[gnu::always_inline]] item_state enter(const kernel_call& call, const abi::cpu_work& work, void* context) {
+    shared_.state = item_state::finished;
+    shared_.on_kernel_stack = true;
+    if (context == nullptr)
+      sheaf_start_context(call.arguments, &work, call.entry, stack_top(), &shared_.scheduler_context);
+    else
+      sheaf_switch_context(&shared_.scheduler_context, context);
+    shared_.on_kernel_stack = false;
+    if (shared_.state == item_state::faulted) fail_kernel(shared_.fault, memory_);
+    return shared_.state;
+  }
+
+  [[gnu::always_inline]] void give_turn(const kernel_call& call, fiber& item) {
+    std::byte* context = nullptr;
+    if (item.state != item_state::fresh) {
+      context = stack_top() - item.frames.size();
+      std::memcpy(context, item.frames.data(), item.frames.size());
+    }
+    shared_.item = &item.item;
+    item.state = enter(call, *item.item.work, context);
+    if (item.state != item_state::finished)
+      item.frames.assign(static_cast<std::byte*>(shared_.item_context), stack_top());
+  }
+
+  // Runs the lanes until each has returned or waits at a group barrier; true if any waits.
+  bool run_sub_group(const kernel_call& call, std::span<fiber> lanes) {
+    bool at_group_barrier = false;
+    for (bool is_first_pass = true, again = true; again; is_first_pass = false) {
+      again = false;
+      for (fiber& lane : lanes) {
+        if (is_first_pass ? lane.state == item_state::finished : lane.state != item_state::at_sub_group_barrier)
+          continue;
+        give_turn(call, lane);
+        again |= lane.state == item_state::at_sub_group_barrier;
+        at_group_barrier |= lane.state == item_state::at_group_barrier;
+      }
+    }
+    return at_group_barrier;
+  }
+
+  void run_group(const kernel_call& call, const abi::cpu_work& work, std::uint64_t index,
+                 std::span<fiber> group) {
+    const std::uint64_t row = index / work.extent[0];
+    const std::array group_id{index % work.extent[0], row % work.extent[1], row / work.extent[1]};
+    for (fiber& item : group) {
+      std::ranges::copy(group_id, item.item.group_id);
+      item.state = item_state::fresh;
+    }
+    for (bool at_barrier = true; at_barrier;) {
+      at_barrier = false;
+      for (std::size_t first = 0; first < group.size(); first += abi::sub_group_size)
+        at_barrier |= run_sub_group(
+            call, group.subspan(first, std::min<std::size_t>(abi::sub_group_size, group.size() - first)));
+    }
+  }
+
+  mapping pages_{sizeof(thread_memory)};
+  thread_memory& memory_ = *new (pages_.data()) thread_memory;
+  signal_stack signal_stack_{memory_.signal_stack};
+  std::optional<mapping> private_pages_;
+  std::vector<fiber> fibers_;
+  running_kernel shared_{};
+};
+
+} // namespace
+
+void run_share(const kernel_call& call, abi::cpu_work work) { item_scheduler::of_this_thread().run(call, work); }
+
+void* find_service(std::string_view name) {
+  const auto address = [](auto* function) { return reinterpret_cast<void*>(function); };
+  if (name == "__sheaf_cpu_item") return address(item_service);
+  if (name == "__sheaf_cpu_group_barrier") return address(barrier_service<item_state::at_group_barrier>);
+  if (name == "__sheaf_cpu_sub_group_barrier") return address(barrier_service<item_state::at_sub_group_barrier>);
+  if (name == "__sheaf_cpu_address_space") return address(address_space_service);
+  if (name == "__sheaf_cpu_fault") return address(fault_service);
+  return nullptr;
+}
+
+} // namespace sheaf::plugin::cpu

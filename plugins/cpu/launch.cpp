@@ -1,0 +1,107 @@
+#include "cpu/launch.hpp"
+
+#include "common/arithmetic.hpp"
+#include "common/command_shape.hpp"
+#include "cpu/device.hpp"
+#include "cpu/fiber.hpp"
+
+#include <x86intrin.h>
+
+namespace sheaf::plugin::cpu {
+namespace {
+
+// About ten microseconds: a shorter launch ends before other threads could help.
+constexpr float cycles_worth_sharing = 25'000;
+// A launch that was short last time runs this fraction first, in case its arguments make it long now.
+constexpr std::uint64_t trial_fraction = 16;
+constexpr std::uint64_t pieces_per_thread = 16;
+// What a piece costs beside its items: the call, and cache lines that other threads held.
+constexpr float cycles_per_piece = 500;
+// Pieces of a range that are multiples of this keep vector loops whole and cache lines unshared.
+constexpr std::uint64_t whole_vectors = 64;
+
+std::uint64_t piece_size(std::uint64_t units, std::uint64_t pieces) {
+  const std::uint64_t size = divide_up(units, pieces);
+  return size < whole_vectors ? size : round_up(size, whole_vectors);
+}
+
+} // namespace
+
+kernel::kernel(abi::cpu_entry entry, const abi::entry_view& description)
+    : info{abi::max_group_size, 0, description.resources.static_local_memory,
+           description.resources.private_memory},
+      argument_alignment{std::clamp(description.argument_alignment, 1U, abi::max_argument_alignment)},
+      entry_{entry}, runs_one_item_{(description.resources.flags & abi::entry_runs_one_item) != 0} {
+  if (info.static_local_memory > abi::max_static_local_memory)
+    fail(abi::status::out_of_memory, "the kernel declares {} bytes of local memory; the limit is {}",
+         info.static_local_memory, abi::max_static_local_memory);
+}
+
+void kernel::max_resident_groups(std::uint32_t group_size, std::uint32_t local_size,
+                                 std::uint32_t* count) const {
+  *count = group_size <= info.max_group_size && local_size <= local_memory_size ? 1 : 0;
+}
+
+void kernel::check(const abi::launch_command& launch) const {
+  const abi::device_info& limits = *device::instance().describe();
+  if (has_groups(launch)) check_groups(launch, limits, info.max_group_size);
+  check_local_memory(launch.local_memory_size, limits);
+  std::int64_t units = 1;
+  for (const std::uint64_t extent : launch.extent)
+    if (__builtin_mul_overflow(units, extent, &units))
+      fail(abi::status::invalid_launch, "a launch of {} by {} by {} exceeds the limit of 2^63 - 1",
+           launch.extent[2], launch.extent[1], launch.extent[0]);
+}
+
+void kernel::run(const abi::launch_command& launch, origin from) {
+  abi::cpu_work shape{};
+  for (unsigned axis = 0; axis < abi::axes; ++axis) {
+    shape.extent[axis] = launch.extent[axis];
+    shape.group_size[axis] = std::max(launch.group_size[axis], 1U);
+  }
+  const std::uint64_t units = launch.extent[0] * launch.extent[1] * launch.extent[2];
+  const std::uint64_t unit_items = has_groups(launch) ? items_per_group(launch) : 1;
+  const kernel_call call{entry_, launch.arguments, runs_one_item_,
+                         info.private_memory * round_up(unit_items, whole_vectors)};
+  const auto run_units = [&](std::uint64_t begin, std::uint64_t end) {
+    abi::cpu_work work = shape;
+    work.begin = begin;
+    work.end = end;
+    run_share(call, work);
+  };
+  thread_pool& pool = thread_pool::instance();
+  if (units == 1 || pool.width() == 1) {
+    run_units(0, units);
+    return;
+  }
+
+  const auto cycles_of = [](const auto& action) {
+    const std::uint64_t start = __rdtsc();
+    action();
+    return static_cast<float>(__rdtsc() - start);
+  };
+  const float items = static_cast<float>(units) * static_cast<float>(unit_items);
+  bool is_short = cycles_per_item_.load(std::memory_order_relaxed) * items < cycles_worth_sharing;
+  std::uint64_t done = 0;
+  float cycles = 0;
+  if (is_short) {
+    done = piece_size(units, trial_fraction);
+    cycles = cycles_of([&] { run_units(0, done); });
+    is_short = cycles < cycles_worth_sharing;
+  }
+  if (is_short) {
+    cycles += cycles_of([&] { run_units(done, units); });
+  } else {
+    // Only time inside the kernel counts, or the cost of sharing would keep a short launch shared.
+    std::atomic<float> shared_cycles{0};
+    const auto run_piece = [&](std::uint64_t begin, std::uint64_t end) {
+      const float spent = cycles_of([&] { run_units(begin, end); }) - cycles_per_piece;
+      if (spent > 0) shared_cycles.fetch_add(spent, std::memory_order_relaxed);
+    };
+    pool.share(from, done, units, piece_size(units, pool.width() * pieces_per_thread), run_piece);
+    cycles += shared_cycles;
+  }
+  cycles_per_item_.store(cycles / items, std::memory_order_relaxed);
+}
+
+} // namespace sheaf::plugin::cpu

@@ -1,0 +1,60 @@
+// The CPU plugin's table. It has no graphs: replaying their commands is as fast.
+#include "cpu/device.hpp"
+#include "cpu/image.hpp"
+#include "cpu/memory.hpp"
+#include "cpu/stream.hpp"
+
+namespace sheaf::plugin::cpu {
+namespace {
+
+template <class Handle> void* no_native_handle(Handle* /*handle*/) { return nullptr; }
+
+constexpr abi::plugin_table table{
+    .version = abi::plugin_version,
+    .size = sizeof(abi::plugin_table),
+    .backend = "cpu",
+    .last_error = last_error,
+    .shut_down = thread_pool::shut_down,
+
+    .list_devices = guarded<&device::list>,
+    .describe_device = plain<&device::describe>,
+    .query_device = guarded<&device::query>,
+
+    .allocate = guarded<&allocate>,
+    .deallocate = guarded<&deallocate>,
+    .find_memory = find_memory,
+
+    .rank_image = plain<&device::rank>,
+    .create_program = guarded<&program::create>,
+    .compile_program = guarded<&program::compile>,
+    .build_program = guarded<&program::build>,
+    .link_programs = guarded<&program::link>,
+    .program_type = plain<&program::type>,
+    .bind_global = guarded<&program::bind_global>,
+    .get_kernel = guarded<&program::get_kernel>,
+    .max_resident_groups = guarded<&kernel::max_resident_groups>,
+    .release_program = release<program>,
+
+    .create_stream = guarded<&stream::create>,
+    .submit = guarded<&stream::submit>,
+    .stream_wait = guarded<&stream::wait_for>,
+    .finish_stream = guarded<&stream::finish>,
+    .native_stream = no_native_handle,
+    .release_stream = release<stream>,
+
+    .create_event = guarded<&event::create>,
+    .record_event = guarded<&event::record>,
+    .finish_event = guarded<&event::finish>,
+    .event_time = guarded<&event::time>,
+    .native_event = no_native_handle,
+    .release_event = release<event>,
+
+    .create_graph = nullptr,
+    .update_graph = nullptr,
+    .release_graph = nullptr,
+};
+
+} // namespace
+} // namespace sheaf::plugin::cpu
+
+const sheaf::abi::plugin_table* sheaf_plugin_table() { return &sheaf::plugin::cpu::table; }
