@@ -48,6 +48,7 @@ struct running_kernel {
   void* item_context;
   const abi::cpu_item* item;
   item_state state; // in which the item has left the stack
+  bool may_suspend;
   bool on_kernel_stack;
   thread_memory* memory;
   const std::byte* private_begin;
@@ -66,7 +67,7 @@ SHEAF_UNWATCHED void leave_kernel_stack(item_state state) {
 SHEAF_UNWATCHED const abi::cpu_item* item_service() { return running->item; }
 
 template <item_state Barrier> SHEAF_UNWATCHED void barrier_service() {
-  if (running->item != nullptr) leave_kernel_stack(Barrier);
+  if (running->may_suspend) leave_kernel_stack(Barrier);
 }
 
 SHEAF_UNWATCHED std::uint32_t address_space_service(const std::byte* address) {
@@ -147,7 +148,9 @@ public:
 
     const default_floating_point environment;
     if (!call.runs_one_item) {
-      shared_.item = nullptr;
+      const abi::cpu_item only_item{&work, {}, {}};
+      shared_.item = &only_item;
+      shared_.may_suspend = false;
       enter(call, work, nullptr);
       return;
     }
@@ -202,6 +205,7 @@ private:
       std::memcpy(context, item.frames.data(), item.frames.size());
     }
     shared_.item = &item.item;
+    shared_.may_suspend = true;
     item.state = enter(call, *item.item.work, context);
     if (item.state != item_state::finished)
       item.frames.assign(static_cast<std::byte*>(shared_.item_context), stack_top());

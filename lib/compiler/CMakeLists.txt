@@ -1,0 +1,30 @@
+set(steps builtins check copy describe device_code device_library device_parse embed ir lift options pass pipeline
+          scan subprocess unit_builder)
+set(cpu cpu/builtins cpu/group_loops cpu/item_loops cpu/regions cpu/target cpu/uniformity)
+set(cuda cuda/atomics cuda/builtins cuda/entries cuda/maths cuda/target cuda/toolkit)
+set(frontend frontend/action frontend/attributes frontend/fingerprint)
+
+# LLVM's headers take longer to parse than our code, so each group is one translation unit.
+set(sources)
+foreach(group steps cpu cuda frontend)
+  list(TRANSFORM ${group} APPEND .cpp)
+  set_source_files_properties(${${group}} PROPERTIES UNITY_GROUP ${group})
+  list(APPEND sources ${${group}})
+endforeach()
+sheaf_add_plugin(compiler ${sources})
+set_target_properties(sheaf_compiler PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+target_link_libraries(sheaf_compiler PRIVATE sheaf_llvm sheaf_container)
+add_dependencies(sheaf++ sheaf_compiler)
+
+# The device library, as bitcode for each calling convention in which device code is parsed.
+foreach(triple x86_64-pc-linux-gnu nvptx64-nvidia-cuda)
+  string(REGEX MATCH "^[^-]+" processor ${triple})
+  add_custom_command(OUTPUT ${processor}.bc DEPENDS device/library.cpp
+    COMMAND ${SHEAF_CLANG} --target=${triple} -std=c++20 -O1 -ffreestanding -fno-exceptions -fno-math-errno
+            -ffp-contract=off -Wall -Wextra -Xclang -disable-llvm-passes -emit-llvm
+            -c ${CMAKE_CURRENT_SOURCE_DIR}/device/library.cpp -o ${processor}.bc)
+  list(APPEND bitcode ${CMAKE_CURRENT_BINARY_DIR}/${processor}.bc)
+endforeach()
+add_custom_command(OUTPUT device_bitcode.cpp DEPENDS ${bitcode} embed_bitcode.cmake
+  COMMAND ${CMAKE_COMMAND} -P ${CMAKE_CURRENT_SOURCE_DIR}/embed_bitcode.cmake)
+target_sources(sheaf_compiler PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/device_bitcode.cpp)

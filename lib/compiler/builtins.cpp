@@ -1,0 +1,82 @@
+#include "compiler/builtins.hpp"
+
+#include "compiler/pipeline.hpp"
+
+#include <llvm/ADT/StringSet.h>
+
+namespace sheaf::compiler {
+
+using namespace llvm;
+
+namespace {
+
+constexpr std::array pure_builtins = {
+    builtin::is_device,    builtin::has,          builtin::local_id, builtin::local_size,
+    builtin::group_id,     builtin::group_count,  builtin::lane_id,  builtin::scoped,
+    builtin::read_only,    builtin::local_memory, builtin::space_of, builtin::specialization_constant,
+    builtin::group_scratch};
+constexpr std::array ordered_builtins = {builtin::group_barrier,    builtin::sub_group_barrier,
+                                         builtin::shuffle,          builtin::ballot,
+                                         builtin::sub_group_reduce, builtin::fence,
+                                         builtin::group_count_if,   builtin::static_local_memory};
+
+// By the name of the double version; the float version adds an f.
+constexpr StringLiteral libm_names =
+    "acos acosh asin asinh atan atan2 atanh cbrt ceil copysign cos cosh erf erfc exp exp10 exp2 expm1 fabs "
+    "fdim floor fma fmax fmin fmod frexp hypot ilogb j0 j1 jn ldexp lgamma llrint llround log log10 log1p "
+    "log2 logb lrint lround modf nearbyint nextafter pow remainder remquo rint round scalbn sin sincos sinh "
+    "sqrt tan tanh tgamma trunc y0 y1 yn";
+
+} // namespace
+
+bool is_builtin(StringRef name) {
+  return is_contained(pure_builtins, name) || is_contained(ordered_builtins, name);
+}
+
+bool is_libm_function(StringRef name) {
+  static const StringSet<> names = [] {
+    StringSet<> all;
+    for (const StringRef base : split(libm_names, ' ')) {
+      all.insert(base);
+      all.insert((base + "f").str());
+    }
+    return all;
+  }();
+  return names.contains(name);
+}
+
+void describe_effects(Function& declaration) {
+  const StringRef name = declaration.getName();
+  if (is_contained(pure_builtins, name)) {
+    mark_pure(declaration);
+  } else if (is_libm_function(name)) {
+    if (none_of(declaration.args(),
+                [](const Argument& argument) { return argument.getType()->isPointerTy(); })) {
+      mark_pure(declaration);
+    } else {
+      declaration.setNotConvergent();
+      declaration.setOnlyAccessesArgMemory();
+      declaration.setWillReturn();
+    }
+  } else if (name == builtin::static_local_memory) {
+    declaration.addFnAttr(Attribute::NoMerge);
+  }
+}
+
+void inline_portable_maths(Module& module) {
+  for (Function& function : module)
+    if (function.getName().starts_with(builtin::maths_prefix)) {
+      function.removeFnAttr(Attribute::NoInline);
+      function.addFnAttr(Attribute::AlwaysInline);
+    }
+}
+
+void fold_features(Module& module, function_ref<bool(sycl::detail::device_feature)> has) {
+  if (!module.getFunction(builtin::has)) return;
+  replace_calls(module, builtin::has, [&](builder& build, CallInst& call) {
+    return build.getInt1(has(enum_argument<sycl::detail::device_feature>(call, 0)));
+  });
+  run_passes(module, nullptr, "function(instsimplify,simplifycfg)");
+}
+
+} // namespace sheaf::compiler

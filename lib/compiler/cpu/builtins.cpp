@@ -1,0 +1,206 @@
+#include "compiler/builtins.hpp"
+#include "compiler/cpu/lower.hpp"
+
+#include <llvm/IR/MDBuilder.h>
+
+namespace sheaf::compiler::cpu {
+
+using namespace llvm;
+using abi::cpu_work;
+
+namespace {
+
+Value* pure_call(builder& build, StringRef name, Type* result, ArrayRef<Value*> arguments = {}) {
+  CallInst* call = call_by_name(build, name, result, arguments);
+  mark_pure(*call->getCalledFunction());
+  return call;
+}
+
+Value* barrier(builder& build, StringRef name, ArrayRef<Value*> arguments = {}) {
+  CallInst* call = call_by_name(build, name, build.getVoidTy(), arguments);
+  call->getCalledFunction()->setConvergent();
+  return call;
+}
+
+LoadInst* invariant_load(builder& build, Type* type, Value* base, std::size_t offset) {
+  LoadInst* load = build.CreateLoad(type, build.CreateConstInBoundsGEP1_64(build.getInt8Ty(), base, offset));
+  load->setMetadata(LLVMContext::MD_invariant_load, MDNode::get(build.getContext(), {}));
+  return load;
+}
+
+Value* position(builder& build, StringRef query, unsigned axis) {
+  return pure_call(build, query, build.getInt64Ty(), build.getInt32(axis));
+}
+
+void lower_positions(Module& module) {
+  for (const StringRef query : {builtin::local_id, builtin::group_id})
+    replace_calls(module, query, [&](builder& build, CallInst& call) {
+      return select_axis(build, call.getArgOperand(0),
+                         [&](unsigned axis) { return position(build, query, axis); });
+    });
+  replace_calls(module, builtin::local_size, [](builder& build, CallInst& call) {
+    return select_axis(build, call.getArgOperand(0),
+                       [&](unsigned axis) { return group_size(build, current_work(build), axis); });
+  });
+  replace_calls(module, builtin::group_count, [](builder& build, CallInst& call) {
+    return select_axis(build, call.getArgOperand(0), [&](unsigned axis) {
+      return work_number(build, current_work(build), offsetof(cpu_work, extent), axis);
+    });
+  });
+  replace_calls(module, builtin::lane_id, [](builder& build, CallInst& call) {
+    return build.CreateTrunc(build.CreateAnd(linear_local_id(build), abi::sub_group_size - 1),
+                             call.getType());
+  });
+}
+
+// Every lane publishes a value; between two barriers, `read` may look at those of its sub-group.
+Value* exchange(builder& build, Value* members, Value* value,
+                function_ref<Value*(Value* lanes, Value* lane)> read) {
+  Value* values = work_pointer(build, current_work(build), offsetof(cpu_work, exchange));
+  Value* item = linear_local_id(build);
+  build.CreateStore(value, build.CreateInBoundsGEP(value->getType(), values, item));
+  barrier(build, builtin::sub_group_barrier, members);
+  Value* lane = build.CreateAnd(item, abi::sub_group_size - 1);
+  Value* result = read(build.CreateInBoundsGEP(value->getType(), values, build.CreateSub(item, lane)), lane);
+  barrier(build, builtin::sub_group_barrier, members);
+  return result;
+}
+
+Value* source_lane(builder& build, sycl::detail::shuffle_mode mode, Value* lane, Value* operand) {
+  using enum sycl::detail::shuffle_mode;
+  // The GPU reads five bits of the operand.
+  Value* amount = build.CreateAnd(build.CreateZExt(operand, lane->getType()), abi::sub_group_size - 1);
+  if (mode == index) return amount;
+  if (mode == butterfly) return build.CreateXor(lane, amount);
+  Value* source = mode == up ? build.CreateSub(lane, amount) : build.CreateAdd(lane, amount);
+  return build.CreateSelect(build.CreateICmpULT(source, build.getInt64(abi::sub_group_size)), source, lane);
+}
+
+void lower_collectives(Module& module) {
+  replace_calls(module, builtin::shuffle, [](builder& build, CallInst& call) {
+    return exchange(build, call.getArgOperand(1), call.getArgOperand(2), [&](Value* lanes, Value* lane) {
+      Value* source =
+          source_lane(build, enum_argument<sycl::detail::shuffle_mode>(call, 0), lane, call.getArgOperand(3));
+      return build.CreateLoad(call.getType(), build.CreateInBoundsGEP(call.getType(), lanes, source));
+    });
+  });
+  replace_calls(module, builtin::ballot, [](builder& build, CallInst& call) {
+    Value* members = call.getArgOperand(0);
+    return exchange(
+        build, members, build.CreateZExt(call.getArgOperand(1), call.getType()), [&](Value* lanes, Value*) {
+          Value* votes = build.CreateAlignedLoad(FixedVectorType::get(call.getType(), abi::sub_group_size),
+                                                 lanes, Align(4));
+          return build.CreateAnd(build.CreateBitCast(build.CreateIsNotNull(votes), call.getType()), members);
+        });
+  });
+}
+
+void lower_memory(Module& module) {
+  for (const StringRef marker : {builtin::scoped, builtin::read_only})
+    replace_calls(module, marker, [](builder&, CallInst& call) { return call.getArgOperand(0); });
+  // A group runs on one thread, so a fence within it only binds the compiler.
+  replace_calls(module, builtin::fence, [](builder& build, CallInst& call) -> Value* {
+    const auto order = enum_argument(call, 0, AtomicOrderingCABI::seq_cst);
+    if (order == AtomicOrderingCABI::relaxed) return nullptr;
+    using sycl::detail::atomic_scope;
+    return build.CreateFence(order == AtomicOrderingCABI::seq_cst ? AtomicOrdering::SequentiallyConsistent
+                                                                  : AtomicOrdering::AcquireRelease,
+                             enum_argument(call, 1, atomic_scope::system) == atomic_scope::work_group
+                                 ? SyncScope::SingleThread
+                                 : SyncScope::System);
+  });
+  replace_calls(module, builtin::local_memory, [](builder& build, CallInst&) {
+    return work_pointer(build, current_work(build), offsetof(cpu_work, local_memory));
+  });
+  replace_calls(module, builtin::group_scratch, [](builder& build, CallInst&) {
+    return work_pointer(build, current_work(build), offsetof(cpu_work, scratch));
+  });
+  replace_calls(module, builtin::space_of, [](builder& build, CallInst& call) {
+    return call_by_name(build, "__sheaf_cpu_address_space", call.getType(), call.getArgOperand(0));
+  });
+}
+
+// A failing kernel must not take the process with it.
+void lower_faults(Module& module) {
+  constexpr StringLiteral fault = "__sheaf_cpu_fault";
+  replace_calls(module, assert_function, [&](builder& build, CallInst& call) {
+    return call_by_name(build, fault, build.getVoidTy(), SmallVector<Value*>(call.args()));
+  });
+  replace_calls(module, "llvm.trap", [&](builder& build, CallInst&) {
+    Value* nothing = ConstantPointerNull::get(build.getPtrTy());
+    return call_by_name(build, fault, build.getVoidTy(), {nothing, nothing, build.getInt32(0), nothing});
+  });
+}
+
+} // namespace
+
+Value* current_work(builder& build) { return pure_call(build, work_query, build.getPtrTy()); }
+
+Value* work_pointer(builder& build, Value* work, std::size_t offset) {
+  return invariant_load(build, build.getPtrTy(), work, offset);
+}
+
+Value* work_number(builder& build, Value* work, std::size_t offset, unsigned axis) {
+  return invariant_load(build, build.getInt64Ty(), work, offset + axis * sizeof(std::uint64_t));
+}
+
+Value* group_size(builder& build, Value* work, unsigned axis) {
+  auto* size = cast<LoadInst>(work_number(build, work, offsetof(cpu_work, group_size), axis));
+  size->setMetadata(
+      LLVMContext::MD_range,
+      MDBuilder(build.getContext()).createRange(APInt(64, 1), APInt(64, abi::max_group_size + 1)));
+  return size;
+}
+
+Value* linear_local_id(builder& build) {
+  Value* id = position(build, builtin::local_id, 2);
+  for (const unsigned axis : {1U, 0U}) {
+    Value* before = build.CreateNUWMul(id, group_size(build, current_work(build), axis));
+    id = build.CreateNUWAdd(before, position(build, builtin::local_id, axis));
+  }
+  return id;
+}
+
+bool is_barrier(const Instruction& instruction) {
+  const StringRef callee = callee_name(instruction);
+  return callee == builtin::group_barrier || callee == builtin::sub_group_barrier;
+}
+
+std::uint32_t lay_out_static_local_memory(Function& kernel) {
+  std::uint64_t end = 0;
+  replace_calls(kernel, builtin::static_local_memory, [&](builder& build, CallInst& call) {
+    const std::uint64_t offset = alignTo(end, constant_argument(call, 1).value_or(1));
+    end = offset + constant_argument(call, 0).value_or(0);
+    Value* base = work_pointer(build, current_work(build), offsetof(cpu_work, static_local_memory));
+    return build.CreateConstInBoundsGEP1_64(build.getInt8Ty(), base, offset);
+  });
+  return static_cast<std::uint32_t>(end);
+}
+
+void lower_builtins(Module& module) {
+  fold_features(module, [](sycl::detail::device_feature) { return false; });
+  inline_portable_maths(module);
+  lower_positions(module);
+  lower_collectives(module);
+  lower_memory(module);
+  lower_faults(module);
+}
+
+void lower_to_item_services(Module& module) {
+  const auto item = [](builder& build) { return pure_call(build, "__sheaf_cpu_item", build.getPtrTy()); };
+  replace_calls(module, work_query, [&](builder& build, CallInst&) {
+    return work_pointer(build, item(build), offsetof(abi::cpu_item, work));
+  });
+  for (const auto& [query, field] : {std::pair{builtin::local_id, offsetof(abi::cpu_item, local_id)},
+                                     std::pair{builtin::group_id, offsetof(abi::cpu_item, group_id)}})
+    replace_calls(module, query, [&, offset = field](builder& build, CallInst& call) {
+      return select_axis(build, call.getArgOperand(0),
+                         [&](unsigned axis) { return work_number(build, item(build), offset, axis); });
+    });
+  replace_calls(module, builtin::group_barrier,
+                [](builder& build, CallInst&) { return barrier(build, "__sheaf_cpu_group_barrier"); });
+  replace_calls(module, builtin::sub_group_barrier,
+                [](builder& build, CallInst&) { return barrier(build, "__sheaf_cpu_sub_group_barrier"); });
+}
+
+} // namespace sheaf::compiler::cpu

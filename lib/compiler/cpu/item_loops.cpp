@@ -1,0 +1,93 @@
+#include "compiler/cpu/lower.hpp"
+
+#include <llvm/Analysis/ValueTracking.h>
+
+namespace sheaf::compiler::cpu {
+
+using namespace llvm;
+using abi::cpu_work;
+
+Function& begin_entry(builder& build, Function& body, const container::kernel& kernel) {
+  LLVMContext& context = body.getContext();
+  Function& entry = make_entry(body, kernel.symbol, {build.getPtrTy(), build.getPtrTy()});
+  // Neither block changes during the call, so loads from them can leave the loops.
+  for (Argument& block : entry.args()) block.addAttr(Attribute::NoAlias);
+  entry.addDereferenceableParamAttr(0, kernel.argument_size);
+  entry.addParamAttr(0, Attribute::getWithAlignment(context, Align(kernel.argument_alignment)));
+  if (kernel.kind != abi::kernel_kind::single_task) {
+    entry.addDereferenceableParamAttr(1, sizeof(cpu_work));
+    entry.addParamAttr(1, Attribute::getWithAlignment(context, Align(alignof(cpu_work))));
+  }
+  build.SetInsertPoint(BasicBlock::Create(context, "", &entry));
+  return entry;
+}
+
+// A private array on the stack is one array for all the items of a loop.
+bool item_loop::ties_items_together(const Instruction& instruction) {
+  return orders_memory(instruction) || any_of(instruction.operand_values(), [](const Value* operand) {
+           return operand->getType()->isPointerTy() && isa<AllocaInst>(getUnderlyingObject(operand));
+         });
+}
+
+void item_loop::add(Instruction& access) const {
+  if (group_ && access.mayReadOrWriteMemory()) access.setMetadata(LLVMContext::MD_access_group, group_);
+}
+
+void item_loop::finish(Instruction& back_edge, bool is_short) const {
+  LLVMContext& context = back_edge.getContext();
+  const auto property = [&](StringRef name, auto... values) {
+    return MDNode::get(context, {MDString::get(context, name), values...});
+  };
+  // Unrolling buys nothing here but compile time; interleaving would skip a short loop's vector body.
+  SmallVector<Metadata*> properties{property("llvm.loop.unroll.disable")};
+  if (group_) properties.push_back(property("llvm.loop.parallel_accesses", group_));
+  properties.push_back(
+      property("llvm.loop.interleave.count",
+               ConstantAsMetadata::get(ConstantInt::get(Type::getInt32Ty(context), is_short ? 1 : 2))));
+  set_loop_properties(back_edge, properties);
+}
+
+void write_range_entry(Function& body, const container::kernel& kernel) {
+  builder build(body.getContext());
+  Function& entry = begin_entry(build, body, kernel);
+  Value* arguments = entry.getArg(0);
+  Value* work = entry.getArg(1);
+  if (kernel.kind == abi::kernel_kind::single_task) {
+    build.CreateCall(&body, arguments);
+    build.CreateRetVoid();
+    return;
+  }
+
+  std::array<Value*, abi::axes> size{};
+  for (unsigned axis = 0; axis < abi::axes; ++axis)
+    size[axis] = axis < kernel.dimensions ? work_number(build, work, offsetof(cpu_work, extent), axis)
+                                          : build.getInt64(1);
+  Value* begin = work_number(build, work, offsetof(cpu_work, begin));
+  Value* end = work_number(build, work, offsetof(cpu_work, end));
+
+  const item_loop items(body.getContext(), instructions(body));
+  const auto run_row = [&](Value* from, Value* to, Value* y, Value* z) {
+    Instruction* back_edge = emit_loop(build, from, to, [&](Value* x) {
+      items.add(*build.CreateCall(&body, {arguments, x, y, z, size[0], size[1], size[2]}));
+    });
+    items.finish(*back_edge, false);
+  };
+  emit_if(build, build.CreateICmpULT(begin, end), [&] {
+    Value* zero = build.getInt64(0);
+    Value* one = build.getInt64(1);
+    if (kernel.dimensions == 1) return run_row(begin, end, zero, zero);
+    Value* first_row = build.CreateUDiv(begin, size[0]);
+    Value* last_row = build.CreateUDiv(build.CreateSub(end, one), size[0]);
+    emit_loop(build, first_row, build.CreateAdd(last_row, one), [&](Value* row) {
+      Value* start = build.CreateNUWMul(row, size[0]);
+      Value* from = build.CreateBinaryIntrinsic(Intrinsic::usub_sat, begin, start);
+      Value* to = build.CreateBinaryIntrinsic(Intrinsic::umin, build.CreateSub(end, start), size[0]);
+      if (kernel.dimensions == 2) return run_row(from, to, row, zero);
+      Value* y = build.CreateURem(row, size[1]);
+      run_row(from, to, y, build.CreateUDiv(row, size[1]));
+    });
+  });
+  build.CreateRetVoid();
+}
+
+} // namespace sheaf::compiler::cpu

@@ -1,0 +1,57 @@
+// The steps that turn target-neutral device code into the entries of <sheaf/cpu_kernel.hpp>.
+#pragma once
+
+#include "compiler/ir.hpp"
+
+#include "container/unit.hpp"
+
+#include <sheaf/cpu_kernel.hpp>
+
+#include <llvm/ADT/StringSet.h>
+
+namespace sheaf::compiler::cpu {
+
+// Leaves only what depends on how a group is run: the two barriers, the two ids with a constant axis,
+// and calls of `work_query`, which stands for the address of the cpu_work.
+inline constexpr llvm::StringLiteral work_query = "__sheaf_work";
+void lower_builtins(llvm::Module& module);
+// Returns the bytes that the kernel's own local arrays take.
+std::uint32_t lay_out_static_local_memory(llvm::Function& kernel);
+
+llvm::Value* current_work(builder& build);
+llvm::Value* work_pointer(builder& build, llvm::Value* work, std::size_t offset);
+llvm::Value* work_number(builder& build, llvm::Value* work, std::size_t offset, unsigned axis = 0);
+llvm::Value* group_size(builder& build, llvm::Value* work, unsigned axis);
+llvm::Value* linear_local_id(builder& build);
+bool is_barrier(const llvm::Instruction& instruction);
+
+// Declares the kernel's entry and puts the builder in its first block.
+llvm::Function& begin_entry(builder& build, llvm::Function& body, const container::kernel& kernel);
+
+// The innermost loop over items. Unless `code` could tell, the vectoriser may run its items side by side.
+class item_loop {
+public:
+  template <class Instructions> item_loop(llvm::LLVMContext& context, Instructions&& code) {
+    if (llvm::none_of(code, ties_items_together)) group_ = llvm::MDNode::getDistinct(context, {});
+  }
+  void add(llvm::Instruction& access) const;
+  void finish(llvm::Instruction& back_edge, bool is_short) const;
+
+private:
+  static bool ties_items_together(const llvm::Instruction& instruction);
+  llvm::MDNode* group_ = nullptr;
+};
+
+// Items with nothing between them: a range, or a single task.
+void write_range_entry(llvm::Function& body, const container::kernel& kernel);
+
+// A work-group as loops over its items, cut at the barriers. That needs every barrier to be reached by
+// all items or by none; otherwise nothing is changed and nothing is returned. Returns the private
+// memory that an item keeps across barriers.
+std::optional<std::uint32_t> write_group_entry(llvm::Function& body, const container::kernel& kernel,
+                                               const llvm::StringSet<>& imports);
+
+// For the other kernels, and for functions that are not inlined: the plugin keeps track of the item.
+void lower_to_item_services(llvm::Module& module);
+
+} // namespace sheaf::compiler::cpu

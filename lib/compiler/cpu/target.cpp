@@ -1,0 +1,74 @@
+#include "compiler/target.hpp"
+
+#include "compiler/cpu/lower.hpp"
+#include "compiler/pipeline.hpp"
+
+#include <llvm/IR/DebugInfo.h>
+#include <llvm/Transforms/Utils/Cloning.h>
+
+namespace sheaf::compiler {
+
+using namespace llvm;
+
+namespace {
+
+Expected<std::unique_ptr<TargetMachine>> cpu_machine(StringRef architecture) {
+  if (!is_contained<StringRef>({"x86-64", "x86-64-v2", "x86-64-v3", "x86-64-v4"}, architecture))
+    return failure("unknown CPU architecture '" + architecture + "'");
+  return make_target_machine("x86_64-pc-linux-gnu", architecture, "", FPOpFusion::Standard);
+}
+
+void add_entry(Function& body, const container::kernel& kernel, const StringSet<>& imports,
+               abi::entry_resources& resources) {
+  if (kernel.kind != abi::kernel_kind::nd_range) return cpu::write_range_entry(body, kernel);
+  if (const auto private_memory = cpu::write_group_entry(body, kernel, imports))
+    resources.private_memory = *private_memory;
+  else
+    resources.flags |= abi::entry_runs_one_item;
+}
+
+void set_code_attributes(Module& module) {
+  for (Function& function : module) {
+    if (function.isDeclaration()) continue;
+    // A large private array must hit its stack's guard page, not jump over it.
+    function.addFnAttr("probe-stack", "inline-asm");
+    // The rest of a region is cheaper to run for all lanes than to branch around.
+    function.addFnAttr("no-trapping-math", "true");
+  }
+}
+
+} // namespace
+
+Error compile_for_cpu(Module& module, container::part& part, const options& settings) {
+  auto portable = cpu_machine("x86-64");
+  if (!portable) return portable.takeError();
+  retarget(module, **portable);
+  StripDebugInfo(module);
+
+  cpu::lower_builtins(module);
+  std::vector<abi::entry_resources> entries(part.kernels.size());
+  for (const auto& [entry, kernel] : zip(entries, part.kernels))
+    entry.static_local_memory = cpu::lay_out_static_local_memory(*module.getFunction(kernel.symbol));
+  run_passes(module, portable->get(), simplify_passes);
+
+  StringSet<> imports;
+  for (const std::string& name : part.imports) imports.insert(name);
+  for (const auto& [entry, kernel] : zip(entries, part.kernels))
+    add_entry(*module.getFunction(kernel.symbol), kernel, imports, entry);
+  cpu::lower_to_item_services(module);
+  set_code_attributes(module);
+
+  for (const std::string& architecture : settings.cpu_architectures) {
+    auto machine = cpu_machine(architecture);
+    if (!machine) return machine.takeError();
+    const std::unique_ptr<Module> variant = CloneModule(module);
+    run_passes(*variant, machine->get(), "default<O3>");
+    auto object = generate_code(*variant, **machine, CodeGenFileType::ObjectFile);
+    if (!object) return object.takeError();
+    part.images.push_back(
+        {abi::target::cpu, abi::image_format::elf_object, architecture, 0, std::move(*object), entries});
+  }
+  return Error::success();
+}
+
+} // namespace sheaf::compiler

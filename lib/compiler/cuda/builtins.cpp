@@ -1,0 +1,198 @@
+#include "compiler/builtins.hpp"
+#include "compiler/cuda/lower.hpp"
+
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/Config/llvm-config.h>
+#include <llvm/IR/InlineAsm.h>
+
+namespace sheaf::compiler::cuda {
+
+using namespace llvm;
+using sycl::detail::atomic_scope;
+using sycl::detail::device_feature;
+
+namespace {
+
+void lower_positions(Module& module) {
+  constexpr std::pair<StringLiteral, StringLiteral> registers[] = {{builtin::local_id, "tid"},
+                                                                   {builtin::local_size, "ntid"},
+                                                                   {builtin::group_id, "ctaid"},
+                                                                   {builtin::group_count, "nctaid"}};
+  for (const auto& [query, source] : registers)
+    replace_calls(module, query, [name = source](builder& build, CallInst& call) {
+      Value* value = select_axis(build, call.getArgOperand(0),
+                                 [&](unsigned axis) { return special_register(build, name, axis); });
+      return build.CreateZExt(value, call.getType());
+    });
+  replace_calls(module, builtin::lane_id, [](builder& build, CallInst&) {
+    return call_by_name(build, "llvm.nvvm.read.ptx.sreg.laneid", build.getInt32Ty());
+  });
+}
+
+void lower_collectives(Module& module) {
+  replace_calls(module, builtin::group_barrier, [](builder& build, CallInst&) {
+    if constexpr (LLVM_VERSION_MAJOR >= 21)
+      return call_by_name(build, "llvm.nvvm.barrier.cta.sync.aligned.all", build.getVoidTy(),
+                          build.getInt32(0));
+    else
+      return call_by_name(build, "llvm.nvvm.barrier0", build.getVoidTy());
+  });
+  replace_calls(module, builtin::sub_group_barrier, [](builder& build, CallInst& call) {
+    return call_by_name(build, "llvm.nvvm.bar.warp.sync", build.getVoidTy(), call.getArgOperand(0));
+  });
+  replace_calls(module, builtin::shuffle, [](builder& build, CallInst& call) {
+    constexpr StringLiteral modes[] = {"idx", "up", "down", "bfly"};
+    const StringRef mode = modes[enum_argument<std::size_t>(call, 0)];
+    Value* last_lane = build.getInt32(mode == "up" ? 0 : abi::sub_group_size - 1);
+    return call_by_name(build, ("llvm.nvvm.shfl.sync." + mode + ".i32").str(), call.getType(),
+                        {call.getArgOperand(1), call.getArgOperand(2), call.getArgOperand(3), last_lane});
+  });
+  replace_calls(module, builtin::ballot, [](builder& build, CallInst& call) {
+    return call_by_name(build, "llvm.nvvm.vote.ballot.sync", call.getType(),
+                        {call.getArgOperand(0), call.getArgOperand(1)});
+  });
+  replace_calls(module, builtin::sub_group_reduce, [](builder& build, CallInst& call) {
+    constexpr StringLiteral operations[] = {"add", "min", "max", "umin", "umax", "and", "or", "xor"};
+    return call_by_name(build,
+                        ("llvm.nvvm.redux.sync." + operations[enum_argument<std::size_t>(call, 0)]).str(),
+                        call.getType(), {call.getArgOperand(2), call.getArgOperand(1)});
+  });
+  replace_calls(module, builtin::group_count_if, [](builder& build, CallInst& call) {
+    return inline_ptx(build, "bar.red.popc.u32 $0, 0, $1;", "=r,b", call.getType(), call.getArgOperand(0));
+  });
+}
+
+SyncScope::ID scope_of(const CallInst& call, unsigned index) {
+  switch (enum_argument(call, index, atomic_scope::system)) {
+  case atomic_scope::work_group: return call.getContext().getOrInsertSyncScopeID("block");
+  case atomic_scope::device: return call.getContext().getOrInsertSyncScopeID("device");
+  default: return SyncScope::System;
+  }
+}
+
+// The two markers say something about the accesses through their result, and then vanish.
+void lower_access_markers(Module& module) {
+  for (Instruction* instruction : all_instructions(module)) {
+    Value* address = isa<AtomicRMWInst, AtomicCmpXchgInst>(instruction)
+                         ? instruction->getOperand(0)
+                         : getLoadStorePointerOperand(instruction);
+    const auto* marker = address ? dyn_cast<CallInst>(getUnderlyingObject(address)) : nullptr;
+    if (!marker) continue;
+    if (callee_name(*marker) == builtin::scoped && instruction->isAtomic())
+      setAtomicSyncScopeID(instruction, scope_of(*marker, 1));
+    else if (callee_name(*marker) == builtin::read_only && isa<LoadInst>(instruction))
+      instruction->setMetadata(LLVMContext::MD_invariant_load, MDNode::get(module.getContext(), {}));
+  }
+  for (const StringRef marker : {builtin::scoped, builtin::read_only})
+    replace_calls(module, marker, [](builder&, CallInst& call) { return call.getArgOperand(0); });
+
+  replace_calls(module, builtin::fence, [](builder& build, CallInst& call) -> Value* {
+    const auto order = enum_argument(call, 0, AtomicOrderingCABI::seq_cst);
+    if (order == AtomicOrderingCABI::relaxed) return nullptr;
+    return build.CreateFence(order == AtomicOrderingCABI::seq_cst ? AtomicOrdering::SequentiallyConsistent
+                                                                  : AtomicOrdering::AcquireRelease,
+                             scope_of(call, 1));
+  });
+}
+
+// Without a size it is the launch's dynamic memory.
+GlobalVariable* shared_array(Module& module, const Twine& name, std::optional<std::uint64_t> size,
+                             std::uint64_t alignment) {
+  auto* type =
+      ArrayType::get(Type::getInt8Ty(module.getContext()), size ? std::max<std::uint64_t>(*size, 1) : 0);
+  auto* array = new GlobalVariable(
+      module, type, false, size ? GlobalValue::InternalLinkage : GlobalValue::ExternalLinkage,
+      size ? UndefValue::get(type) : nullptr, name, nullptr, GlobalValue::NotThreadLocal, shared_space);
+  array->setAlignment(Align(std::max<std::uint64_t>(alignment, 16)));
+  return array;
+}
+
+void lower_local_memory(Module& module) {
+  GlobalVariable* dynamic = nullptr;
+  replace_calls(module, builtin::local_memory, [&](builder& build, CallInst& call) {
+    if (!dynamic)
+      dynamic = shared_array(module, "sheaf_local_memory", std::nullopt, abi::max_argument_alignment);
+    return build.CreateAddrSpaceCast(dynamic, call.getType());
+  });
+  replace_calls(module, builtin::static_local_memory, [&](builder& build, CallInst& call) {
+    return build.CreateAddrSpaceCast(shared_array(module, "sheaf_group_local", constant_argument(call, 0),
+                                                  constant_argument(call, 1).value_or(1)),
+                                     call.getType());
+  });
+  // One array a function, as large as its largest use.
+  for (Function& function : module) {
+    std::uint64_t size = 0;
+    std::uint64_t alignment = 1;
+    const auto calls = calls_to(function, builtin::group_scratch);
+    if (calls.empty()) continue;
+    for (const CallInst* call : calls) {
+      size = std::max(size, constant_argument(*call, 0).value_or(0));
+      alignment = std::max(alignment, constant_argument(*call, 1).value_or(1));
+    }
+    GlobalVariable* scratch = shared_array(module, "sheaf_scratch", size, alignment);
+    for (CallInst* call : calls)
+      replace_instruction(*call, ConstantExpr::getAddrSpaceCast(scratch, call->getType()));
+  }
+  replace_calls(module, builtin::space_of, [](builder& build, CallInst& call) {
+    using sycl::detail::pointer_space;
+    const auto choose = [&](StringRef test, pointer_space space, Value* otherwise) {
+      return build.CreateSelect(call_by_name(build, test, build.getInt1Ty(), call.getArgOperand(0)),
+                                build.getInt32(static_cast<std::uint32_t>(space)), otherwise);
+    };
+    Value* global = build.getInt32(static_cast<std::uint32_t>(pointer_space::global_memory));
+    Value* not_shared = choose("llvm.nvvm.isspacep.local", pointer_space::private_memory, global);
+    return choose("llvm.nvvm.isspacep.shared", pointer_space::local_memory, not_shared);
+  });
+}
+
+void lower_diagnostics(Module& module) {
+  // The driver's vprintf takes the values as the members of a struct.
+  replace_calls(module, printf_function, [](builder& build, CallInst& call) {
+    SmallVector<Type*> types;
+    for (const Value* value : drop_begin(call.args())) types.push_back(value->getType());
+    auto* layout = StructType::get(call.getContext(), types);
+    AllocaInst* values = builder(&call.getFunction()->getEntryBlock().front()).CreateAlloca(layout);
+    for (const auto& [index, value] : enumerate(drop_begin(call.args())))
+      build.CreateStore(value, build.CreateStructGEP(layout, values, index));
+    return call_by_name(build, "vprintf", call.getType(), {call.getArgOperand(0), values});
+  });
+  replace_calls(module, assert_function, [](builder& build, CallInst& call) {
+    SmallVector<Value*> arguments(call.args());
+    arguments.push_back(build.getInt64(sizeof(char)));
+    return call_by_name(build, "__assertfail", build.getVoidTy(), arguments);
+  });
+}
+
+} // namespace
+
+Value* special_register(builder& build, StringRef name, unsigned axis) {
+  return call_by_name(build, ("llvm.nvvm.read.ptx.sreg." + name + "." + Twine("xyz"[axis])).str(),
+                      build.getInt32Ty());
+}
+
+CallInst* inline_ptx(builder& build, const Twine& text, const Twine& constraints, Type* result,
+                     ArrayRef<Value*> arguments) {
+  SmallVector<Type*> parameters;
+  for (const Value* argument : arguments) parameters.push_back(argument->getType());
+  const std::string operands = constraints.str();
+  CallInst* call =
+      build.CreateCall(InlineAsm::get(FunctionType::get(result, parameters, false), text.str(),
+                                      operands + (operands.empty() ? "~{memory}" : ",~{memory}"), true),
+                       arguments);
+  call->setConvergent();
+  call->setDoesNotThrow();
+  return call;
+}
+
+void lower_builtins(Module& module, const architecture& gpu) {
+  fold_features(module, [&](device_feature feature) {
+    return feature != device_feature::sub_group_reduce || gpu.number >= 80;
+  });
+  lower_positions(module);
+  lower_collectives(module);
+  lower_access_markers(module);
+  lower_local_memory(module);
+  lower_diagnostics(module);
+}
+
+} // namespace sheaf::compiler::cuda

@@ -1,0 +1,31 @@
+// The steps that turn target-neutral device code into NVPTX code, in the order of their use.
+#pragma once
+
+#include "compiler/cuda/architecture.hpp"
+#include "compiler/ir.hpp"
+
+#include "container/unit.hpp"
+
+namespace sheaf::compiler::cuda {
+
+// Indices, barriers, shuffles, local memory, printf and assert.
+void lower_builtins(llvm::Module& module, const architecture& gpu);
+
+// libm, and what the back end has no instruction for, become libdevice's functions.
+llvm::Error lower_maths(llvm::Module& module, const architecture& gpu, const std::string& cuda_path,
+                        bool fast);
+
+// Wraps a simplified kernel in the entries of <sheaf/cuda_kernel.hpp>.
+abi::entry_resources add_entries(llvm::Module& module, container::kernel& kernel, bool may_start_early);
+
+// Marks captured pointers as global, so that accesses through them need no generic addressing.
+void assume_arguments_are_global(llvm::Module& module);
+
+// Runs last, when address spaces are known: the back end would drop orders and scopes.
+void lower_atomics(llvm::Module& module);
+
+llvm::Value* special_register(builder& build, llvm::StringRef name, unsigned axis);
+llvm::CallInst* inline_ptx(builder& build, const llvm::Twine& text, const llvm::Twine& constraints,
+                           llvm::Type* result, llvm::ArrayRef<llvm::Value*> arguments = {});
+
+} // namespace sheaf::compiler::cuda

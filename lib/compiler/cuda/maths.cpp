@@ -1,0 +1,143 @@
+#include "compiler/builtins.hpp"
+#include "compiler/cuda/lower.hpp"
+
+#include <llvm/ADT/StringSwitch.h>
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IRReader/IRReader.h>
+#include <llvm/Support/SourceMgr.h>
+
+namespace sheaf::compiler::cuda {
+
+using namespace llvm;
+
+namespace {
+
+constexpr StringLiteral libdevice_prefix = "__nv_";
+
+// The name of the double version in libm, if this instruction needs libdevice.
+StringRef maths_of(const Instruction& instruction) {
+  if (instruction.getOpcode() == Instruction::FRem) return "fmod";
+  StringRef name = callee_name(instruction);
+  if (is_libm_function(name)) return is_libm_function((name + "f").str()) ? name : name.drop_back();
+  if (!name.consume_front("llvm.")) return {};
+  name = name.split('.').first;
+  const bool is_native = is_contained<StringRef>(
+      {"sqrt", "fabs", "fma", "floor", "ceil", "trunc", "rint", "nearbyint", "round", "copysign"}, name);
+  return !is_native && (is_libm_function(name) || name == "powi") ? name : StringRef();
+}
+
+// One scalar call. Half precision goes through float.
+Value* call_libdevice(builder& build, StringRef name, Type* result, SmallVector<Value*> arguments,
+                      bool approximate) {
+  if (name == "sqrt") return build.CreateUnaryIntrinsic(Intrinsic::sqrt, arguments[0]);
+  if (name == "lrint") name = "llrint";
+  if (name == "lround") name = "llround";
+  const bool is_double = any_of(arguments, [](const Value* value) { return value->getType()->isDoubleTy(); });
+  const auto widened = [&](Type* type) { return type->is16bitFPTy() ? build.getFloatTy() : type; };
+  for (Value*& argument : arguments)
+    if (argument->getType()->is16bitFPTy()) argument = build.CreateFPExt(argument, build.getFloatTy());
+  const bool fast = approximate && !is_double &&
+                    is_contained<StringRef>(
+                        {"sin", "cos", "tan", "sincos", "exp", "exp10", "log", "log2", "log10", "pow"}, name);
+  const std::string symbol = (libdevice_prefix + (fast ? "fast_" : "") + name + (is_double ? "" : "f")).str();
+
+  if (name == "llrint" || name == "llround")
+    return build.CreateSExtOrTrunc(call_by_name(build, symbol, build.getInt64Ty(), arguments), result);
+  auto* pair = dyn_cast<StructType>(result);
+  if (!pair) {
+    Value* value = call_by_name(build, symbol, widened(result), arguments);
+    return result->is16bitFPTy() ? build.CreateFPTrunc(value, result) : value;
+  }
+
+  // LLVM returns two results as a struct, where C stores the second, or both for sincos.
+  BasicBlock& entry = build.GetInsertBlock()->getParent()->getEntryBlock();
+  std::array<AllocaInst*, 2> stored{};
+  for (unsigned i = name == "sincos" ? 0 : 1; i < stored.size(); ++i)
+    arguments.push_back(stored[i] = builder(&entry.front()).CreateAlloca(widened(pair->getElementType(i))));
+  Value* returned = call_by_name(build, symbol,
+                                 stored[0] ? build.getVoidTy() : widened(pair->getElementType(0)), arguments);
+  Value* both = PoisonValue::get(pair);
+  for (unsigned i = 0; i < stored.size(); ++i) {
+    Value* part = stored[i] ? build.CreateLoad(stored[i]->getAllocatedType(), stored[i]) : returned;
+    Type* type = pair->getElementType(i);
+    both = build.CreateInsertValue(both, type->is16bitFPTy() ? build.CreateFPTrunc(part, type) : part, i);
+  }
+  return both;
+}
+
+Value* lower_maths_instruction(Instruction& instruction, StringRef name) {
+  builder build(&instruction);
+  const bool has_flags = isa<FPMathOperator>(instruction);
+  const bool approximate = has_flags && instruction.hasApproxFunc();
+  if (has_flags) build.setFastMathFlags(instruction.getFastMathFlags());
+  const auto* call = dyn_cast<CallInst>(&instruction);
+  const SmallVector<Value*> arguments(call ? call->args() : std::as_const(instruction).operands());
+
+  auto* vector = dyn_cast<FixedVectorType>(instruction.getType());
+  if (!vector) return call_libdevice(build, name, instruction.getType(), arguments, approximate);
+  Value* result = PoisonValue::get(vector);
+  for (unsigned lane = 0; lane < vector->getNumElements(); ++lane) {
+    SmallVector<Value*> scalars;
+    for (Value* argument : arguments)
+      scalars.push_back(argument->getType()->isVectorTy() ? build.CreateExtractElement(argument, lane)
+                                                          : argument);
+    Value* element = call_libdevice(build, name, vector->getElementType(), scalars, approximate);
+    result = build.CreateInsertElement(result, element, lane);
+  }
+  return result;
+}
+
+// libdevice asks for its settings by name.
+void answer_reflection(Module& module, const architecture& gpu, bool fast) {
+  replace_calls(module, "__nvvm_reflect", [&](builder& build, CallInst& call) {
+    StringRef question;
+    getConstantStringInfo(call.getArgOperand(0)->stripPointerCasts(), question);
+    return build.getInt32(StringSwitch<unsigned>(question)
+                              .Case("__CUDA_ARCH", gpu.number * 10)
+                              .Case("__CUDA_FTZ", fast ? 1 : 0)
+                              .Case("__CUDA_PREC_SQRT", fast ? 0 : 1)
+                              .Default(0));
+  });
+}
+
+bool is_portable_maths(const Function& function) {
+  return function.getName().starts_with(builtin::maths_prefix);
+}
+
+// A function that libdevice lacks keeps its portable body.
+void prefer_libdevice(Module& module, const Module& libdevice) {
+  for (Function& function : make_early_inc_range(module)) {
+    if (!is_portable_maths(function)) continue;
+    const std::string name =
+        (libdevice_prefix + function.getName().drop_front(builtin::maths_prefix.size())).str();
+    if (!libdevice.getFunction(name)) continue;
+    function.replaceAllUsesWith(module.getOrInsertFunction(name, function.getFunctionType()).getCallee());
+    function.eraseFromParent();
+  }
+  inline_portable_maths(module);
+}
+
+} // namespace
+
+Error lower_maths(Module& module, const architecture& gpu, const std::string& cuda_path, bool fast) {
+  const auto needs_libdevice = [](const Instruction* instruction) { return !maths_of(*instruction).empty(); };
+  if (none_of(module, is_portable_maths) && none_of(all_instructions(module), needs_libdevice))
+    return Error::success();
+  const std::string path = cuda_path + "/nvvm/libdevice/libdevice.10.bc";
+  SMDiagnostic diagnostic;
+  auto libdevice = getLazyIRFileModule(path, diagnostic, module.getContext());
+  if (!libdevice) return failure("cannot read " + path + ": " + diagnostic.getMessage());
+
+  prefer_libdevice(module, *libdevice);
+  for (Instruction* instruction : all_instructions(module))
+    if (needs_libdevice(instruction))
+      replace_instruction(*instruction, lower_maths_instruction(*instruction, maths_of(*instruction)));
+  if (Error error = link_needed(module, std::move(libdevice))) return error;
+  for (const Function& function : module)
+    if (function.isDeclaration() && function.getName().starts_with(libdevice_prefix))
+      return failure(path + " has no function " + function.getName());
+  answer_reflection(module, gpu, fast);
+  return Error::success();
+}
+
+} // namespace sheaf::compiler::cuda

@@ -1,0 +1,128 @@
+#include "compiler/target.hpp"
+
+#include "compiler/builtins.hpp"
+#include "compiler/cuda/lower.hpp"
+#include "compiler/cuda/toolkit.hpp"
+#include "compiler/pipeline.hpp"
+
+#include <sheaf/cuda_kernel.hpp>
+
+#include <llvm/MC/MCSubtargetInfo.h>
+#include <llvm/Support/CommandLine.h>
+
+namespace sheaf::compiler {
+
+using namespace llvm;
+
+namespace {
+
+constexpr unsigned first_architecture_with_early_launch = 90;
+constexpr std::size_t classic_argument_limit = 4096;
+
+bool has_inline_ptx(const Function& function) {
+  return any_of(instructions(function), [](const Instruction& instruction) {
+    const auto* call = dyn_cast<CallInst>(&instruction);
+    return call && call->isInlineAsm();
+  });
+}
+
+// ptxas may move a read-only load above the wait for the previous kernel. So a kernel that has one, or
+// code that we cannot see into, keeps full ordering.
+bool may_start_early(Function& kernel, const container::part& part) {
+  return part.imports.empty() && none_of(reached_functions(kernel), [](Function* function) {
+           return has_inline_ptx(*function) ||
+                  any_of(instructions(*function), [](const Instruction& instruction) {
+                    const StringRef callee = callee_name(instruction);
+                    return callee == builtin::read_only || callee.starts_with("llvm.nvvm.ld") ||
+                           instruction.hasMetadata(LLVMContext::MD_invariant_load);
+                  });
+         });
+}
+
+unsigned ptx_version_for(const Module& module, const container::part& part, const cuda::architecture& gpu) {
+  unsigned version = gpu.ptx_version;
+  if (Triple(module.getTargetTriple()).isNVPTX())
+    version = std::max(version, cuda::ptx_version_for_inline_code);
+  for (const container::kernel& kernel : part.kernels)
+    if (alignTo(sizeof(abi::cuda_range), kernel.argument_alignment) + kernel.argument_size >
+        classic_argument_limit)
+      version = std::max(version, cuda::ptx_version_for_large_arguments);
+  return version;
+}
+
+// Shared memory has 32-bit addresses, which saves registers. LLVM offers this only as a global option.
+void use_short_pointers() {
+  if (cl::Option* option = cl::getRegisteredOptions().lookup("nvptx-short-ptr"))
+    static_cast<cl::opt<bool>*>(option)->setValue(true);
+}
+
+void allow_fusion(Module& module) {
+  for (Instruction* instruction : all_instructions(module))
+    if (is_contained({Instruction::FAdd, Instruction::FSub, Instruction::FMul}, instruction->getOpcode()))
+      instruction->setHasAllowContract(true);
+}
+
+void flush_subnormals(Module& module) {
+  for (Function& function : module)
+    if (!function.isDeclaration()) function.addFnAttr("denormal-fp-math-f32", "preserve-sign,preserve-sign");
+}
+
+} // namespace
+
+Error compile_for_cuda(Module& module, container::part& part, const std::string& architecture,
+                       const options& settings) {
+  const auto gpu = cuda::find_architecture(architecture);
+  if (!gpu) return failure("unknown GPU architecture '" + architecture + "'");
+  const unsigned ptx_version = ptx_version_for(module, part, *gpu);
+  use_short_pointers();
+  auto machine = make_target_machine(cuda::triple, architecture, "+ptx" + std::to_string(ptx_version),
+                                     FPOpFusion::Standard);
+  if (!machine) return machine.takeError();
+  if (!(*machine)->getMCSubtargetInfo()->isCPUStringValid(architecture))
+    return failure("this clang is too old for the GPU architecture '" + architecture + "'");
+  retarget(module, **machine);
+
+  std::vector<bool> starts_early;
+  for (const container::kernel& kernel : part.kernels)
+    starts_early.push_back(gpu->number >= first_architecture_with_early_launch &&
+                           may_start_early(*module.getFunction(kernel.symbol), part));
+  const bool fast_math = facts_of_source().fast_math;
+  if (settings.fuse_multiply_add) allow_fusion(module);
+  cuda::lower_builtins(module, *gpu);
+  if (Error error = cuda::lower_maths(module, *gpu, settings.cuda_path, fast_math)) return error;
+  if (fast_math) flush_subnormals(module);
+  run_passes(module, machine->get(), simplify_passes);
+
+  std::vector<abi::entry_resources> entries;
+  for (const auto& [index, kernel] : enumerate(part.kernels))
+    entries.push_back(cuda::add_entries(module, kernel, starts_early[index]));
+  if (fast_math) flush_subnormals(module);
+  run_passes(module, machine->get(), "always-inline");
+  cuda::assume_arguments_are_global(module);
+  run_passes(module, machine->get(),
+             "function(infer-address-spaces),default<O3>,function(infer-address-spaces)");
+  cuda::lower_atomics(module);
+
+  const bool line_tables = !module.debug_compile_units().empty();
+  auto ptx = generate_code(module, **machine, CodeGenFileType::AssemblyFile);
+  if (!ptx) return ptx.takeError();
+  if (is_contained(settings.cubin_architectures, architecture)) {
+    const bool relocatable = !part.imports.empty() || !part.exports.empty();
+    auto assembled = cuda::assemble(*ptx, architecture, relocatable, line_tables, settings);
+    if (!assembled) return assembled.takeError();
+    for (const auto& [entry, kernel] : zip(entries, part.kernels)) {
+      const cuda::kernel_usage usage = assembled->usage.lookup(kernel.symbol);
+      entry.registers = usage.registers;
+      entry.static_local_memory = usage.shared_memory;
+      entry.private_memory = usage.stack;
+    }
+    part.images.push_back({abi::target::cuda, abi::image_format::fatbin, architecture, 0,
+                           std::move(assembled->fat_binary), entries});
+  }
+  if (is_contained(settings.ptx_architectures, architecture))
+    part.images.push_back(
+        {abi::target::cuda, abi::image_format::ptx, architecture, ptx_version, *ptx + '\0', entries});
+  return Error::success();
+}
+
+} // namespace sheaf::compiler

@@ -1,0 +1,21 @@
+// Reads off a flattened kernel what the runtime must know before launching it.
+#pragma once
+
+#include "compiler/device_code.hpp"
+
+namespace sheaf::compiler {
+
+root_description describe_site(const kernel_site& site, std::uint64_t unit_id);
+
+// A name for the runtime: the symbol's own, with the unit's id if other files could reuse it.
+std::string module_wide_name(const llvm::Function& symbol, std::uint64_t unit_id);
+
+// Adds the root's attributes, aspects and specialization constants to `description`, which may hold
+// those of an earlier parse, and rewrites the root to match.
+std::optional<problem> describe_root(llvm::Function& root, root_description& description, llvm::Module& host,
+                                     host_symbol_table& host_symbols);
+
+// Removes what is left of kernel attributes once every root has been described.
+void drop_attributes(llvm::Module& module);
+
+} // namespace sheaf::compiler

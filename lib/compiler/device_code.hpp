@@ -1,0 +1,41 @@
+// A file's device code between lifting and the targets.
+#pragma once
+
+#include "compiler/check.hpp"
+#include "compiler/options.hpp"
+
+#include "container/unit.hpp"
+
+#include <llvm/ADT/UniqueVector.h>
+
+namespace sheaf::compiler {
+
+// What all of a file's images agree on about one kernel, or about its exported functions together.
+struct root_description {
+  container::kernel kernel; // unused for the exports
+  std::uint64_t required_aspects = 0;
+};
+
+// The host addresses that the container names by index.
+using host_symbol_table = llvm::UniqueVector<llvm::GlobalValue*>;
+
+inline std::uint32_t index_of(host_symbol_table& table, llvm::GlobalValue& symbol) {
+  return table.insert(&symbol) - 1;
+}
+
+// The lifted code of one parse.
+struct device_code {
+  std::unique_ptr<llvm::Module> module;
+  // In the order of the host's kernels, and under their names. Null where this parse's code is unfit.
+  std::vector<llvm::Function*> kernels;
+  std::vector<llvm::Function*> exports;
+  std::vector<std::string> imports, device_globals;
+  // By kernel, then one for the exports.
+  std::vector<std::optional<problem>> problems;
+};
+
+// Lifts and checks `parsed`, which is the host's module or another parse of the same source.
+llvm::Expected<device_code> make_device_code(const llvm::Module& parsed, const source_scan& parsed_scan,
+                                             const source_scan& host_scan);
+
+} // namespace sheaf::compiler

@@ -1,0 +1,155 @@
+#include "compiler/lift.hpp"
+
+#include "compiler/builtins.hpp"
+#include "compiler/copy.hpp"
+#include "compiler/device_library.hpp"
+#include "compiler/pipeline.hpp"
+
+#include <llvm/IR/DIBuilder.h>
+#include <llvm/IR/DebugInfo.h>
+#include <llvm/Transforms/Utils/Local.h>
+
+namespace sheaf::compiler {
+
+using namespace llvm;
+
+namespace {
+
+// No instcombine: it would rewrite library calls on the host's terms.
+constexpr StringLiteral flatten_passes =
+    "cgscc(devirt<4>(inline<only-mandatory>,function(sroa<modify-cfg>,early-cse<memssa>,simplifycfg))),"
+    "function(sccp,instsimplify,lower-constant-intrinsics,adce,simplifycfg),globaldce";
+
+// Reduces debug information to files and lines, which the checks and NVIDIA's tools need.
+class line_table {
+public:
+  void apply(Function& function) {
+    const DISubprogram* original = function.getSubprogram();
+    if (!original) return;
+    LLVMContext& context = function.getContext();
+    if (!unit_) {
+      scratch_.emplace("lines", context);
+      info_.emplace(*scratch_);
+      unit_ = info_->createCompileUnit(dwarf::DW_LANG_C_plus_plus_14, original->getUnit()->getFile(), "Sheaf",
+                                       true, "", 0, "", DICompileUnit::DebugDirectivesOnly);
+    }
+    DISubprogram* reduced = info_->createFunction(
+        original->getFile(), original->getName(), function.getName(), original->getFile(),
+        original->getLine(), info_->createSubroutineType(info_->getOrCreateTypeArray({})),
+        original->getScopeLine(), DINode::FlagZero,
+        DISubprogram::SPFlagDefinition | DISubprogram::SPFlagOptimized);
+    info_->finalizeSubprogram(reduced);
+    function.setSubprogram(reduced);
+
+    const auto reduce = [&](Metadata* node) -> Metadata* {
+      const auto* location = dyn_cast_or_null<DILocation>(node);
+      if (!location) return node;
+      while (location->getInlinedAt()) location = location->getInlinedAt();
+      return DILocation::get(context, location->getLine(), location->getColumn(), reduced);
+    };
+    for (Instruction& instruction : instructions(function)) {
+      instruction.setDebugLoc(DebugLoc(cast_or_null<DILocation>(reduce(instruction.getDebugLoc().get()))));
+      instruction.setMetadata(LLVMContext::MD_DIAssignID, nullptr);
+      updateLoopMetadataDebugLocations(instruction, reduce);
+    }
+  }
+
+private:
+  std::optional<Module> scratch_; // DIBuilder insists on a module
+  std::optional<DIBuilder> info_;
+  DICompileUnit* unit_ = nullptr;
+};
+
+bool is_instrumentation(StringRef callee) {
+  return callee.starts_with("__ubsan_handle_") || callee.starts_with("llvm.instrprof.") ||
+         callee.starts_with("llvm.var.annotation") || callee == "llvm.ubsantrap";
+}
+
+void remove_host_code(Function& function) {
+  for (BasicBlock& block : function)
+    if (auto* invoke = dyn_cast<InvokeInst>(block.getTerminator())) changeToCall(invoke);
+  for (Instruction& instruction : make_early_inc_range(instructions(function))) {
+    auto* call = dyn_cast<CallInst>(&instruction);
+    if (!call) continue;
+    const StringRef callee = callee_name(*call);
+    if (callee == builtin::is_device)
+      replace_instruction(*call, ConstantInt::getTrue(call->getType()));
+    else if (is_instrumentation(callee))
+      call->eraseFromParent();
+    else if (!call->isInlineAsm())
+      call->setAttributes(call->getAttributes().removeFnAttributes(call->getContext()));
+  }
+  removeUnreachableBlocks(function);
+}
+
+// As calls, attributes follow their function into the kernels that it is inlined into.
+void mark_attributes(Function& function, ArrayRef<annotation_use> attributes) {
+  builder build(&*function.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
+  if (DISubprogram* subprogram = function.getSubprogram())
+    build.SetCurrentDebugLocation(
+        DILocation::get(function.getContext(), subprogram->getLine(), 1, subprogram));
+  for (const annotation_use& attribute : attributes) {
+    SmallVector<Value*> arguments{ConstantDataArray::getString(function.getContext(), attribute.text, false)};
+    for (const std::uint64_t argument : attribute.arguments) arguments.push_back(build.getInt64(argument));
+    build.CreateCall(function.getParent()->getOrInsertFunction(builtin::attribute,
+                                                               FunctionType::get(build.getVoidTy(), true)),
+                     arguments);
+  }
+}
+
+// Any function may hold a barrier, so all are convergent before the first optimisation.
+void reset_attributes(Function& function) {
+  if (function.isIntrinsic()) return;
+  function.setAttributes(function.getAttributes().removeFnAttributes(function.getContext()));
+  function.setDoesNotThrow();
+  function.setConvergent();
+  if (function.isDeclaration())
+    describe_effects(function);
+  else
+    function.addFnAttr(function.getName().starts_with(builtin::maths_prefix) ? Attribute::NoInline
+                                                                             : Attribute::AlwaysInline);
+}
+
+// Only a kernel's own code can reach the argument block. Other functions get null, and the header then
+// falls back on a table that the kernel hands down.
+void settle_specialization_constants(Module& module, const source_scan& scan) {
+  if (!module.getFunction(builtin::specialization_constant)) return;
+  for (const kernel_site& kernel : scan.kernels)
+    for (CallInst* call :
+         calls_to(*module.getFunction(kernel.entry->getName()), builtin::specialization_constant))
+      call->addRetAttr(Attribute::NonNull);
+  for (Function& function : module)
+    for (CallInst* call : calls_to(function, builtin::specialization_constant))
+      if (!call->hasRetAttr(Attribute::NonNull))
+        replace_instruction(*call, Constant::getNullValue(call->getType()));
+  run_passes(module, nullptr, flatten_passes);
+}
+
+} // namespace
+
+Expected<std::unique_ptr<Module>> lift(const Module& source, const source_scan& scan) {
+  SmallVector<Function*> roots(scan.exports.begin(), scan.exports.end());
+  for (const kernel_site& kernel : scan.kernels) roots.push_back(kernel.entry);
+
+  line_table lines;
+  const auto wants_definition = [&](const GlobalObject& object) {
+    if (const auto* variable = dyn_cast<GlobalVariable>(&object))
+      return variable->isConstant() && !scan.device_globals.contains(variable);
+    return !is_builtin(object.getName());
+  };
+  const auto prepare = [&](const Function& original, Function& copy) {
+    remove_host_code(copy);
+    lines.apply(copy);
+    if (const auto found = scan.kernel_attributes.find(&original); found != scan.kernel_attributes.end())
+      mark_attributes(copy, found->second);
+  };
+  std::unique_ptr<Module> module = copy_reached(source, roots, {wants_definition, prepare});
+
+  if (Error error = link_device_library(*module)) return error;
+  for (Function& function : *module) reset_attributes(function);
+  run_passes(*module, nullptr, flatten_passes);
+  settle_specialization_constants(*module, scan);
+  return module;
+}
+
+} // namespace sheaf::compiler

@@ -1,0 +1,47 @@
+#include "compiler/options.hpp"
+
+#include <llvm/Support/CommandLine.h>
+
+namespace sheaf::compiler {
+namespace {
+
+namespace cl = llvm::cl;
+
+cl::list<std::string> cpu_arch_flag("sheaf-cpu-arch", cl::CommaSeparated, cl::desc("CPU architectures"));
+cl::list<std::string> cubin_flag("sheaf-cuda-cubin", cl::CommaSeparated, cl::desc("GPUs to assemble for"));
+cl::list<std::string> ptx_flag("sheaf-cuda-ptx", cl::CommaSeparated, cl::desc("GPUs to keep PTX for"));
+cl::opt<std::string> cuda_path_flag("sheaf-cuda-path", cl::desc("Root of the CUDA Toolkit"));
+cl::list<std::string> ptxas_flag("sheaf-ptxas-arg", cl::desc("An argument for ptxas"));
+cl::opt<split_mode> split_flag("sheaf-split", cl::init(split_mode::automatic),
+                               cl::desc("Which kernels share an image"),
+                               cl::values(clEnumValN(split_mode::automatic, "auto", "A few"),
+                                          clEnumValN(split_mode::per_kernel, "per_kernel", "None"),
+                                          clEnumValN(split_mode::per_source, "per_source", "A file's"),
+                                          clEnumValN(split_mode::off, "off", "As many as can")));
+cl::opt<int> compress_flag("sheaf-compress", cl::desc("zstd level for images"));
+cl::list<std::string> attach_flag("sheaf-attach", cl::desc("A fat binary, cubin or PTX file to embed"));
+cl::opt<std::string> unit_name_flag("sheaf-unit-name", cl::desc("The unit id of attached files"));
+cl::opt<bool> fuse_flag("sheaf-fuse", cl::init(true), cl::desc("Fuse multiply-add across GPU statements"));
+
+} // namespace
+
+options read_options() {
+  return {.cpu_architectures = cpu_arch_flag,
+          .cubin_architectures = cubin_flag,
+          .ptx_architectures = ptx_flag,
+          .cuda_path = cuda_path_flag,
+          .ptxas_arguments = ptxas_flag,
+          .split = split_flag,
+          .compression_level =
+              compress_flag.getNumOccurrences() > 0 ? std::optional<int>(compress_flag) : std::nullopt,
+          .attached_files = attach_flag,
+          .unit_name = unit_name_flag,
+          .fuse_multiply_add = fuse_flag};
+}
+
+source_facts& facts_of_source() {
+  static source_facts facts;
+  return facts;
+}
+
+} // namespace sheaf::compiler

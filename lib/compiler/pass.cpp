@@ -1,0 +1,46 @@
+// The LLVM half of the plugin: one pass, at the very start of the host's pipeline.
+#include "compiler/embed.hpp"
+#include "compiler/pipeline.hpp"
+
+#include <llvm/Passes/PassBuilder.h>
+#if __has_include(<llvm/Plugins/PassPlugin.h>)
+#include <llvm/Plugins/PassPlugin.h>
+#else
+#include <llvm/Passes/PassPlugin.h>
+#endif
+
+namespace sheaf::compiler {
+namespace {
+
+struct device_code_pass : llvm::PassInfoMixin<device_code_pass> {
+  static bool isRequired() { return true; } // NOLINT(readability-identifier-naming)
+
+  static llvm::PreservedAnalyses run(llvm::Module& host, llvm::ModuleAnalysisManager& /*analyses*/) {
+    // Saved IR that is compiled again has its images already.
+    if (host.getNamedGlobal("sheaf.container")) return llvm::PreservedAnalyses::all();
+
+    const options settings = read_options();
+    const source_scan scan = scan_source(host);
+    auto built = build_unit(host, scan, settings);
+    if (!built) {
+      host.getContext().emitError(llvm::toString(built.takeError()));
+      return llvm::PreservedAnalyses::none();
+    }
+    embed(host, *built, settings.compression_level);
+    // Even at -O0 the host has no use for code that only kernels reach.
+    if (!scan.kernels.empty()) run_passes(host, nullptr, "globaldce");
+    return llvm::PreservedAnalyses::none();
+  }
+};
+
+} // namespace
+} // namespace sheaf::compiler
+
+extern "C" [[gnu::visibility("default")]] llvm::PassPluginLibraryInfo llvmGetPassPluginInfo() {
+  return {LLVM_PLUGIN_API_VERSION, "sheaf", SHEAF_VERSION, [](llvm::PassBuilder& pipeline) {
+            pipeline.registerPipelineStartEPCallback(
+                [](llvm::ModulePassManager& passes, llvm::OptimizationLevel) {
+                  passes.addPass(sheaf::compiler::device_code_pass());
+                });
+          }};
+}

@@ -1,0 +1,78 @@
+#include "compiler/pipeline.hpp"
+
+#include <llvm/Config/llvm-config.h>
+#include <llvm/IR/LegacyPassManager.h>
+#include <llvm/IR/Verifier.h>
+#include <llvm/MC/TargetRegistry.h>
+#include <llvm/Passes/PassBuilder.h>
+
+namespace sheaf::compiler {
+
+using namespace llvm;
+
+void run_passes(Module& module, TargetMachine* machine, StringRef passes) {
+  // Work-items are the GPU's vector lanes already.
+  const bool vectorize = machine && !machine->getTargetTriple().isNVPTX();
+  PipelineTuningOptions tuning;
+  tuning.LoopVectorization = tuning.LoopInterleaving = tuning.SLPVectorization = vectorize;
+  tuning.CallGraphProfile = false;
+
+  LoopAnalysisManager loops;
+  FunctionAnalysisManager functions;
+  CGSCCAnalysisManager components;
+  ModuleAnalysisManager modules;
+  PassBuilder registry(machine, tuning);
+  registry.registerModuleAnalyses(modules);
+  registry.registerCGSCCAnalyses(components);
+  registry.registerFunctionAnalyses(functions);
+  registry.registerLoopAnalyses(loops);
+  registry.crossRegisterProxies(loops, functions, components, modules);
+
+  ModulePassManager manager;
+  if (Error error = registry.parsePassPipeline(manager, passes))
+    module.getContext().emitError("Sheaf does not work with this LLVM: " + toString(std::move(error)));
+  else
+    manager.run(module, modules);
+}
+
+Expected<std::unique_ptr<TargetMachine>> make_target_machine(StringRef triple, StringRef processor,
+                                                             StringRef features,
+                                                             FPOpFusion::FPOpFusionMode fusion) {
+#if LLVM_VERSION_MAJOR >= 21
+  const Triple name(triple);
+#else
+  const StringRef name = triple;
+#endif
+  std::string reason;
+  const Target* target = TargetRegistry::lookupTarget(name, reason);
+  if (!target) return failure("this clang cannot compile for " + triple + ": " + reason);
+  TargetOptions settings;
+  settings.AllowFPOpFusion = fusion;
+  return std::unique_ptr<TargetMachine>(target->createTargetMachine(
+      name, processor, features, settings, Reloc::PIC_, CodeModel::Small, CodeGenOptLevel::Aggressive));
+}
+
+void retarget(Module& module, const TargetMachine& machine) {
+#if LLVM_VERSION_MAJOR >= 21
+  module.setTargetTriple(machine.getTargetTriple());
+#else
+  module.setTargetTriple(machine.getTargetTriple().str());
+#endif
+  module.setDataLayout(machine.createDataLayout());
+}
+
+Expected<std::string> generate_code(Module& module, TargetMachine& machine, CodeGenFileType type) {
+  std::string problems;
+  raw_string_ostream problem_stream(problems);
+  if (verifyModule(module, &problem_stream)) return failure("Sheaf made invalid device code: " + problems);
+
+  SmallString<0> code;
+  raw_svector_ostream stream(code);
+  legacy::PassManager passes;
+  if (machine.addPassesToEmitFile(passes, stream, nullptr, type))
+    return failure("this clang cannot write code for " + machine.getTargetTriple().str());
+  passes.run(module);
+  return std::string(code);
+}
+
+} // namespace sheaf::compiler

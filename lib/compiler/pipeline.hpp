@@ -1,0 +1,26 @@
+// LLVM's optimiser and code generators.
+#pragma once
+
+#include "compiler/ir.hpp"
+
+#include <llvm/Target/TargetMachine.h>
+
+namespace sheaf::compiler {
+
+// Leaves few blocks and no small loops or private arrays, without moving code far or vectorising it.
+inline constexpr llvm::StringLiteral simplify_passes =
+    "always-inline,function(sroa<modify-cfg>,early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,"
+    "loop(loop-rotate),loop-unroll<O3;no-partial;no-runtime;no-peeling;no-upperbound>,sroa<modify-cfg>,"
+    "instcombine<no-verify-fixpoint>,early-cse<memssa>,dse,adce,simplifycfg),globaldce";
+
+// `passes` is in the syntax of opt's -passes.
+void run_passes(llvm::Module& module, llvm::TargetMachine* machine, llvm::StringRef passes);
+
+llvm::Expected<std::unique_ptr<llvm::TargetMachine>>
+make_target_machine(llvm::StringRef triple, llvm::StringRef processor, llvm::StringRef features,
+                    llvm::FPOpFusion::FPOpFusionMode fusion);
+void retarget(llvm::Module& module, const llvm::TargetMachine& machine);
+llvm::Expected<std::string> generate_code(llvm::Module& module, llvm::TargetMachine& machine,
+                                          llvm::CodeGenFileType type);
+
+} // namespace sheaf::compiler

@@ -1,0 +1,116 @@
+#include "compiler/scan.hpp"
+
+#include "compiler/annotations.hpp"
+
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/Demangle/Demangle.h>
+
+namespace sheaf::compiler {
+
+using namespace llvm;
+
+namespace {
+
+using fingerprint_map = DenseMap<const Function*, kernel_fingerprint>;
+
+// Global and local annotations have the same operands: target, text, file, line, arguments.
+std::optional<annotation_use> read_annotation(const User& record) {
+  annotation_use use;
+  if (!getConstantStringInfo(record.getOperand(1)->stripPointerCasts(), use.text) ||
+      !use.text.starts_with(annotation::prefix))
+    return std::nullopt;
+  if (const auto* arguments = dyn_cast<GlobalVariable>(record.getOperand(4)->stripPointerCasts()))
+    for (unsigned i = 0; const Constant* argument = arguments->getInitializer()->getAggregateElement(i);
+         ++i) {
+      const auto* number = dyn_cast<ConstantInt>(argument);
+      use.arguments.push_back(number ? number->getSExtValue() : -1);
+    }
+  return use;
+}
+
+void record_annotation(Value& target, const annotation_use& use, source_scan& scan,
+                       fingerprint_map& fingerprints) {
+  auto* function = dyn_cast<Function>(&target);
+  if (!function) {
+    if (const auto* variable = dyn_cast<GlobalVariable>(&target);
+        variable && use.text == annotation::device_global)
+      scan.device_globals.insert(variable);
+  } else if (use.text == annotation::kernel) {
+    fingerprints[function] = {use.arguments[0], use.arguments[1], use.arguments[2]};
+  } else if (use.text != annotation::external) {
+    scan.kernel_attributes[function].push_back(use);
+  } else if (function->isDeclaration()) {
+    scan.imports.insert(function);
+  } else if (!function->isDiscardableIfUnused()) {
+    scan.exports.insert(function);
+  }
+}
+
+void take_global_annotations(Module& module, source_scan& scan, fingerprint_map& fingerprints) {
+  GlobalVariable* table = module.getNamedGlobal("llvm.global.annotations");
+  if (!table) return;
+  SmallVector<Constant*> others;
+  for (Value* operand : table->getInitializer()->operand_values()) {
+    auto* record = cast<Constant>(operand);
+    if (const auto use = read_annotation(*record))
+      record_annotation(*record->getOperand(0)->stripPointerCasts(), *use, scan, fingerprints);
+    else
+      others.push_back(record);
+  }
+  if (!others.empty()) {
+    auto* type = ArrayType::get(others.front()->getType(), others.size());
+    auto* kept =
+        new GlobalVariable(module, type, false, table->getLinkage(), ConstantArray::get(type, others));
+    kept->setSection(table->getSection());
+    kept->takeName(table);
+  }
+  table->eraseFromParent();
+}
+
+} // namespace
+
+source_scan scan_source(Module& module) {
+  source_scan scan;
+  fingerprint_map fingerprints;
+  take_global_annotations(module, scan, fingerprints);
+  // Clang annotates no variable that it only declares, but then it does keep the variable's type.
+  for (const GlobalVariable& variable : module.globals())
+    if (const auto* type = dyn_cast<StructType>(variable.getValueType());
+        type && type->hasName() && variable.isDeclaration() &&
+        type->getName().starts_with("class.sycl::ext::oneapi::experimental::device_global"))
+      scan.device_globals.insert(&variable);
+
+  SmallPtrSet<const Function*, 16> seen;
+  for (Instruction* instruction : all_instructions(module)) {
+    auto* call = dyn_cast<CallInst>(instruction);
+    if (!call) continue;
+    if (call->getIntrinsicID() == Intrinsic::var_annotation) {
+      if (const auto use = read_annotation(*call)) {
+        record_annotation(*call->getFunction(), *use, scan, fingerprints);
+        call->eraseFromParent();
+      }
+    } else if (callee_name(*call) == kernel_marker) {
+      auto* entry = cast<Function>(call->getArgOperand(1)->stripPointerCasts());
+      if (!seen.insert(entry).second) continue;
+      const auto number = [&](unsigned index) { return constant_argument(*call, index).value_or(0); };
+      scan.kernels.push_back({.name = cast<Function>(call->getArgOperand(0)->stripPointerCasts()),
+                              .entry = entry,
+                              .kind = static_cast<abi::kernel_kind>(number(2)),
+                              .dimensions = static_cast<std::uint32_t>(number(3)),
+                              .argument_size = number(4),
+                              .argument_alignment = number(5),
+                              .fingerprint = fingerprints.lookup(entry)});
+    }
+  }
+  return scan;
+}
+
+std::string readable_name(const kernel_site& kernel) {
+  const std::string whole = demangle(kernel.name->getName());
+  StringRef name = whole;
+  name.consume_front("void sycl::detail::kernel_name<");
+  name.consume_back(">()");
+  return name.rtrim().str();
+}
+
+} // namespace sheaf::compiler

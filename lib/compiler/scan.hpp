@@ -1,0 +1,51 @@
+// Finds what a freshly parsed module says about its device code.
+#pragma once
+
+#include "compiler/ir.hpp"
+
+#include <sheaf/kernel.hpp>
+
+#include <llvm/ADT/SetVector.h>
+
+namespace sheaf::compiler {
+
+// Hashes from the front end; zero when the input was IR.
+struct kernel_fingerprint {
+  std::uint64_t identity = 0; // of the functor's source, whatever the flags
+  std::uint64_t place = 0;    // the same in every parse of this file, unlike a lambda's mangled name
+  std::uint64_t layout = 0;   // of the closure's members
+};
+
+struct kernel_site {
+  llvm::Function* name;
+  llvm::Function* entry;
+  abi::kernel_kind kind;
+  std::uint32_t dimensions;
+  std::uint64_t argument_size, argument_alignment;
+  kernel_fingerprint fingerprint;
+};
+
+struct annotation_use {
+  llvm::StringRef text;
+  llvm::SmallVector<std::uint64_t, 3> arguments;
+};
+
+struct source_scan {
+  std::vector<kernel_site> kernels;
+  llvm::SetVector<llvm::Function*> exports;
+  llvm::SetVector<const llvm::Function*> imports;
+  llvm::SetVector<const llvm::GlobalVariable*> device_globals;
+  llvm::DenseMap<const llvm::Function*, llvm::SmallVector<annotation_use, 1>> kernel_attributes;
+};
+
+// The header's two markers; see <sycl/detail/kernel_entry.hpp>.
+inline constexpr llvm::StringLiteral kernel_marker = "__sheaf_kernel";
+inline constexpr llvm::StringLiteral kernel_name_marker = "__sheaf_kernel_name";
+
+// Also removes Sheaf's annotations, which would keep dead host code alive.
+source_scan scan_source(llvm::Module& module);
+
+// The kernel's name as its author wrote it.
+std::string readable_name(const kernel_site& kernel);
+
+} // namespace sheaf::compiler

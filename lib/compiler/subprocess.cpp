@@ -1,0 +1,52 @@
+#include "compiler/subprocess.hpp"
+
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/MemoryBuffer.h>
+#include <llvm/Support/Path.h>
+#include <llvm/Support/Program.h>
+
+namespace sheaf::compiler {
+
+using namespace llvm;
+
+Expected<std::unique_ptr<scratch_folder>> scratch_folder::create() {
+  auto folder = std::make_unique<scratch_folder>();
+  SmallString<128> made;
+  if (const std::error_code error = sys::fs::createUniqueDirectory("sheaf", made))
+    return failure("cannot make a temporary folder: " + error.message());
+  folder->root_ = made;
+  return folder;
+}
+
+scratch_folder::~scratch_folder() {
+  if (!root_.empty()) (void)sys::fs::remove_directories(root_);
+}
+
+Error scratch_folder::write(StringRef name, StringRef content) const {
+  return writeToOutput(path(name), [&](raw_ostream& stream) {
+    stream << content;
+    return Error::success();
+  });
+}
+
+Expected<std::string> scratch_folder::read(StringRef name) const {
+  const auto file = MemoryBuffer::getFile(path(name));
+  if (!file) return failure("cannot read " + path(name) + ": " + file.getError().message());
+  return (*file)->getBuffer().str();
+}
+
+Expected<std::string> scratch_folder::run(const std::vector<std::string>& command) const {
+  const std::string log_name = (sys::path::filename(command.front()) + ".log").str();
+  const std::string log_path = path(log_name);
+  const std::vector<StringRef> arguments(command.begin(), command.end());
+  std::string reason;
+  const int status =
+      sys::ExecuteAndWait(command.front(), arguments, std::nullopt,
+                          {StringRef(), StringRef(log_path), StringRef(log_path)}, 0, 0, &reason);
+  if (status < 0) return failure("cannot run " + command.front() + ": " + reason);
+  auto log = read(log_name);
+  if (log && status != 0) return failure(sys::path::filename(command.front()) + " failed:\n" + *log);
+  return log;
+}
+
+} // namespace sheaf::compiler

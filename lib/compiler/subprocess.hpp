@@ -1,0 +1,25 @@
+// Runs the tools that the pass needs, without a shell.
+#pragma once
+
+#include "compiler/ir.hpp"
+
+namespace sheaf::compiler {
+
+// A private temporary folder, removed with all that is in it.
+class scratch_folder {
+public:
+  static llvm::Expected<std::unique_ptr<scratch_folder>> create();
+  ~scratch_folder();
+
+  [[nodiscard]] std::string path(llvm::StringRef name) const { return (root_ + "/" + name).str(); }
+  llvm::Error write(llvm::StringRef name, llvm::StringRef content) const;
+  llvm::Expected<std::string> read(llvm::StringRef name) const;
+
+  // Returns what the program printed. If it fails, that is part of the error.
+  llvm::Expected<std::string> run(const std::vector<std::string>& command) const;
+
+private:
+  llvm::SmallString<128> root_;
+};
+
+} // namespace sheaf::compiler
