@@ -19,6 +19,10 @@
 // Queues and memory
 
 // Kernel bundles
+#include <sycl/ext/oneapi/device_global/device_global.hpp>
+#include <sycl/ext/prebuilt/kernel_bundle.hpp>
+#include <sycl/kernel_bundle.hpp>
+#include <sycl/specialization_constant.hpp>
 
 // Work-items, groups and atomics
 #include <sycl/access.hpp>

@@ -2,6 +2,7 @@
 #include <sycl/device_selector.hpp>
 
 #include "backend/runtime.hpp"
+#include "program/image_choice.hpp"
 #include "support/error.hpp"
 #include "support/log.hpp"
 
@@ -33,7 +34,10 @@ std::string explain_refusal(detail::selector_view selector, const std::vector<de
 
 } // namespace
 
-int default_selector_v(const device& candidate) { return candidate.is_gpu() ? 500 : 300; }
+int default_selector_v(const device& candidate) {
+  const int for_kind = candidate.is_gpu() ? 200 : 100;
+  return sheaf::program::has_images_for(*detail::impl_of(candidate)) ? for_kind + 300 : for_kind;
+}
 
 int cpu_selector_v(const device& candidate) { return candidate.is_cpu() ? 1000 : -1; }
 

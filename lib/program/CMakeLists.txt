@@ -4,4 +4,5 @@ target_sources(sheaf PRIVATE
   loader.cpp
   module.cpp
   registry.cpp
+  specialization.cpp
 )

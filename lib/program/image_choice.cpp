@@ -107,4 +107,10 @@ bool is_compatible(const std::shared_ptr<code_part>& part, const backend::device
   return std::ranges::any_of(part->contents.kernels, fits) && why_code_is_incompatible(part, device).empty();
 }
 
+bool has_images_for(const backend::device& device) {
+  const auto parts = sample_parts();
+  return parts.empty() ||
+         std::ranges::any_of(parts, [&](const auto& part) { return !rank_images(*part, device).empty(); });
+}
+
 } // namespace sheaf::program

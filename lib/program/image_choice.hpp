@@ -20,6 +20,9 @@ bool is_compatible(const kernel_identity& kernel, const backend::device& device)
 // True if the device can run any of its kernels.
 bool is_compatible(const std::shared_ptr<code_part>& part, const backend::device& device);
 
+// False if the process has device code, and none of it was compiled for the device.
+bool has_images_for(const backend::device& device);
+
 // `bytes` is empty for ranking. The view borrows from both.
 abi::image_view view_of(const code_part& part, std::size_t image, std::string_view bytes);
 

@@ -69,6 +69,7 @@ bool os_module::holds_address(const void* address) const {
 
 container::result<std::shared_ptr<code_part>> os_module::read_part(code_unit& unit, std::uint32_t index) {
   if (const auto known = unit.parts.find(index); known != unit.parts.end()) return known->second;
+  if (!unit.reader()) return unit.reader().error();
   auto contents = unit.reader()->read_part(index);
   if (!contents) return contents.error();
   auto part = std::make_shared<code_part>();

@@ -82,6 +82,7 @@ public:
   std::deque<code_unit>& units() { return units_; }
   bool holds_address(const void* address) const;
 
+  container::result<std::shared_ptr<code_part>> read_part(code_unit& unit, std::uint32_t index);
   // These three pass over whatever is damaged. After finding nothing, ask describe_damage().
   std::vector<kernel_place> find_kernels(abi::name_kind kind, std::string_view name);
   std::shared_ptr<code_part> find_exporter(std::string_view symbol);
@@ -108,7 +109,6 @@ private:
     std::shared_ptr<loaded_kernel> kernel;
   };
 
-  container::result<std::shared_ptr<code_part>> read_part(code_unit& unit, std::uint32_t index);
   std::vector<std::shared_ptr<code_part>> candidates(abi::name_kind kind, std::string_view name);
 
   std::uint64_t id_;

@@ -188,6 +188,15 @@ std::vector<std::shared_ptr<code_part>> all_kernel_parts() {
   return parts;
 }
 
+std::vector<std::shared_ptr<code_part>> sample_parts() {
+  const auto lock = lock_registry();
+  std::vector<std::shared_ptr<code_part>> parts;
+  for (const auto& module : registry().modules)
+    for (code_unit& unit : module->units())
+      if (auto part = module->read_part(unit, 0)) parts.push_back(*part);
+  return parts;
+}
+
 std::vector<std::shared_ptr<const kernel_identity>> identities_in(const std::shared_ptr<code_part>& part) {
   const auto lock = lock_registry();
   std::vector<std::shared_ptr<const kernel_identity>> identities;

@@ -22,6 +22,8 @@ std::shared_ptr<const kernel_identity> get_identity(const abi::kernel_slot* slot
 
 // The parts that have kernels, without those loaded from memory.
 std::vector<std::shared_ptr<code_part>> all_kernel_parts();
+// One part of each unit, which shows the targets that the unit was compiled for.
+std::vector<std::shared_ptr<code_part>> sample_parts();
 // One for each kernel of the part; none once it has been unloaded.
 std::vector<std::shared_ptr<const kernel_identity>> identities_in(const std::shared_ptr<code_part>& part);
 

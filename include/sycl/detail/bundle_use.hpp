@@ -31,7 +31,7 @@ public:
 
   template <auto& Id> void set(const specialization_type<Id>& value) { store(&Id, &value, sizeof(value)); }
   template <auto& Id> specialization_type<Id> get() const {
-    return *static_cast<const specialization_type<Id>*>(find(&Id));
+    return value_from_bytes<specialization_type<Id>>(find(&Id));
   }
 
   bool has_bundle() const noexcept { return bundle_ != nullptr; }
