@@ -69,6 +69,7 @@ enum class device_query : std::uint32_t {
   disable_peer,
   enter_context, // makes the context current on this thread; the answer is for leave_context
   leave_context, // `*value` is given
+  end_capture,   // from a native command in a graph that takes the native graph: frees its stream
   owns_context,  // whether the native context given in `*value` is the device's; creates none
 };
 

@@ -4,7 +4,6 @@
 #include "common/failure.hpp"
 
 #include <algorithm>
-#include <span>
 
 namespace sheaf::plugin {
 
@@ -64,8 +63,10 @@ inline abi::fill_command with_shortest_pattern(abi::fill_command fill) {
   return fill;
 }
 
-inline void run_native(const abi::native_command& native, void* stream, void* graph) {
-  if (!native.enqueue(native.user, stream, graph)) fail(abi::status::failed, "a native command failed");
+[[noreturn]] inline void fail_native_command() { fail(abi::status::failed, "a native command failed"); }
+
+inline void run_native(const abi::native_command& native, void* stream) {
+  if (!native.enqueue(native.user, stream, nullptr)) fail_native_command();
 }
 
 } // namespace sheaf::plugin

@@ -1,5 +1,6 @@
 #include "cpu/device.hpp"
 
+#include "common/allocation.hpp"
 #include "common/arithmetic.hpp"
 
 #include <cpuid.h>
@@ -100,7 +101,7 @@ device::device()
   std::ranges::fill(info_.max_group_extent, abi::max_group_size);
   std::ranges::fill(info_.max_group_count, std::numeric_limits<std::int64_t>::max());
 
-  info_.global_memory_size = system_number(_SC_PHYS_PAGES) * system_number(_SC_PAGESIZE);
+  info_.global_memory_size = host_memory_size();
   info_.cache_size = std::max(system_number(_SC_LEVEL3_CACHE_SIZE), system_number(_SC_LEVEL2_CACHE_SIZE));
   info_.cache_line_size = (cpuid_leaf{1}.ebx >> 8 & 0xff) * 8;
   info_.local_memory_size = local_memory_size;

@@ -1,10 +1,9 @@
 #include "cpu/memory.hpp"
 
+#include "common/allocation.hpp"
 #include "common/arithmetic.hpp"
-#include "cpu/device.hpp"
 #include "cpu/mapping.hpp"
 
-#include <bit>
 #include <cstring>
 
 namespace sheaf::plugin::cpu {
@@ -56,13 +55,9 @@ void repeat_pattern(std::byte* run, std::uint64_t length, const abi::fill_comman
 
 void allocate(abi::device_object* /*owner*/, abi::memory_kind /*kind*/, std::uint64_t size,
               std::uint64_t alignment, void** address) {
-  if (alignment != 0 && !std::has_single_bit(alignment))
-    fail(abi::status::invalid_value, "the alignment {} is not a power of two", alignment);
-  // The system may promise more than it has, and kill the process when the promise is taken up.
-  const std::uint64_t limit = device::instance().describe()->global_memory_size;
-  if (size > limit || alignment > limit ||
-      posix_memalign(address, std::max(alignment, largest_type_alignment), size) != 0)
-    fail(abi::status::out_of_memory, "cannot allocate {} bytes; the host has {} in all", size, limit);
+  check_allocation(size, alignment, host_memory_size());
+  if (posix_memalign(address, std::max(alignment, largest_type_alignment), size) != 0)
+    fail(abi::status::out_of_memory, "the host cannot allocate {} bytes", size);
   prefer_huge_pages(*address, size);
 }
 

@@ -37,7 +37,7 @@ void stream::submit(const abi::command* command) {
     line_->append(fill, bytes_at(fill.pattern, fill.pattern_size));
     break;
   }
-  case abi::command_kind::native: run_native(command->native, nullptr, nullptr); break;
+  case abi::command_kind::native: run_native(command->native, nullptr); break;
   case abi::command_kind::hint: break;
   default: fail(abi::status::unsupported, "the CPU device has no native graphs");
   }

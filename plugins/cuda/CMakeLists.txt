@@ -1,0 +1,27 @@
+if(NOT SHEAF_CUDA_ROOT)
+  return()
+endif()
+
+sheaf_add_plugin(cuda
+  capture.cpp
+  device.cpp
+  driver.cpp
+  event.cpp
+  fill.cpp
+  graph.cpp
+  graph_builder.cpp
+  image.cpp
+  kernel.cpp
+  memory.cpp
+  plugin.cpp
+  ranking.cpp
+  stream.cpp
+  translate.cpp
+)
+target_include_directories(sheaf_cuda PRIVATE .. ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(sheaf_cuda PRIVATE sheaf_cuda_headers)
+
+# The fill kernel as a string literal.
+file(READ fill.ptx fill_kernel)
+file(CONFIGURE OUTPUT fill.ptx.inc CONTENT "R\"ptx(@fill_kernel@)ptx\"\n" @ONLY)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS fill.ptx)

@@ -1,0 +1,98 @@
+// An NVIDIA GPU and its primary context, which cudart and NVIDIA's libraries use too.
+#pragma once
+
+#include "common/table.hpp"
+#include "cuda/driver.hpp"
+
+#include <mutex>
+
+namespace sheaf::plugin::cuda {
+
+class device : public abi::device_object {
+public:
+  explicit device(int ordinal);
+  static void list(abi::device_object* const** devices, std::uint32_t* count);
+  // Null if there is no such device.
+  static device* with_ordinal(int ordinal);
+
+  const abi::device_info* describe() const { return &info_; }
+  void query(abi::device_query query, abi::device_object* peer, std::uint64_t* value);
+  std::uint32_t rank(const abi::image_view* image) const;
+
+  CUdevice handle() const { return handle_; }
+  bool launches_early() const { return launches_early_; }
+
+  // Retained on first use, and never released: the last release would reset it for all its users.
+  CUcontext context() {
+    CUcontext retained = context_.load(std::memory_order_acquire);
+    return retained != nullptr ? retained : retain_context();
+  }
+
+  // These two need the context to be current. The service stream is for the plugin's own short work.
+  owned_stream make_stream(int priority = 0);
+  CUstream service_stream();
+
+  // Throws "cannot <action> on <device>: <cause>".
+  void check(CUresult result, const char* action) {
+    if (result != CUDA_SUCCESS) [[unlikely]]
+      raise(result, action);
+  }
+  // For the result of a query or a wait.
+  abi::status progress(CUresult result) {
+    if (result == CUDA_ERROR_NOT_READY) return abi::status::not_ready;
+    check(result, "wait for work");
+    return abi::status::ok;
+  }
+  // Whichever call reports a sticky error first, all later ones report the same.
+  void check_not_lost() {
+    if (const CUresult cause = lost_.load(std::memory_order_relaxed); cause != CUDA_SUCCESS) [[unlikely]]
+      raise(cause, "work");
+  }
+
+private:
+  [[noreturn]] void raise(CUresult result, const char* action);
+  CUcontext retain_context();
+  std::uint32_t attribute(CUdevice_attribute which);
+  void read_limits();
+  void set_peer_access(device& peer, bool enable);
+
+  CUdevice handle_ = 0;
+  std::uint32_t capability_ = 0; // 90 for sm_90
+  bool launches_early_ = false;
+  std::string name_, driver_version_, version_, architecture_;
+  abi::device_info info_{};
+
+  std::atomic<CUcontext> context_{nullptr};
+  std::atomic<CUresult> lost_{CUDA_SUCCESS};
+  std::mutex first_use_mutex_;
+  owned_stream service_stream_;
+};
+
+// Makes a device's context current for a scope. It asks the driver each time, since any library may
+// change a thread's context. Another one is put back afterwards; where there was none, ours stays.
+class context_guard {
+public:
+  explicit context_guard(device& target) : displaced_{enter(target)} {}
+  context_guard(const context_guard&) = delete;
+  context_guard& operator=(const context_guard&) = delete;
+  ~context_guard() { leave(displaced_); }
+
+  // The halves, for scopes that the runtime owns. `enter` gives the context to put back, or null.
+  static CUcontext enter(device& target) {
+    target.check_not_lost();
+    CUcontext wanted = target.context();
+    CUcontext current = nullptr;
+    target.check(driver.cuCtxGetCurrent(&current), "ask for the current context");
+    if (current == wanted) return nullptr;
+    target.check(driver.cuCtxSetCurrent(wanted), "make the context current");
+    return current;
+  }
+  static void leave(CUcontext displaced) {
+    if (displaced != nullptr) driver.cuCtxSetCurrent(displaced);
+  }
+
+private:
+  CUcontext displaced_;
+};
+
+} // namespace sheaf::plugin::cuda

@@ -1,0 +1,138 @@
+// NVIDIA's driver, opened at run time so that programs also start on machines without it.
+#pragma once
+
+#include <cuda.h>
+#include <cudaTypedefs.h>
+
+#include <memory>
+#include <string>
+
+#if CUDA_VERSION < 12030 // what older headers lack of the drivers that we may meet
+struct CUgraphEdgeData {
+  unsigned char from_port, to_port, type, reserved[5];
+};
+#define CU_GRAPH_KERNEL_NODE_PORT_PROGRAMMATIC 1
+#define CU_GRAPH_DEPENDENCY_TYPE_PROGRAMMATIC 1
+using PFN_cuGraphAddDependencies_v12030 = CUresult (*)(CUgraph, const CUgraphNode*, const CUgraphNode*,
+                                                       const CUgraphEdgeData*, size_t);
+using PFN_cuStreamBeginCaptureToGraph_v12030 = CUresult (*)(CUstream, CUgraph, const CUgraphNode*,
+                                                            const CUgraphEdgeData*, size_t, CUstreamCaptureMode);
+#endif
+
+// One name has different signatures in different versions, so each is asked for at the version of the
+// signature that we call. Those newer than the driver stay null.
+#define SHEAF_CUDA_FUNCTIONS(X) \
+  X(cuInit, 2000) \
+  X(cuDriverGetVersion, 2020) \
+  X(cuGetErrorName, 6000) \
+  X(cuGetErrorString, 6000) \
+  X(cuDeviceGet, 2000) \
+  X(cuDeviceGetCount, 2000) \
+  X(cuDeviceGetName, 2000) \
+  X(cuDeviceGetUuid, 11040) \
+  X(cuDeviceTotalMem, 3020) \
+  X(cuDeviceGetAttribute, 2000) \
+  X(cuDeviceCanAccessPeer, 4000) \
+  X(cuDevicePrimaryCtxRetain, 7000) \
+  X(cuCtxGetCurrent, 4000) \
+  X(cuCtxSetCurrent, 4000) \
+  X(cuCtxEnablePeerAccess, 4000) \
+  X(cuCtxDisablePeerAccess, 4000) \
+  X(cuCtxGetStreamPriorityRange, 5050) \
+  X(cuMemGetInfo, 3020) \
+  X(cuMemAlloc, 3020) \
+  X(cuMemAllocManaged, 6000) \
+  X(cuMemHostAlloc, 2020) \
+  X(cuMemFree, 3020) \
+  X(cuMemFreeHost, 2000) \
+  X(cuPointerGetAttributes, 7000) \
+  X(cuMemcpyAsync, 4000) \
+  X(cuMemcpy3DAsync, 3020) \
+  X(cuMemsetD8Async, 3020) \
+  X(cuMemsetD16Async, 3020) \
+  X(cuMemsetD32Async, 3020) \
+  X(cuMemPrefetchAsync, 8000) \
+  X(cuMemAdvise, 8000) \
+  X(cuModuleLoadDataEx, 2010) \
+  X(cuModuleUnload, 2000) \
+  X(cuModuleGetFunction, 2000) \
+  X(cuModuleGetGlobal, 3020) \
+  X(cuFuncGetAttribute, 2020) \
+  X(cuFuncSetAttribute, 9000) \
+  X(cuOccupancyMaxActiveBlocksPerMultiprocessor, 6050) \
+  X(cuLinkCreate, 6050) \
+  X(cuLinkAddData, 6050) \
+  X(cuLinkComplete, 5050) \
+  X(cuLinkDestroy, 5050) \
+  X(cuLaunchKernel, 4000) \
+  X(cuLaunchKernelEx, 11060) \
+  X(cuStreamCreateWithPriority, 5050) \
+  X(cuStreamDestroy, 4000) \
+  X(cuStreamQuery, 2000) \
+  X(cuStreamSynchronize, 2000) \
+  X(cuStreamWaitEvent, 3020) \
+  X(cuStreamBeginCapture, 10010) \
+  X(cuStreamBeginCaptureToGraph, 12030) \
+  X(cuStreamGetCaptureInfo, 11030) \
+  X(cuStreamEndCapture, 10000) \
+  X(cuEventCreate, 2000) \
+  X(cuEventRecord, 2000) \
+  X(cuEventQuery, 2000) \
+  X(cuEventSynchronize, 2000) \
+  X(cuEventElapsedTime, 2000) \
+  X(cuEventDestroy, 4000) \
+  X(cuGraphCreate, 10000) \
+  X(cuGraphDestroy, 10000) \
+  X(cuGraphGetNodes, 10000) \
+  X(cuGraphAddKernelNode, 12000) \
+  X(cuGraphAddMemcpyNode, 10000) \
+  X(cuGraphAddMemsetNode, 10000) \
+  X(cuGraphAddEmptyNode, 10000) \
+  X(cuGraphAddChildGraphNode, 10000) \
+  X(cuGraphAddDependencies, 12030) \
+  X(cuGraphInstantiateWithFlags, 11040) \
+  X(cuGraphUpload, 11010) \
+  X(cuGraphLaunch, 10000) \
+  X(cuGraphExecDestroy, 10000) \
+  X(cuGraphExecKernelNodeSetParams, 12000) \
+  X(cuGraphExecMemcpyNodeSetParams, 10020) \
+  X(cuGraphNodeSetEnabled, 11060)
+
+namespace sheaf::plugin::cuda {
+
+inline constexpr int oldest_driver = 12000;
+
+struct driver_functions {
+  int version = 0; // of CUDA: 1000 * major + 10 * minor
+#define SHEAF_DECLARE(name, since) PFN_##name##_v##since name = nullptr;
+  SHEAF_CUDA_FUNCTIONS(SHEAF_DECLARE)
+#undef SHEAF_DECLARE
+};
+
+// Written only by open_driver(), before there is any device.
+inline driver_functions driver;
+
+// Loads and initialises the driver, for good. Fails as `unavailable`, with the reason.
+void open_driver();
+
+// "13.0"
+std::string version_text(int version);
+// "out of memory (CUDA_ERROR_OUT_OF_MEMORY)"
+std::string error_text(CUresult result);
+// After one of these the context refuses all work until the process ends.
+bool is_sticky(CUresult result);
+
+inline CUdeviceptr device_pointer(const void* address) { return reinterpret_cast<CUdeviceptr>(address); }
+
+// The result is dropped: releasing fails only when the context or the driver has already gone.
+template <auto Function> struct released_by {
+  template <class Handle> void operator()(Handle handle) const { (driver.*Function)(handle); }
+};
+using owned_stream = std::unique_ptr<CUstream_st, released_by<&driver_functions::cuStreamDestroy>>;
+using owned_event = std::unique_ptr<CUevent_st, released_by<&driver_functions::cuEventDestroy>>;
+using owned_module = std::unique_ptr<CUmod_st, released_by<&driver_functions::cuModuleUnload>>;
+using owned_link = std::unique_ptr<CUlinkState_st, released_by<&driver_functions::cuLinkDestroy>>;
+using owned_graph = std::unique_ptr<CUgraph_st, released_by<&driver_functions::cuGraphDestroy>>;
+using owned_instance = std::unique_ptr<CUgraphExec_st, released_by<&driver_functions::cuGraphExecDestroy>>;
+
+} // namespace sheaf::plugin::cuda

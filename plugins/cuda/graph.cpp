@@ -1,0 +1,154 @@
+#include "cuda/graph.hpp"
+
+#include "cuda/event.hpp"
+
+#include <algorithm>
+
+namespace sheaf::plugin::cuda {
+namespace {
+
+// Puts a command's new version into its node, if that is one operation of the node's form.
+class node_updater final : public operation_sink {
+public:
+  node_updater(device& gpu, CUgraphExec instance, placed_command& placed)
+      : gpu_{gpu}, instance_{instance}, placed_{placed} {}
+
+  bool apply(const abi::command& command) && {
+    if (command.kind == abi::command_kind::empty || command.kind == abi::command_kind::hint) return true;
+    if (placed_.form == node_form::other) return false;
+    translate(gpu_, command, fill_method::kernel, *this);
+    if (operations_ == 0) return !placed_.starts_early && !placed_.lets_successor_start && enable(false);
+    return operations_ == 1 && is_applied_ && enable(true);
+  }
+
+  // A node with a programmatic edge keeps the order only while its kernel waits for its predecessor.
+  void add(const kernel_operation& launch) override {
+    const kernel_parameters parameters{launch};
+    is_applied_ = ++operations_ == 1 && placed_.form == node_form::kernel &&
+                  (launch.may_start_early || !placed_.starts_early) &&
+                  driver.cuGraphExecKernelNodeSetParams(instance_, placed_.last, &parameters) == CUDA_SUCCESS;
+  }
+
+  void add(const copy_operation& copy) override {
+    is_applied_ = ++operations_ == 1 && placed_.form == node_form::linear_copy && is_linear(copy) &&
+                  driver.cuGraphExecMemcpyNodeSetParams(instance_, placed_.last, &copy, gpu_.context()) ==
+                      CUDA_SUCCESS;
+  }
+
+  void add(const set_operation& /*set*/) override { ++operations_; }
+
+private:
+  bool enable(bool enabled) {
+    if (placed_.is_enabled != enabled &&
+        driver.cuGraphNodeSetEnabled(instance_, placed_.last, enabled ? 1 : 0) != CUDA_SUCCESS)
+      return false;
+    placed_.is_enabled = enabled;
+    return true;
+  }
+
+  device& gpu_;
+  CUgraphExec instance_;
+  placed_command& placed_;
+  std::size_t operations_ = 0;
+  bool is_applied_ = false;
+};
+
+// Copies the bytes, and points `borrowed` at the copy.
+std::vector<std::byte> keep(const void*& borrowed, std::size_t size) {
+  const auto* first = static_cast<const std::byte*>(borrowed);
+  std::vector<std::byte> copy(first, first + size);
+  borrowed = copy.data();
+  return copy;
+}
+
+} // namespace
+
+void graph::create(abi::device_object* owner, const abi::graph_description* description,
+                   abi::graph_object** result) {
+  device& gpu = *static_cast<device*>(owner);
+  const context_guard guard{gpu};
+  *result = new graph{gpu, *description};
+}
+
+graph::graph(device& gpu, const abi::graph_description& description) : gpu_{gpu} {
+  if (!description.updatable) {
+    instance_ = build_graph(gpu, description, {});
+    instance_.commands = std::vector<placed_command>{};
+    return;
+  }
+  commands_.resize(description.command_count);
+  bytes_.resize(description.command_count);
+  natives_.resize(description.command_count);
+  edges_.assign(description.edges, description.edges + description.edge_count);
+  for (std::uint32_t index = 0; index < description.command_count; ++index) {
+    revision first = make_revision(index, description.commands[index]);
+    swap_in(first);
+  }
+  latest_run_ = make_event(gpu, false);
+  rebuild();
+}
+
+void graph::launch(CUstream stream) {
+  const std::lock_guard lock{mutex_};
+  if (is_stale_) rebuild();
+  if (is_new_instance_) gpu_.check(driver.cuStreamWaitEvent(stream, latest_run_.get(), 0), "order a graph's runs");
+  gpu_.check(driver.cuGraphLaunch(instance_.runnable.get(), stream), "launch a graph");
+  if (latest_run_) gpu_.check(driver.cuEventRecord(latest_run_.get(), stream), "order a graph's runs");
+  is_new_instance_ = false;
+}
+
+void graph::update(const std::uint32_t* indices, const abi::command* commands, std::uint32_t count) {
+  const context_guard guard{gpu_};
+  if (!latest_run_) fail(abi::status::invalid_value, "the graph was not made updatable");
+  std::vector<revision> changes;
+  changes.reserve(count);
+  for (std::uint32_t change = 0; change < count; ++change)
+    changes.push_back(make_revision(indices[change], commands[change]));
+
+  const std::lock_guard lock{mutex_};
+  for (const revision& change : changes)
+    if (change.index >= commands_.size() || change.command.kind != commands_[change.index].kind)
+      fail(abi::status::invalid_value, "the graph has no command of that kind at {}", change.index);
+  for (revision& change : changes) swap_in(change);
+  try {
+    if (is_stale_ || !update_instance(changes)) rebuild();
+  } catch (...) {
+    std::for_each(changes.rbegin(), changes.rend(), [this](revision& earlier) { swap_in(earlier); });
+    is_stale_ = true;
+    throw;
+  }
+}
+
+graph::revision graph::make_revision(std::uint32_t index, const abi::command& command) {
+  revision made{index, command, {}, {}};
+  if (command.kind == abi::command_kind::launch)
+    made.bytes = keep(made.command.launch.arguments, command.launch.argument_size);
+  else if (command.kind == abi::command_kind::fill)
+    made.bytes = keep(made.command.fill.pattern, command.fill.pattern_size);
+  else if (command.kind == abi::command_kind::native)
+    made.native = capture_apart(gpu_, command.native);
+  return made;
+}
+
+void graph::swap_in(revision& other) {
+  std::swap(commands_[other.index], other.command);
+  std::swap(bytes_[other.index], other.bytes);
+  std::swap(natives_[other.index], other.native);
+}
+
+bool graph::update_instance(std::span<const revision> changed) {
+  return std::ranges::all_of(changed, [this](const revision& change) {
+    return node_updater{gpu_, instance_.runnable.get(), instance_.commands[change.index]}.apply(
+        commands_[change.index]);
+  });
+}
+
+void graph::rebuild() {
+  const abi::graph_description description{commands_.data(), static_cast<std::uint32_t>(commands_.size()),
+                                           edges_.data(), edges_.size(), true};
+  instance_ = build_graph(gpu_, description, natives_);
+  is_new_instance_ = true;
+  is_stale_ = false;
+}
+
+} // namespace sheaf::plugin::cuda

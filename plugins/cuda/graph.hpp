@@ -1,0 +1,47 @@
+// A graph that can be launched and updated. Updates go into the instance where CUDA allows it;
+// otherwise the graph is built again.
+#pragma once
+
+#include "cuda/graph_builder.hpp"
+
+namespace sheaf::plugin::cuda {
+
+class graph : public abi::graph_object {
+public:
+  static void create(abi::device_object* owner, const abi::graph_description* description,
+                     abi::graph_object** result);
+  // The context is current, here and in launch().
+  graph(device& gpu, const abi::graph_description& description);
+
+  void launch(CUstream stream);
+  void update(const std::uint32_t* indices, const abi::command* commands, std::uint32_t count);
+
+private:
+  // A command with what it borrows.
+  struct revision {
+    std::uint32_t index;
+    abi::command command;
+    std::vector<std::byte> bytes;
+    native_graphs native;
+  };
+
+  revision make_revision(std::uint32_t index, const abi::command& command);
+  void swap_in(revision& other);
+  bool update_instance(std::span<const revision> changed);
+  void rebuild();
+
+  device& gpu_;
+  std::mutex mutex_; // the driver's graphs are not thread-safe
+  graph_instance instance_;
+
+  // Only an updatable graph has these. The first three have an entry for each command.
+  std::vector<abi::command> commands_;
+  std::vector<std::vector<std::byte>> bytes_;
+  std::vector<native_graphs> natives_;
+  std::vector<abi::graph_edge> edges_;
+  owned_event latest_run_;      // the driver keeps the runs of one instance apart, but not those of two
+  bool is_new_instance_ = false;
+  bool is_stale_ = false; // a failed update has left the instance unlike the commands
+};
+
+} // namespace sheaf::plugin::cuda

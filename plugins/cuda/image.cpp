@@ -1,0 +1,122 @@
+#include "cuda/image.hpp"
+
+namespace sheaf::plugin::cuda {
+namespace {
+
+// The options that make the driver's compiler and linker explain a failure.
+class build_log {
+public:
+  static constexpr unsigned option_count = 2;
+
+  CUjit_option* options() { return options_.data(); }
+  void** values() { return values_.data(); }
+
+  void check(device& gpu, CUresult result, const char* action) const {
+    if (result == CUDA_SUCCESS || result == CUDA_ERROR_OUT_OF_MEMORY || is_sticky(result))
+      gpu.check(result, action);
+    else
+      fail(abi::status::build_failed, "cannot {} on {}: {}{}{}", action, gpu.describe()->name,
+           error_text(result), text_.front() != '\0' ? "\n" : "", text_.c_str());
+  }
+
+private:
+  std::string text_ = std::string(8192, '\0');
+  std::array<CUjit_option, option_count> options_{CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
+  std::array<void*, option_count> values_{text_.data(), reinterpret_cast<void*>(text_.size())};
+};
+
+CUjitInputType input_type(abi::image_format format) {
+  if (format == abi::image_format::ptx) return CU_JIT_INPUT_PTX;
+  return format == abi::image_format::cubin ? CU_JIT_INPUT_CUBIN : CU_JIT_INPUT_FATBINARY;
+}
+
+owned_module load_module(device& gpu, const void* image) {
+  build_log log;
+  CUmodule loaded = nullptr;
+  log.check(gpu, driver.cuModuleLoadDataEx(&loaded, image, build_log::option_count, log.options(), log.values()),
+            "load an image");
+  return owned_module{loaded};
+}
+
+owned_module link_module(device& gpu, std::span<const stored_image* const> images) {
+  build_log log;
+  CUlinkState state = nullptr;
+  log.check(gpu, driver.cuLinkCreate(build_log::option_count, log.options(), log.values(), &state),
+            "start the linker");
+  const owned_link linker{state};
+  for (const stored_image* image : images) {
+    void* bytes = const_cast<char*>(image->bytes.c_str());
+    log.check(gpu,
+              driver.cuLinkAddData(state, input_type(image->format), bytes, image->bytes.size(), "device image",
+                                   0, nullptr, nullptr),
+              "link an image");
+  }
+  void* linked = nullptr; // belongs to the linker
+  std::size_t size = 0;
+  log.check(gpu, driver.cuLinkComplete(state, &linked, &size), "link device code");
+  return load_module(gpu, linked);
+}
+
+} // namespace
+
+executable::executable(abi::device_object* owner, std::span<const stored_image* const> images)
+    : gpu_{*static_cast<device*>(owner)} {
+  const context_guard guard{gpu_};
+  std::vector<owned_module> modules; // so that a failure unloads them while the context is current
+  std::vector<const stored_image*> relocatable;
+  for (const stored_image* image : images) {
+    if (image->relocatable)
+      relocatable.push_back(image);
+    else
+      modules.push_back(load_module(gpu_, image->bytes.c_str()));
+  }
+  if (!relocatable.empty()) modules.push_back(link_module(gpu_, relocatable));
+  modules_ = std::move(modules);
+}
+
+executable::~executable() {
+  try {
+    const context_guard guard{gpu_};
+    modules_.clear();
+  } catch (const failure&) {
+    for (owned_module& gone_with_its_context : modules_) (void)gone_with_its_context.release();
+  }
+}
+
+void executable::bind_global(const char* symbol, void* address) {
+  const context_guard guard{gpu_};
+  CUstream stream = gpu_.service_stream();
+  bool is_bound = false;
+  for (const owned_module& module : modules_) {
+    CUdeviceptr variable = 0;
+    std::size_t size = 0;
+    const CUresult result = driver.cuModuleGetGlobal(&variable, &size, module.get(), symbol);
+    if (result == CUDA_ERROR_NOT_FOUND) continue;
+    gpu_.check(result, "find a variable");
+    if (size != sizeof address) fail(abi::status::invalid_value, "variable {} is not a pointer", symbol);
+    gpu_.check(driver.cuMemcpyAsync(variable, device_pointer(&address), size, stream), "set a variable");
+    gpu_.check(driver.cuStreamSynchronize(stream), "set a variable");
+    is_bound = true;
+  }
+  if (!is_bound) fail(abi::status::invalid_value, "the program has no variable {}", symbol);
+}
+
+CUfunction executable::find_function(const char* symbol) const {
+  for (const owned_module& module : modules_) {
+    CUfunction function = nullptr;
+    const CUresult result = driver.cuModuleGetFunction(&function, module.get(), symbol);
+    if (result == CUDA_ERROR_NOT_FOUND) continue;
+    gpu_.check(result, "load a kernel");
+    return function;
+  }
+  fail(abi::status::invalid_value, "the program has no kernel {}", symbol);
+}
+
+std::unique_ptr<kernel> executable::make_kernel(const abi::entry_view& entry) const {
+  const context_guard guard{gpu_};
+  const bool has_wide = entry.wide_symbol != nullptr && entry.resources.wide_items > 1;
+  return std::make_unique<kernel>(gpu_, entry, find_function(entry.symbol),
+                                  has_wide ? find_function(entry.wide_symbol) : nullptr);
+}
+
+} // namespace sheaf::plugin::cuda

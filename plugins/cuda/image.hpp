@@ -1,0 +1,31 @@
+// Programs of a GPU: images that the driver has loaded as modules.
+#pragma once
+
+#include "common/stored_program.hpp"
+#include "cuda/kernel.hpp"
+
+namespace sheaf::plugin::cuda {
+
+class executable {
+public:
+  using kernel_type = kernel;
+
+  executable(abi::device_object* owner, std::span<const stored_image* const> images);
+  executable(const executable&) = delete;
+  executable& operator=(const executable&) = delete;
+  ~executable();
+
+  void bind_global(const char* symbol, void* address);
+  std::unique_ptr<kernel> make_kernel(const abi::entry_view& entry) const;
+  // The context is current.
+  CUfunction find_function(const char* symbol) const;
+
+private:
+  device& gpu_;
+  // One for each self-contained image, and one for all the relocatable ones together.
+  std::vector<owned_module> modules_;
+};
+
+using program = stored_program<executable>;
+
+} // namespace sheaf::plugin::cuda

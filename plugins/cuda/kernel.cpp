@@ -1,0 +1,176 @@
+#include "cuda/kernel.hpp"
+
+#include "common/arithmetic.hpp"
+#include "common/command_shape.hpp"
+
+#include <limits>
+
+namespace sheaf::plugin::cuda {
+namespace {
+
+constexpr std::uint32_t warp_size = abi::sub_group_size;
+constexpr std::uint32_t usual_block_size = 256;
+constexpr std::uint32_t smallest_block_size = 64;
+
+std::uint64_t saturated_product(const std::uint64_t (&factors)[abi::axes]) {
+  std::uint64_t product = 1;
+  for (const std::uint64_t factor : factors)
+    if (__builtin_mul_overflow(product, factor, &product)) return std::numeric_limits<std::uint64_t>::max();
+  return product;
+}
+
+unsigned at_most(std::uint64_t value, unsigned limit) {
+  return static_cast<unsigned>(std::min<std::uint64_t>(value, limit));
+}
+
+// A warp along x coalesces its accesses, and rows beneath it share cache lines with their neighbours.
+// Threads that the other axes cannot use go back to x.
+launch_shape block_shape(std::uint64_t width, std::uint64_t height, std::uint64_t depth, unsigned threads,
+                         unsigned max_depth) {
+  if (height == 1 && depth == 1) return {at_most(width, threads), 1, 1};
+  unsigned x = at_most(width, std::min(warp_size, threads));
+  const unsigned y = at_most(height, threads / x);
+  const unsigned z = at_most(depth, std::min(threads / (x * y), max_depth));
+  x = at_most(width, threads / (x * y * z) * x);
+  return {x, y, z};
+}
+
+} // namespace
+
+kernel::kernel(device& gpu, const abi::entry_view& entry, CUfunction function, CUfunction wide)
+    : gpu_{gpu}, kind_{entry.kind}, argument_size_{entry.argument_size},
+      may_start_early_{gpu.launches_early() && (entry.resources.flags & abi::entry_waits_for_predecessor) != 0} {
+  info.max_group_size = attribute(function, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
+  info.registers = attribute(function, CU_FUNC_ATTRIBUTE_NUM_REGS);
+  info.static_local_memory = attribute(function, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES);
+  info.private_memory = attribute(function, CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES);
+  allowed_local_memory_ = attribute(function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES);
+  plain_ = make_variant(function, 1);
+  if (wide != nullptr) wide_ = make_variant(wide, entry.resources.wide_items);
+}
+
+std::uint32_t kernel::attribute(CUfunction function, CUfunction_attribute which) const {
+  int value = 0;
+  gpu_.check(driver.cuFuncGetAttribute(&value, which, function), "read a kernel's limits");
+  return static_cast<std::uint32_t>(value);
+}
+
+std::uint32_t kernel::resident_blocks(CUfunction function, std::uint32_t block_size,
+                                      std::uint32_t local_size) const {
+  int blocks = 0;
+  gpu_.check(driver.cuOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, function, static_cast<int>(block_size),
+                                                                local_size),
+             "compute a kernel's occupancy");
+  return static_cast<std::uint32_t>(blocks);
+}
+
+// Half-sized blocks waste less of the register file when a kernel needs much of it.
+kernel::variant kernel::make_variant(CUfunction function, std::uint32_t items_per_thread) const {
+  std::uint32_t size = std::min(usual_block_size, attribute(function, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK));
+  if (kind_ == abi::kernel_kind::range && size == usual_block_size &&
+      resident_blocks(function, size / 2, 0) > 2 * resident_blocks(function, size, 0))
+    size /= 2;
+  return {function, size, items_per_thread};
+}
+
+// All launches of a function share its limit, so it is raised once, all the way.
+void kernel::allow_local_memory(std::uint32_t size) {
+  if (size <= allowed_local_memory_.load(std::memory_order_acquire)) return;
+  check_local_memory(std::uint64_t{size} + info.static_local_memory, *gpu_.describe());
+  const std::uint32_t most = gpu_.describe()->local_memory_size - info.static_local_memory;
+  gpu_.check(driver.cuFuncSetAttribute(plain_.function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+                                       static_cast<int>(most)),
+             "raise a kernel's local memory limit");
+  allowed_local_memory_ = most;
+}
+
+void kernel::max_resident_groups(std::uint32_t group_size, std::uint32_t local_memory_size,
+                                 std::uint32_t* count) {
+  *count = 0;
+  if (group_size > info.max_group_size ||
+      std::uint64_t{local_memory_size} + info.static_local_memory > gpu_.describe()->local_memory_size)
+    return;
+  const context_guard guard{gpu_};
+  allow_local_memory(local_memory_size);
+  *count = resident_blocks(plain_.function, group_size, local_memory_size);
+}
+
+kernel_operation kernel::plan(const abi::launch_command& launch) {
+  if (launch.argument_size < argument_size_)
+    fail(abi::status::invalid_value, "the kernel takes {} bytes of arguments, but the launch has {}",
+         argument_size_, launch.argument_size);
+  allow_local_memory(launch.local_memory_size);
+  kernel_operation mapped{.function = plain_.function,
+                          .local_memory_size = launch.local_memory_size,
+                          .may_start_early = may_start_early_,
+                          .arguments = launch.arguments,
+                          .argument_size = launch.argument_size};
+  if (kind_ == abi::kernel_kind::foreign) mapped.passes = kernel_operation::convention::packed;
+
+  if (kind_ == abi::kernel_kind::range) {
+    if (has_groups(launch)) fail(abi::status::invalid_launch, "a kernel over a range has no work-groups");
+    map_range(launch, mapped);
+  } else if (has_groups(launch)) {
+    check_groups(launch, *gpu_.describe(), info.max_group_size);
+    for (unsigned axis = 0; axis < abi::axes; ++axis) {
+      mapped.grid[axis] = static_cast<unsigned>(launch.extent[axis]);
+      mapped.block[axis] = launch.group_size[axis];
+    }
+  } else if (kind_ != abi::kernel_kind::single_task) {
+    divide_range(launch, mapped);
+  }
+  return mapped;
+}
+
+void kernel::map_range(const abi::launch_command& launch, kernel_operation& mapped) const {
+  const abi::device_info& limits = *gpu_.describe();
+  const auto [width, height, depth] = launch.extent;
+  const std::uint64_t items = saturated_product(launch.extent);
+
+  // Several items a thread pay only while every thread that the card can hold has its full share.
+  const std::uint64_t resident_threads = std::uint64_t{limits.compute_units} * limits.max_items_per_compute_unit;
+  const bool is_wide = wide_.function != nullptr && launch.local_memory_size == 0 &&
+                       items >= resident_threads * wide_.items_per_thread &&
+                       width >= std::uint64_t{2} * warp_size * wide_.items_per_thread;
+  const variant& chosen = is_wide ? wide_ : plain_;
+  // A small range in small blocks reaches more multiprocessors.
+  unsigned threads = chosen.block_size;
+  while (threads > smallest_block_size && items < std::uint64_t{threads} / 2 * limits.compute_units) threads /= 2;
+
+  const std::uint64_t threads_along_x = is_wide ? divide_up(width, chosen.items_per_thread) : width;
+  mapped.function = chosen.function;
+  mapped.passes = kernel_operation::convention::range_and_block;
+  mapped.range = {{width, height, depth}, 0, 0};
+  mapped.block = block_shape(threads_along_x, height, depth, threads, limits.max_group_extent[2]);
+
+  std::uint64_t blocks[abi::axes]{divide_up(threads_along_x, mapped.block[0]), divide_up(height, mapped.block[1]),
+                                  divide_up(depth, mapped.block[2])};
+  if (blocks[1] > limits.max_group_count[1] || blocks[2] > limits.max_group_count[2]) {
+    mapped.range.folded_x = static_cast<std::uint32_t>(blocks[0]);
+    mapped.range.folded_y = static_cast<std::uint32_t>(blocks[1]);
+    blocks[0] = saturated_product(blocks);
+    blocks[1] = blocks[2] = 1;
+  }
+  if (blocks[0] > limits.max_group_count[0])
+    fail(abi::status::invalid_launch, "a range of {} by {} by {} needs {} blocks; the limit of {} is {}", depth,
+         height, width, blocks[0], limits.name, limits.max_group_count[0]);
+  for (unsigned axis = 0; axis < abi::axes; ++axis) mapped.grid[axis] = static_cast<unsigned>(blocks[axis]);
+}
+
+// A foreign kernel tests no bounds of ours, so its blocks must divide the range.
+void kernel::divide_range(const abi::launch_command& launch, kernel_operation& mapped) const {
+  const abi::device_info& limits = *gpu_.describe();
+  abi::launch_command grouped = launch;
+  unsigned threads = plain_.block_size;
+  for (unsigned axis = 0; axis < abi::axes; ++axis) {
+    unsigned size = at_most(launch.extent[axis], std::min(threads, limits.max_group_extent[axis]));
+    while (launch.extent[axis] % size != 0) --size;
+    threads /= size;
+    grouped.group_size[axis] = mapped.block[axis] = size;
+    grouped.extent[axis] /= size;
+    mapped.grid[axis] = static_cast<unsigned>(grouped.extent[axis]);
+  }
+  check_groups(grouped, limits, info.max_group_size);
+}
+
+} // namespace sheaf::plugin::cuda

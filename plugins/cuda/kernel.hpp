@@ -1,0 +1,43 @@
+// A loaded kernel, and how a launch of it maps to a grid.
+#pragma once
+
+#include "cuda/device.hpp"
+#include "cuda/operation.hpp"
+
+namespace sheaf::plugin::cuda {
+
+class kernel : public abi::kernel_object {
+public:
+  // The context is current. `wide` may be null.
+  kernel(device& gpu, const abi::entry_view& entry, CUfunction function, CUfunction wide);
+
+  void max_resident_groups(std::uint32_t group_size, std::uint32_t local_memory_size, std::uint32_t* count);
+  // The context is current, and the launch is not empty. Throws if it does not fit the device.
+  kernel_operation plan(const abi::launch_command& launch);
+
+  abi::kernel_info info{};
+
+private:
+  // One entry point, with the block size that suits it when the choice is ours.
+  struct variant {
+    CUfunction function = nullptr;
+    std::uint32_t block_size = 0;
+    std::uint32_t items_per_thread = 1;
+  };
+
+  std::uint32_t attribute(CUfunction function, CUfunction_attribute which) const;
+  std::uint32_t resident_blocks(CUfunction function, std::uint32_t block_size, std::uint32_t local_size) const;
+  variant make_variant(CUfunction function, std::uint32_t items_per_thread) const;
+  void allow_local_memory(std::uint32_t size);
+  void map_range(const abi::launch_command& launch, kernel_operation& mapped) const;
+  void divide_range(const abi::launch_command& launch, kernel_operation& mapped) const;
+
+  device& gpu_;
+  abi::kernel_kind kind_;
+  std::uint32_t argument_size_;
+  bool may_start_early_;
+  variant plain_, wide_;
+  std::atomic<std::uint32_t> allowed_local_memory_{0};
+};
+
+} // namespace sheaf::plugin::cuda

@@ -1,0 +1,58 @@
+// The CUDA plugin's table.
+#include "cuda/graph.hpp"
+#include "cuda/image.hpp"
+#include "cuda/memory.hpp"
+#include "cuda/stream.hpp"
+
+namespace sheaf::plugin::cuda {
+namespace {
+
+constexpr abi::plugin_table table{
+    .version = abi::plugin_version,
+    .size = sizeof(abi::plugin_table),
+    .backend = "cuda",
+    .last_error = last_error,
+    .shut_down = [] {}, // it has no threads
+
+    .list_devices = guarded<&device::list>,
+    .describe_device = plain<&device::describe>,
+    .query_device = guarded<&device::query>,
+
+    .allocate = guarded<&allocate>,
+    .deallocate = guarded<&deallocate>,
+    .find_memory = guarded<&find_memory>,
+
+    .rank_image = plain<&device::rank>,
+    .create_program = guarded<&program::create>,
+    .compile_program = guarded<&program::compile>,
+    .build_program = guarded<&program::build>,
+    .link_programs = guarded<&program::link>,
+    .program_type = plain<&program::type>,
+    .bind_global = guarded<&program::bind_global>,
+    .get_kernel = guarded<&program::get_kernel>,
+    .max_resident_groups = guarded<&kernel::max_resident_groups>,
+    .release_program = release<program>,
+
+    .create_stream = guarded<&stream::create>,
+    .submit = guarded<&stream::submit>,
+    .stream_wait = guarded<&stream::wait_for>,
+    .finish_stream = guarded<&stream::finish>,
+    .native_stream = plain<&stream::native>,
+    .release_stream = release<stream>,
+
+    .create_event = guarded<&event::create>,
+    .record_event = guarded<&event::record>,
+    .finish_event = guarded<&event::finish>,
+    .event_time = guarded<&event::time>,
+    .native_event = plain<&event::native>,
+    .release_event = release<event>,
+
+    .create_graph = guarded<&graph::create>,
+    .update_graph = guarded<&graph::update>,
+    .release_graph = release<graph>,
+};
+
+} // namespace
+} // namespace sheaf::plugin::cuda
+
+const sheaf::abi::plugin_table* sheaf_plugin_table() { return &sheaf::plugin::cuda::table; }

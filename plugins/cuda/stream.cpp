@@ -1,0 +1,116 @@
+#include "cuda/stream.hpp"
+
+#include "common/command_shape.hpp"
+#include "cuda/graph.hpp"
+#include "cuda/memory.hpp"
+#include "cuda/translate.hpp"
+
+namespace sheaf::plugin::cuda {
+namespace {
+
+constexpr std::chrono::seconds time_base_life{1};
+
+// In CUDA a lower number is more urgent, and the default is already the least urgent.
+int native_priority(device& gpu, std::int32_t priority) {
+  if (priority == 0) return 0;
+  int least = 0;
+  int greatest = 0;
+  gpu.check(driver.cuCtxGetStreamPriorityRange(&least, &greatest), "ask for stream priorities");
+  return priority > 0 ? greatest : least;
+}
+
+CUresult launch_in_order(const kernel_parameters& call, CUstream stream) {
+  return driver.cuLaunchKernel(call.func, call.gridDimX, call.gridDimY, call.gridDimZ, call.blockDimX,
+                               call.blockDimY, call.blockDimZ, call.sharedMemBytes, stream, call.kernelParams,
+                               call.extra);
+}
+
+CUresult launch_early(const kernel_parameters& call, CUstream stream) {
+  CUlaunchAttribute overlap{};
+  overlap.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION;
+  overlap.value.programmaticStreamSerializationAllowed = 1;
+  const CUlaunchConfig config{call.gridDimX,  call.gridDimY,       call.gridDimZ, call.blockDimX, call.blockDimY,
+                              call.blockDimZ, call.sharedMemBytes, stream,        &overlap,       1};
+  return driver.cuLaunchKernelEx(&config, call.func, call.kernelParams, call.extra);
+}
+
+} // namespace
+
+void stream::create(abi::device_object* owner, const abi::stream_options* options,
+                    abi::stream_object** result) {
+  device& gpu = *static_cast<device*>(owner);
+  const context_guard guard{gpu};
+  *result = new stream{gpu, *options};
+}
+
+stream::stream(device& gpu, const abi::stream_options& options)
+    : gpu_{gpu}, owned_{options.adopt ? nullptr : gpu.make_stream(native_priority(gpu, options.priority))},
+      handle_{options.adopt ? static_cast<CUstream>(options.native) : owned_.get()} {}
+
+void stream::submit(const abi::command* command) {
+  const context_guard guard{gpu_};
+  if (command->kind != abi::command_kind::launch) end_kernel_chain();
+  switch (command->kind) {
+  case abi::command_kind::hint:
+    if (!does_nothing(*command)) apply_hint(gpu_, command->hint, handle_);
+    break;
+  case abi::command_kind::native: run_native(command->native, handle_); break;
+  case abi::command_kind::graph: static_cast<graph*>(command->graph.graph)->launch(handle_); break;
+  default: translate(gpu_, *command, fill_method::cheapest, *this);
+  }
+}
+
+void stream::add(const kernel_operation& launch) {
+  const kernel_parameters call{launch};
+  const bool is_early = launch.may_start_early && follows_our_kernel_.load(std::memory_order_relaxed);
+  gpu_.check(is_early ? launch_early(call, handle_) : launch_in_order(call, handle_), "launch a kernel");
+  follows_our_kernel_.store(launch.may_start_early, std::memory_order_relaxed);
+}
+
+void stream::add(const set_operation& set) {
+  CUresult result = CUDA_SUCCESS;
+  if (set.elementSize == 1)
+    result = driver.cuMemsetD8Async(set.dst, static_cast<unsigned char>(set.value), set.width, handle_);
+  else if (set.elementSize == 2)
+    result = driver.cuMemsetD16Async(set.dst, static_cast<unsigned short>(set.value), set.width, handle_);
+  else
+    result = driver.cuMemsetD32Async(set.dst, set.value, set.width, handle_);
+  gpu_.check(result, "fill memory");
+}
+
+void stream::add(const copy_operation& copy) {
+  gpu_.check(is_linear(copy) ? driver.cuMemcpyAsync(copy.dstDevice, copy.srcDevice, copy.WidthInBytes, handle_)
+                             : driver.cuMemcpy3DAsync(&copy, handle_),
+             "copy memory");
+}
+
+void stream::wait_for(abi::event_object* awaited) {
+  const context_guard guard{gpu_};
+  end_kernel_chain();
+  gpu_.check(driver.cuStreamWaitEvent(handle_, static_cast<event*>(awaited)->handle(), 0), "wait for an event");
+}
+
+abi::status stream::finish(bool block) {
+  const context_guard guard{gpu_};
+  if (!block) return gpu_.progress(driver.cuStreamQuery(handle_));
+  end_kernel_chain();
+  return gpu_.progress(driver.cuStreamSynchronize(handle_));
+}
+
+void stream::record(CUevent marker) {
+  end_kernel_chain();
+  gpu_.check(driver.cuEventRecord(marker, handle_), "record an event");
+}
+
+// Timed events come in pairs, a command's start and end, which must share their base.
+const std::shared_ptr<time_base>& stream::recent_time_base() {
+  const auto now = std::chrono::steady_clock::now();
+  if (timed_events_ % 2 == 0 && now >= time_base_expiry_) {
+    time_base_ = std::make_shared<time_base>(gpu_, handle_);
+    time_base_expiry_ = now + time_base_life;
+  }
+  ++timed_events_;
+  return time_base_;
+}
+
+} // namespace sheaf::plugin::cuda

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "cuda/event.hpp"
+#include "cuda/operation.hpp"
+
+#include <chrono>
+
+namespace sheaf::plugin::cuda {
+
+class stream final : public abi::stream_object, private operation_sink {
+public:
+  static void create(abi::device_object* owner, const abi::stream_options* options,
+                     abi::stream_object** result);
+  stream(device& gpu, const abi::stream_options& options);
+
+  void submit(const abi::command* command);
+  void wait_for(abi::event_object* awaited);
+  abi::status finish(bool block);
+  void* native() const { return handle_; }
+
+  // For events. The context is current.
+  void record(CUevent marker);
+  const std::shared_ptr<time_base>& recent_time_base();
+
+private:
+  void add(const kernel_operation& launch) override;
+  void add(const set_operation& set) override;
+  void add(const copy_operation& copy) override;
+  void end_kernel_chain() { follows_our_kernel_.store(false, std::memory_order_relaxed); }
+
+  device& gpu_;
+  owned_stream owned_; // null if adopted
+  CUstream handle_;
+  // A kernel starts early only right behind another that may. Atomic, since finish() overlaps the rest.
+  std::atomic<bool> follows_our_kernel_{false};
+
+  std::shared_ptr<time_base> time_base_;
+  std::chrono::steady_clock::time_point time_base_expiry_;
+  std::uint64_t timed_events_ = 0;
+};
+
+} // namespace sheaf::plugin::cuda
