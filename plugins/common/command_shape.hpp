@@ -38,8 +38,8 @@ inline void check_groups(const abi::launch_command& launch, const abi::device_in
            launch.extent[axis], "xyz"[axis], device.name, device.max_group_count[axis]);
   }
   if (const std::uint64_t items = items_per_group(launch); items == 0 || items > kernel_limit)
-    fail(abi::status::invalid_launch, "a work-group has {} items; the limit of this kernel on {} is {}", items,
-         device.name, kernel_limit);
+    fail(abi::status::invalid_launch, "a work-group has {} items; the limit of this kernel on {} is {}",
+         items, device.name, kernel_limit);
 }
 
 inline void check_local_memory(std::uint64_t size, const abi::device_info& device) {

@@ -217,7 +217,8 @@ private:
     for (bool is_first_pass = true, again = true; again; is_first_pass = false) {
       again = false;
       for (fiber& lane : lanes) {
-        if (is_first_pass ? lane.state == item_state::finished : lane.state != item_state::at_sub_group_barrier)
+        if (is_first_pass ? lane.state == item_state::finished
+                          : lane.state != item_state::at_sub_group_barrier)
           continue;
         give_turn(call, lane);
         again |= lane.state == item_state::at_sub_group_barrier;
@@ -253,13 +254,16 @@ private:
 
 } // namespace
 
-void run_share(const kernel_call& call, abi::cpu_work work) { item_scheduler::of_this_thread().run(call, work); }
+void run_share(const kernel_call& call, abi::cpu_work work) {
+  item_scheduler::of_this_thread().run(call, work);
+}
 
 void* find_service(std::string_view name) {
   const auto address = [](auto* function) { return reinterpret_cast<void*>(function); };
   if (name == "__sheaf_cpu_item") return address(item_service);
   if (name == "__sheaf_cpu_group_barrier") return address(barrier_service<item_state::at_group_barrier>);
-  if (name == "__sheaf_cpu_sub_group_barrier") return address(barrier_service<item_state::at_sub_group_barrier>);
+  if (name == "__sheaf_cpu_sub_group_barrier")
+    return address(barrier_service<item_state::at_sub_group_barrier>);
   if (name == "__sheaf_cpu_address_space") return address(address_space_service);
   if (name == "__sheaf_cpu_fault") return address(fault_service);
   return nullptr;

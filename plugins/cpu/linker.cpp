@@ -178,7 +178,8 @@ private:
     case R_X86_64_REX_GOTPCRELX: target = number_of(&far_reference_to(target).address); break;
     default:
       fail(abi::status::build_failed,
-           "the CPU image has a relocation of type {}; it must be position-independent, small-model code", type);
+           "the CPU image has a relocation of type {}; it must be position-independent, small-model code",
+           type);
     }
 
     const auto value = static_cast<std::int64_t>(target + static_cast<std::uint64_t>(relocation.r_addend) -

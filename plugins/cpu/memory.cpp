@@ -24,7 +24,8 @@ template <class Box, class Visit>
 void for_each_run(const Box& box, std::uint64_t unit, origin from, const Visit& visit) {
   thread_pool& pool = thread_pool::instance();
   const std::uint64_t size = box.width * box.height * box.depth;
-  const std::uint64_t piece = std::max(smallest_shared_piece, divide_up(size, std::uint64_t{4} * pool.width()));
+  const std::uint64_t piece =
+      std::max(smallest_shared_piece, divide_up(size, std::uint64_t{4} * pool.width()));
   pool.share(from, 0, size, round_up(piece, unit), [&](std::uint64_t begin, std::uint64_t end) {
     while (begin < end) {
       const std::uint64_t x = begin % box.width;
@@ -61,7 +62,9 @@ void allocate(abi::device_object* /*owner*/, abi::memory_kind /*kind*/, std::uin
   prefer_huge_pages(*address, size);
 }
 
-void deallocate(abi::device_object* /*owner*/, abi::memory_kind /*kind*/, void* address) { std::free(address); }
+void deallocate(abi::device_object* /*owner*/, abi::memory_kind /*kind*/, void* address) {
+  std::free(address);
+}
 
 abi::status find_memory(const void* /*address*/, abi::pointer_info* /*info*/) {
   return report(abi::status::invalid_value, "no other library allocates memory of the CPU device");

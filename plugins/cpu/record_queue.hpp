@@ -24,7 +24,8 @@ public:
   };
 
   record_queue() {
-    for (std::size_t made = 1; made < kept_blocks; ++made) spare_.push_back(std::make_unique<block>(block_size));
+    for (std::size_t made = 1; made < kept_blocks; ++made)
+      spare_.push_back(std::make_unique<block>(block_size));
   }
 
   // `alignment` is a power of two up to a page.
@@ -90,7 +91,8 @@ private:
   void recycle(std::unique_ptr<block> used) {
     const std::lock_guard lock{spare_mutex_};
     reader_is_stuck_ = false;
-    if (spare_.size() < kept_blocks - 1 && used->pages.size() == block_size) spare_.push_back(std::move(used));
+    if (spare_.size() < kept_blocks - 1 && used->pages.size() == block_size)
+      spare_.push_back(std::move(used));
     block_freed_.notify_one();
   }
 

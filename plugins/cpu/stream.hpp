@@ -23,7 +23,8 @@ private:
 
 class event : public abi::event_object {
 public:
-  static void create(abi::device_object* owner, std::uint32_t flags, void* native, abi::event_object** result);
+  static void create(abi::device_object* owner, std::uint32_t flags, void* native,
+                     abi::event_object** result);
 
   void record(abi::stream_object* target);
   milestone latest_recording();

@@ -232,7 +232,8 @@ bool thread_pool::helper::join_job() {
   if (pool_.open_seats_.load(std::memory_order_relaxed) == 0) return false;
   std::unique_lock lock{pool_.lock_};
   const auto found = std::ranges::find_if(pool_.jobs_, [&](const job* open) {
-    return open->seats != 0 && open->from.source == awaited_.source && open->from.position <= awaited_.position;
+    return open->seats != 0 && open->from.source == awaited_.source &&
+           open->from.position <= awaited_.position;
   });
   if (found == pool_.jobs_.end()) return false;
   pool_.join(**found, lock);

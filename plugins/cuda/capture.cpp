@@ -15,9 +15,10 @@ public:
   // Into `parent` behind `frontier`; without them, into a new graph.
   capture(device& gpu, CUgraph parent, std::vector<CUgraphNode>* frontier)
       : gpu_{gpu}, stream_{gpu.make_stream()}, built_{make_graph(gpu)}, frontier_{frontier} {
-    gpu.check(frontier != nullptr ? driver.cuStreamBeginCaptureToGraph(stream_.get(), parent, frontier->data(),
-                                                                       nullptr, frontier->size(), capture_mode)
-                                  : driver.cuStreamBeginCapture(stream_.get(), capture_mode),
+    gpu.check(frontier != nullptr
+                  ? driver.cuStreamBeginCaptureToGraph(stream_.get(), parent, frontier->data(), nullptr,
+                                                       frontier->size(), capture_mode)
+                  : driver.cuStreamBeginCapture(stream_.get(), capture_mode),
               "capture a native command");
   }
 
@@ -52,7 +53,8 @@ private:
     const CUgraphNode* last = nullptr;
     std::size_t count = 0;
     result_ = driver.cuStreamGetCaptureInfo(stream_.get(), &status, nullptr, nullptr, &last, &count);
-    if (result_ == CUDA_SUCCESS && status == CU_STREAM_CAPTURE_STATUS_ACTIVE) frontier_->assign(last, last + count);
+    if (result_ == CUDA_SUCCESS && status == CU_STREAM_CAPTURE_STATUS_ACTIVE)
+      frontier_->assign(last, last + count);
   }
 
   bool is_empty(CUgraph graph) {

@@ -151,7 +151,8 @@ void device::query(abi::device_query query, abi::device_object* peer, std::uint6
   case abi::device_query::can_access_peer: {
     int can = 0;
     if (peer != this)
-      check(driver.cuDeviceCanAccessPeer(&can, handle_, static_cast<device*>(peer)->handle_), "ask for peers");
+      check(driver.cuDeviceCanAccessPeer(&can, handle_, static_cast<device*>(peer)->handle_),
+            "ask for peers");
     *value = can != 0 ? 1 : 0;
     break;
   }
@@ -161,14 +162,15 @@ void device::query(abi::device_query query, abi::device_object* peer, std::uint6
     *value = reinterpret_cast<std::uint64_t>(context_guard::enter(*this));
     break;
   case abi::device_query::leave_context: context_guard::leave(reinterpret_cast<CUcontext>(*value)); break;
+  case abi::device_query::owns_context: *value = owns(reinterpret_cast<CUcontext>(*value)) ? 1 : 0; break;
   case abi::device_query::end_capture: end_capture_on_this_thread(); break;
   }
 }
 
 void device::set_peer_access(device& peer, bool enable) {
   const context_guard guard{*this};
-  const CUresult result =
-      enable ? driver.cuCtxEnablePeerAccess(peer.context(), 0) : driver.cuCtxDisablePeerAccess(peer.context());
+  const CUresult result = enable ? driver.cuCtxEnablePeerAccess(peer.context(), 0)
+                                 : driver.cuCtxDisablePeerAccess(peer.context());
   // The context is shared, so another library may have been first.
   if (result != CUDA_ERROR_PEER_ACCESS_ALREADY_ENABLED) check(result, "change the access to a peer");
 }
@@ -181,6 +183,14 @@ CUcontext device::retain_context() {
     context_ = retained;
   }
   return context_;
+}
+
+// Retaining a context that is already active creates nothing.
+bool device::owns(CUcontext candidate) {
+  unsigned flags = 0;
+  int is_active = 0;
+  check(driver.cuDevicePrimaryCtxGetState(handle_, &flags, &is_active), "ask for the context's state");
+  return is_active != 0 && context() == candidate;
 }
 
 owned_stream device::make_stream(int priority) {

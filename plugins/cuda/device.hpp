@@ -52,6 +52,7 @@ public:
 private:
   [[noreturn]] void raise(CUresult result, const char* action);
   CUcontext retain_context();
+  bool owns(CUcontext candidate);
   std::uint32_t attribute(CUdevice_attribute which);
   void read_limits();
   void set_peer_access(device& peer, bool enable);

@@ -17,7 +17,8 @@ void find_function(PFN_cuGetProcAddress_v12000 find, const char* name, int since
   void* address = nullptr;
   CUdriverProcAddressQueryResult outcome{};
   const CUresult result = find(name, &address, since, CU_GET_PROC_ADDRESS_LEGACY_STREAM, &outcome);
-  if (result == CUDA_ERROR_STUB_LIBRARY) fail(unavailable, "libcuda.so.1 is the toolkit's stub, not a driver");
+  if (result == CUDA_ERROR_STUB_LIBRARY)
+    fail(unavailable, "libcuda.so.1 is the toolkit's stub, not a driver");
   if (result != CUDA_SUCCESS || address == nullptr)
     fail(unavailable, "the NVIDIA driver lacks {} (error {})", name, static_cast<int>(result));
   function = reinterpret_cast<Function>(address);

@@ -26,7 +26,8 @@ std::int64_t host_time_of(device& gpu, CUevent finished) {
 
 owned_event make_event(device& gpu, bool timed) {
   CUevent made = nullptr;
-  gpu.check(driver.cuEventCreate(&made, timed ? CU_EVENT_DEFAULT : CU_EVENT_DISABLE_TIMING), "create an event");
+  gpu.check(driver.cuEventCreate(&made, timed ? CU_EVENT_DEFAULT : CU_EVENT_DISABLE_TIMING),
+            "create an event");
   return owned_event{made};
 }
 

@@ -27,7 +27,8 @@ private:
 
 class event : public abi::event_object {
 public:
-  static void create(abi::device_object* owner, std::uint32_t flags, void* native, abi::event_object** result);
+  static void create(abi::device_object* owner, std::uint32_t flags, void* native,
+                     abi::event_object** result);
   event(device& gpu, bool timed, CUevent adopted);
 
   void record(abi::stream_object* target);

@@ -74,19 +74,27 @@ void fill_by_kernel(device& gpu, const abi::fill_command& box, operation_sink& s
   const std::uint64_t offsets = device_pointer(box.destination) | box.row_pitch | box.slice_pitch | period;
   const std::uint32_t alignment = 1U << std::countr_zero(offsets | widest_store);
 
-  fill_arguments arguments{{},         0,         box.width / period, period, box.height, box.row_pitch,
-                           box.depth,  box.slice_pitch, alignment == 2 ? 1 : alignment};
+  fill_arguments arguments{{},
+                           0,
+                           box.width / period,
+                           period,
+                           box.height,
+                           box.row_pitch,
+                           box.depth,
+                           box.slice_pitch,
+                           alignment == 2 ? 1 : alignment};
   kernel_operation launch{.function = fill_function(gpu), .arguments = &arguments};
   const abi::device_info& limits = *gpu.describe();
   for (std::uint64_t offset = 0; offset < period; offset += arguments.piece.size()) {
     const std::uint64_t size = std::min(period - offset, arguments.piece.size());
     for (std::uint64_t index = 0; index < size; ++index)
-      arguments.piece[index] = static_cast<const std::byte*>(box.pattern)[(offset + index) % box.pattern_size];
+      arguments.piece[index] =
+          static_cast<const std::byte*>(box.pattern)[(offset + index) % box.pattern_size];
     arguments.start = device_pointer(box.destination) + offset;
 
     launch.block[0] = static_cast<unsigned>(size / arguments.unit);
-    launch.block[1] =
-        static_cast<unsigned>(std::min<std::uint64_t>(fill_block_size / launch.block[0], arguments.repetitions));
+    launch.block[1] = static_cast<unsigned>(
+        std::min<std::uint64_t>(fill_block_size / launch.block[0], arguments.repetitions));
     const std::array wanted{divide_up(arguments.repetitions, launch.block[1]), box.height, box.depth};
     std::uint64_t blocks_left = limits.compute_units * fill_blocks_per_multiprocessor;
     for (unsigned axis = 0; axis < abi::axes; ++axis) {

@@ -30,9 +30,9 @@ public:
   }
 
   void add(const copy_operation& copy) override {
-    is_applied_ = ++operations_ == 1 && placed_.form == node_form::linear_copy && is_linear(copy) &&
-                  driver.cuGraphExecMemcpyNodeSetParams(instance_, placed_.last, &copy, gpu_.context()) ==
-                      CUDA_SUCCESS;
+    is_applied_ =
+        ++operations_ == 1 && placed_.form == node_form::linear_copy && is_linear(copy) &&
+        driver.cuGraphExecMemcpyNodeSetParams(instance_, placed_.last, &copy, gpu_.context()) == CUDA_SUCCESS;
   }
 
   void add(const set_operation& /*set*/) override { ++operations_; }
@@ -91,7 +91,8 @@ graph::graph(device& gpu, const abi::graph_description& description) : gpu_{gpu}
 void graph::launch(CUstream stream) {
   const std::lock_guard lock{mutex_};
   if (is_stale_) rebuild();
-  if (is_new_instance_) gpu_.check(driver.cuStreamWaitEvent(stream, latest_run_.get(), 0), "order a graph's runs");
+  if (is_new_instance_)
+    gpu_.check(driver.cuStreamWaitEvent(stream, latest_run_.get(), 0), "order a graph's runs");
   gpu_.check(driver.cuGraphLaunch(instance_.runnable.get(), stream), "launch a graph");
   if (latest_run_) gpu_.check(driver.cuEventRecord(latest_run_.get(), stream), "order a graph's runs");
   is_new_instance_ = false;

@@ -39,7 +39,7 @@ private:
   std::vector<std::vector<std::byte>> bytes_;
   std::vector<native_graphs> natives_;
   std::vector<abi::graph_edge> edges_;
-  owned_event latest_run_;      // the driver keeps the runs of one instance apart, but not those of two
+  owned_event latest_run_; // the driver keeps the runs of one instance apart, but not those of two
   bool is_new_instance_ = false;
   bool is_stale_ = false; // a failed update has left the instance unlike the commands
 };

@@ -69,7 +69,8 @@ private:
   template <class Function, class... Parameters>
   void add_node(node_form form, Function* function, Parameters... parameters) {
     CUgraphNode node = nullptr;
-    gpu_.check(function(&node, graph(), frontier_.data(), frontier_.size(), parameters...), "add a graph node");
+    gpu_.check(function(&node, graph(), frontier_.data(), frontier_.size(), parameters...),
+               "add a graph node");
     frontier_.assign(1, node);
     current_.form = ++node_count_ == 1 ? form : node_form::other;
   }

@@ -21,7 +21,8 @@ public:
 
 private:
   std::string text_ = std::string(8192, '\0');
-  std::array<CUjit_option, option_count> options_{CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
+  std::array<CUjit_option, option_count> options_{CU_JIT_ERROR_LOG_BUFFER,
+                                                  CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
   std::array<void*, option_count> values_{text_.data(), reinterpret_cast<void*>(text_.size())};
 };
 
@@ -33,7 +34,8 @@ CUjitInputType input_type(abi::image_format format) {
 owned_module load_module(device& gpu, const void* image) {
   build_log log;
   CUmodule loaded = nullptr;
-  log.check(gpu, driver.cuModuleLoadDataEx(&loaded, image, build_log::option_count, log.options(), log.values()),
+  log.check(gpu,
+            driver.cuModuleLoadDataEx(&loaded, image, build_log::option_count, log.options(), log.values()),
             "load an image");
   return owned_module{loaded};
 }
@@ -47,8 +49,8 @@ owned_module link_module(device& gpu, std::span<const stored_image* const> image
   for (const stored_image* image : images) {
     void* bytes = const_cast<char*>(image->bytes.c_str());
     log.check(gpu,
-              driver.cuLinkAddData(state, input_type(image->format), bytes, image->bytes.size(), "device image",
-                                   0, nullptr, nullptr),
+              driver.cuLinkAddData(state, input_type(image->format), bytes, image->bytes.size(),
+                                   "device image", 0, nullptr, nullptr),
               "link an image");
   }
   void* linked = nullptr; // belongs to the linker

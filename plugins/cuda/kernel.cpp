@@ -39,7 +39,8 @@ launch_shape block_shape(std::uint64_t width, std::uint64_t height, std::uint64_
 
 kernel::kernel(device& gpu, const abi::entry_view& entry, CUfunction function, CUfunction wide)
     : gpu_{gpu}, kind_{entry.kind}, argument_size_{entry.argument_size},
-      may_start_early_{gpu.launches_early() && (entry.resources.flags & abi::entry_waits_for_predecessor) != 0} {
+      may_start_early_{gpu.launches_early() &&
+                       (entry.resources.flags & abi::entry_waits_for_predecessor) != 0} {
   info.max_group_size = attribute(function, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
   info.registers = attribute(function, CU_FUNC_ATTRIBUTE_NUM_REGS);
   info.static_local_memory = attribute(function, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES);
@@ -58,15 +59,16 @@ std::uint32_t kernel::attribute(CUfunction function, CUfunction_attribute which)
 std::uint32_t kernel::resident_blocks(CUfunction function, std::uint32_t block_size,
                                       std::uint32_t local_size) const {
   int blocks = 0;
-  gpu_.check(driver.cuOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, function, static_cast<int>(block_size),
-                                                                local_size),
+  gpu_.check(driver.cuOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, function,
+                                                                static_cast<int>(block_size), local_size),
              "compute a kernel's occupancy");
   return static_cast<std::uint32_t>(blocks);
 }
 
 // Half-sized blocks waste less of the register file when a kernel needs much of it.
 kernel::variant kernel::make_variant(CUfunction function, std::uint32_t items_per_thread) const {
-  std::uint32_t size = std::min(usual_block_size, attribute(function, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK));
+  std::uint32_t size =
+      std::min(usual_block_size, attribute(function, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK));
   if (kind_ == abi::kernel_kind::range && size == usual_block_size &&
       resident_blocks(function, size / 2, 0) > 2 * resident_blocks(function, size, 0))
     size /= 2;
@@ -128,14 +130,16 @@ void kernel::map_range(const abi::launch_command& launch, kernel_operation& mapp
   const std::uint64_t items = saturated_product(launch.extent);
 
   // Several items a thread pay only while every thread that the card can hold has its full share.
-  const std::uint64_t resident_threads = std::uint64_t{limits.compute_units} * limits.max_items_per_compute_unit;
+  const std::uint64_t resident_threads =
+      std::uint64_t{limits.compute_units} * limits.max_items_per_compute_unit;
   const bool is_wide = wide_.function != nullptr && launch.local_memory_size == 0 &&
                        items >= resident_threads * wide_.items_per_thread &&
                        width >= std::uint64_t{2} * warp_size * wide_.items_per_thread;
   const variant& chosen = is_wide ? wide_ : plain_;
   // A small range in small blocks reaches more multiprocessors.
   unsigned threads = chosen.block_size;
-  while (threads > smallest_block_size && items < std::uint64_t{threads} / 2 * limits.compute_units) threads /= 2;
+  while (threads > smallest_block_size && items < std::uint64_t{threads} / 2 * limits.compute_units)
+    threads /= 2;
 
   const std::uint64_t threads_along_x = is_wide ? divide_up(width, chosen.items_per_thread) : width;
   mapped.function = chosen.function;
@@ -143,8 +147,8 @@ void kernel::map_range(const abi::launch_command& launch, kernel_operation& mapp
   mapped.range = {{width, height, depth}, 0, 0};
   mapped.block = block_shape(threads_along_x, height, depth, threads, limits.max_group_extent[2]);
 
-  std::uint64_t blocks[abi::axes]{divide_up(threads_along_x, mapped.block[0]), divide_up(height, mapped.block[1]),
-                                  divide_up(depth, mapped.block[2])};
+  std::uint64_t blocks[abi::axes]{divide_up(threads_along_x, mapped.block[0]),
+                                  divide_up(height, mapped.block[1]), divide_up(depth, mapped.block[2])};
   if (blocks[1] > limits.max_group_count[1] || blocks[2] > limits.max_group_count[2]) {
     mapped.range.folded_x = static_cast<std::uint32_t>(blocks[0]);
     mapped.range.folded_y = static_cast<std::uint32_t>(blocks[1]);
@@ -152,8 +156,8 @@ void kernel::map_range(const abi::launch_command& launch, kernel_operation& mapp
     blocks[1] = blocks[2] = 1;
   }
   if (blocks[0] > limits.max_group_count[0])
-    fail(abi::status::invalid_launch, "a range of {} by {} by {} needs {} blocks; the limit of {} is {}", depth,
-         height, width, blocks[0], limits.name, limits.max_group_count[0]);
+    fail(abi::status::invalid_launch, "a range of {} by {} by {} needs {} blocks; the limit of {} is {}",
+         depth, height, width, blocks[0], limits.name, limits.max_group_count[0]);
   for (unsigned axis = 0; axis < abi::axes; ++axis) mapped.grid[axis] = static_cast<unsigned>(blocks[axis]);
 }
 

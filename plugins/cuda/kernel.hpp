@@ -26,7 +26,8 @@ private:
   };
 
   std::uint32_t attribute(CUfunction function, CUfunction_attribute which) const;
-  std::uint32_t resident_blocks(CUfunction function, std::uint32_t block_size, std::uint32_t local_size) const;
+  std::uint32_t resident_blocks(CUfunction function, std::uint32_t block_size,
+                                std::uint32_t local_size) const;
   variant make_variant(CUfunction function, std::uint32_t items_per_thread) const;
   void allow_local_memory(std::uint32_t size);
   void map_range(const abi::launch_command& launch, kernel_operation& mapped) const;

@@ -102,8 +102,8 @@ abi::status find_memory(const void* address, abi::pointer_info* info) {
 
 void apply_hint(device& gpu, const abi::hint_command& hint, CUstream stream) {
   abi::pointer_info memory{};
-  if (!gpu.describe()->has_concurrent_shared_memory || find_memory(hint.address, &memory) != abi::status::ok ||
-      memory.kind != abi::memory_kind::shared)
+  if (!gpu.describe()->has_concurrent_shared_memory ||
+      find_memory(hint.address, &memory) != abi::status::ok || memory.kind != abi::memory_kind::shared)
     return;
   const CUdeviceptr start = device_pointer(hint.address);
   CUresult result = CUDA_SUCCESS;

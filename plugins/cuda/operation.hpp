@@ -40,8 +40,8 @@ public:
       pointers_ = {&source.range, arguments};
       kernelParams = &pointers_[launch.passes == kernel_operation::convention::block ? 1 : 0];
     } else if (launch.argument_size != 0) {
-      pointers_ = {CU_LAUNCH_PARAM_BUFFER_POINTER, arguments, CU_LAUNCH_PARAM_BUFFER_SIZE, &source.argument_size,
-                   CU_LAUNCH_PARAM_END};
+      pointers_ = {CU_LAUNCH_PARAM_BUFFER_POINTER, arguments, CU_LAUNCH_PARAM_BUFFER_SIZE,
+                   &source.argument_size, CU_LAUNCH_PARAM_END};
       extra = pointers_.data();
     }
   }

@@ -29,8 +29,9 @@ CUresult launch_early(const kernel_parameters& call, CUstream stream) {
   CUlaunchAttribute overlap{};
   overlap.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION;
   overlap.value.programmaticStreamSerializationAllowed = 1;
-  const CUlaunchConfig config{call.gridDimX,  call.gridDimY,       call.gridDimZ, call.blockDimX, call.blockDimY,
-                              call.blockDimZ, call.sharedMemBytes, stream,        &overlap,       1};
+  const CUlaunchConfig config{
+      call.gridDimX,  call.gridDimY,       call.gridDimZ, call.blockDimX, call.blockDimY,
+      call.blockDimZ, call.sharedMemBytes, stream,        &overlap,       1};
   return driver.cuLaunchKernelEx(&config, call.func, call.kernelParams, call.extra);
 }
 
@@ -79,15 +80,17 @@ void stream::add(const set_operation& set) {
 }
 
 void stream::add(const copy_operation& copy) {
-  gpu_.check(is_linear(copy) ? driver.cuMemcpyAsync(copy.dstDevice, copy.srcDevice, copy.WidthInBytes, handle_)
-                             : driver.cuMemcpy3DAsync(&copy, handle_),
+  gpu_.check(is_linear(copy)
+                 ? driver.cuMemcpyAsync(copy.dstDevice, copy.srcDevice, copy.WidthInBytes, handle_)
+                 : driver.cuMemcpy3DAsync(&copy, handle_),
              "copy memory");
 }
 
 void stream::wait_for(abi::event_object* awaited) {
   const context_guard guard{gpu_};
   end_kernel_chain();
-  gpu_.check(driver.cuStreamWaitEvent(handle_, static_cast<event*>(awaited)->handle(), 0), "wait for an event");
+  gpu_.check(driver.cuStreamWaitEvent(handle_, static_cast<event*>(awaited)->handle(), 0),
+             "wait for an event");
 }
 
 abi::status stream::finish(bool block) {

@@ -15,7 +15,8 @@ constexpr std::uint64_t max_copy_pitch = std::numeric_limits<std::int32_t>::max(
 // The same copy in as few dimensions as its pitches allow.
 abi::copy_command flattened(abi::copy_command box) {
   for (int pass = 0; pass < 2; ++pass) {
-    if (box.height != 1 && (box.source_row_pitch != box.width || box.destination_row_pitch != box.width)) break;
+    if (box.height != 1 && (box.source_row_pitch != box.width || box.destination_row_pitch != box.width))
+      break;
     box.width *= box.height;
     box.height = std::exchange(box.depth, 1);
     box.source_row_pitch = box.source_slice_pitch;
