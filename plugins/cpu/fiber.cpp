@@ -9,6 +9,7 @@
 #include <xmmintrin.h>
 
 #include <cstring>
+#include <mutex>
 #include <optional>
 
 // For functions that run on the kernel stack, whose frames are copied or dropped at will.
@@ -56,8 +57,10 @@ struct running_kernel {
   fault_report fault;
 };
 
-// This model makes an access one instruction, and safe in a signal handler.
-[[gnu::tls_model("initial-exec")]] thread_local running_kernel* running = nullptr;
+thread_local running_kernel* running = nullptr;
+// Owns each thread's scheduler. A thread_local object would be gone when the main thread helps in an
+// exit handler, and reading one for the first time may allocate, which a signal handler must not.
+pthread_key_t scheduler_key;
 
 SHEAF_UNWATCHED void leave_kernel_stack(item_state state) {
   running->state = state;
@@ -84,7 +87,7 @@ SHEAF_UNWATCHED void fault_service(const char* assertion, const char* file, std:
 }
 
 void* rescue_from_signal(const siginfo_t& signal) {
-  if (running == nullptr || !running->on_kernel_stack) return nullptr;
+  if (pthread_getspecific(scheduler_key) == nullptr || !running->on_kernel_stack) return nullptr;
   running->fault = {nullptr, nullptr, 0, nullptr, signal.si_signo, signal.si_addr};
   running->state = item_state::faulted;
   return running->scheduler_context;
@@ -117,23 +120,22 @@ private:
 
 class item_scheduler {
 public:
-  // A key, not a thread_local object, since the main thread still helps in exit handlers.
   static item_scheduler& of_this_thread() {
-    static const pthread_key_t key = [] {
-      pthread_key_t made{};
-      if (pthread_key_create(&made, [](void* ended) { delete static_cast<item_scheduler*>(ended); }) != 0)
+    static std::once_flag key_made;
+    std::call_once(key_made, [] {
+      if (pthread_key_create(&scheduler_key,
+                             [](void* ended) { delete static_cast<item_scheduler*>(ended); }) != 0)
         fail(abi::status::failed, "the process has run out of thread-specific keys");
-      return made;
-    }();
-    if (pthread_getspecific(key) == nullptr) pthread_setspecific(key, new item_scheduler);
-    return *static_cast<item_scheduler*>(pthread_getspecific(key));
+      catch_faults(rescue_from_signal);
+    });
+    if (pthread_getspecific(scheduler_key) == nullptr) pthread_setspecific(scheduler_key, new item_scheduler);
+    return *static_cast<item_scheduler*>(pthread_getspecific(scheduler_key));
   }
 
   item_scheduler() {
     pages_.protect(0, sizeof memory_.guard, PROT_NONE);
     shared_.memory = &memory_;
     running = &shared_;
-    catch_faults(rescue_from_signal);
   }
   item_scheduler(const item_scheduler&) = delete;
   item_scheduler& operator=(const item_scheduler&) = delete;

@@ -5,7 +5,6 @@
 #include <ucontext.h>
 
 #include <array>
-#include <mutex>
 
 namespace sheaf::plugin::cpu {
 namespace {
@@ -44,15 +43,12 @@ void on_fault_signal(int number, siginfo_t* signal, void* context) {
 } // namespace
 
 void catch_faults(fault_handler handler) {
-  static std::once_flag installed;
-  std::call_once(installed, [handler] {
-    kernel_fault_handler = handler;
-    struct sigaction action{};
-    action.sa_sigaction = on_fault_signal;
-    action.sa_flags = SA_SIGINFO | SA_ONSTACK;
-    for (const int number : fault_signals)
-      sigaction(number, &action, &earlier_actions[static_cast<std::size_t>(number)]);
-  });
+  kernel_fault_handler = handler;
+  struct sigaction action{};
+  action.sa_sigaction = on_fault_signal;
+  action.sa_flags = SA_SIGINFO | SA_ONSTACK;
+  for (const int number : fault_signals)
+    sigaction(number, &action, &earlier_actions[static_cast<std::size_t>(number)]);
 }
 
 void block_asynchronous_signals() {

@@ -11,7 +11,7 @@ namespace sheaf::plugin::cpu {
 // a kernel; the signal then goes to whatever handled it before.
 using fault_handler = void* (*)(const siginfo_t& signal);
 
-// For the whole process; only the first call counts.
+// For the whole process. Call it once.
 void catch_faults(fault_handler handler);
 
 // Keeps all other signals from the calling thread, so that the program's own threads get them.
