@@ -177,8 +177,4 @@ std::optional<problem> describe_root(Function& root, root_description& descripti
   return place_specialization_constants(root, description.kernel, host, host_symbols);
 }
 
-void drop_attributes(Module& module) {
-  replace_calls(module, builtin::attribute, [](builder&, CallInst&) { return nullptr; });
-}
-
 } // namespace sheaf::compiler

@@ -15,7 +15,4 @@ std::string module_wide_name(const llvm::Function& symbol, std::uint64_t unit_id
 std::optional<problem> describe_root(llvm::Function& root, root_description& description, llvm::Module& host,
                                      host_symbol_table& host_symbols);
 
-// Removes what is left of kernel attributes once every root has been described.
-void drop_attributes(llvm::Module& module);
-
 } // namespace sheaf::compiler

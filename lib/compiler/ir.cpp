@@ -48,6 +48,10 @@ void replace_calls(Module& module, StringRef callee, call_lowering lower) {
   for (Function& caller : module) replace_calls(caller, callee, lower);
 }
 
+void erase_calls(Module& module, StringRef callee) {
+  replace_calls(module, callee, [](builder&, CallInst&) { return nullptr; });
+}
+
 void replace_instruction(Instruction& old, Value* replacement) {
   if (!old.use_empty()) old.replaceAllUsesWith(replacement);
   old.eraseFromParent();
@@ -149,6 +153,11 @@ bool orders_memory(const Instruction& instruction) {
   if (const auto* call = dyn_cast<CallInst>(&instruction))
     return !call->doesNotAccessMemory() || call->isConvergent();
   return instruction.isAtomic() || instruction.isVolatile();
+}
+
+void drop_alias_scopes(Instruction& instruction) {
+  instruction.setMetadata(LLVMContext::MD_noalias, nullptr);
+  instruction.setMetadata(LLVMContext::MD_alias_scope, nullptr);
 }
 
 Error link_needed(Module& module, std::unique_ptr<Module> library) {

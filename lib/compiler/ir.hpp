@@ -29,6 +29,7 @@ llvm::SmallVector<llvm::Instruction*> all_instructions(llvm::Module& module);
 using call_lowering = llvm::function_ref<llvm::Value*(builder&, llvm::CallInst&)>;
 void replace_calls(llvm::Function& caller, llvm::StringRef callee, call_lowering lower);
 void replace_calls(llvm::Module& module, llvm::StringRef callee, call_lowering lower);
+void erase_calls(llvm::Module& module, llvm::StringRef callee);
 void replace_instruction(llvm::Instruction& old, llvm::Value* replacement);
 
 // Declares the function, or intrinsic, if need be.
@@ -56,6 +57,9 @@ llvm::Function& make_entry(llvm::Function& body, llvm::StringRef name,
 llvm::SmallVector<llvm::Function*> reached_functions(llvm::Function& root);
 // Whether items could observe each other through this instruction, other than by a data race.
 bool orders_memory(const llvm::Instruction& instruction);
+
+// What restrict pointers promise holds within one call by one item, so not once items are interleaved.
+void drop_alias_scopes(llvm::Instruction& instruction);
 
 // Links in those functions of the bitcode that `module` declares, as private copies.
 llvm::Error link_needed(llvm::Module& module, std::unique_ptr<llvm::Module> library);

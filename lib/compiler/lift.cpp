@@ -110,6 +110,28 @@ void reset_attributes(Function& function) {
                                                                              : Attribute::AlwaysInline);
 }
 
+constexpr StringLiteral escape_marker = "__sheaf_escape";
+
+// To LLVM, nothing can touch the target of a restrict pointer during a barrier, though other items do.
+// Letting the pointer escape until it is inlined keeps the rest of the promise.
+void let_restrict_pointers_escape(Module& module) {
+  SmallSetVector<Function*, 16> synchronizing;
+  for (const StringRef name :
+       {builtin::group_barrier, builtin::sub_group_barrier, builtin::group_count_if, builtin::fence})
+    if (Function* function = module.getFunction(name)) synchronizing.insert(function);
+  for (std::size_t next = 0; next < synchronizing.size(); ++next)
+    for (User* user : synchronizing[next]->users())
+      if (auto* call = dyn_cast<CallInst>(user)) synchronizing.insert(call->getFunction());
+
+  for (Function* function : synchronizing)
+    for (Argument& parameter : function->args())
+      if (parameter.hasNoAliasAttr() && !parameter.hasStructRetAttr() && !function->isDeclaration()) {
+        builder build(&function->getEntryBlock().front());
+        call_by_name(build, escape_marker, build.getVoidTy(), &parameter)
+            ->setOnlyAccessesInaccessibleMemory();
+      }
+}
+
 // Only a kernel's own code can reach the argument block. Other functions get null, and the header then
 // falls back on a table that the kernel hands down.
 void settle_specialization_constants(Module& module, const source_scan& scan) {
@@ -147,7 +169,9 @@ Expected<std::unique_ptr<Module>> lift(const Module& source, const source_scan& 
 
   if (Error error = link_device_library(*module)) return error;
   for (Function& function : *module) reset_attributes(function);
+  let_restrict_pointers_escape(*module);
   run_passes(*module, nullptr, flatten_passes);
+  erase_calls(*module, escape_marker);
   settle_specialization_constants(*module, scan);
   return module;
 }

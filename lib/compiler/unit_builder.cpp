@@ -1,5 +1,6 @@
 #include "compiler/unit_builder.hpp"
 
+#include "compiler/builtins.hpp"
 #include "compiler/copy.hpp"
 #include "compiler/describe.hpp"
 #include "compiler/device_parse.hpp"
@@ -135,7 +136,7 @@ private:
         sound = false;
       }
       if (!sound) return false;
-      drop_attributes(*code.module);
+      erase_calls(*code.module, builtin::attribute);
       if (!keeps_line_tables()) StripDebugInfo(*code.module);
     }
     return true;

@@ -29,6 +29,7 @@ public:
     cut_.regions.push_back({&kernel_.getEntryBlock(), {}, {}});
     split_at_barriers();
     if (cut_.regions.size() > 1) {
+      for_each(instructions(kernel_), drop_alias_scopes);
       move_private_arrays();
       recompute_cheap_values();
       carry_values();
@@ -60,7 +61,7 @@ private:
   void move_private_arrays() {
     SmallVector<AllocaInst*> arrays;
     for (Instruction& instruction : make_early_inc_range(instructions(kernel_))) {
-      if (instruction.isLifetimeStartOrEnd() || isa<NoAliasScopeDeclInst>(instruction))
+      if (instruction.isLifetimeStartOrEnd())
         instruction.eraseFromParent();
       else if (auto* array = dyn_cast<AllocaInst>(&instruction))
         arrays.push_back(array);

@@ -188,9 +188,7 @@ private:
       for (ValueToValueMapTy& map : values) {
         Instruction* copy = build_.Insert(original.clone());
         RemapInstruction(copy, map, RF_NoModuleLevelChanges);
-        // Promises of no aliasing hold within one item only.
-        copy->setMetadata(LLVMContext::MD_noalias, nullptr);
-        copy->setMetadata(LLVMContext::MD_alias_scope, nullptr);
+        drop_alias_scopes(*copy);
         if (const DebugLoc& line = original.getDebugLoc())
           copy->setDebugLoc(DebugLoc::replaceInlinedAtSubprogram(line, *entry_->getSubprogram(),
                                                                  build_.getContext(), inlined_at));
