@@ -14,6 +14,7 @@ declare -A below=(
   [lib/api]="graph sched program memory backend container support"
   [lib/compiler]="container support"
   [lib/tools]="backend container support"
+  [plugins/common]="support"
   [plugins/cpu]="support"
   [plugins/cuda]="support"
   [include/sycl]="" [include/CL]="" [include/sheaf]=""
