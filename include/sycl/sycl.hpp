@@ -17,6 +17,12 @@
 #include <sycl/khr/max_work_group_queries.hpp>
 
 // Queues and memory
+#include <sycl/accessor.hpp>
+#include <sycl/buffer.hpp>
+#include <sycl/event.hpp>
+#include <sycl/handler.hpp>
+#include <sycl/queue.hpp>
+#include <sycl/usm.hpp>
 
 // Kernel bundles
 #include <sycl/ext/oneapi/device_global/device_global.hpp>

@@ -1,0 +1,74 @@
+// The shape of a launch, and the bodies that adapt a user's function object to a kernel's entry.
+#pragma once
+
+#include <sycl/item.hpp>
+#include <sycl/nd_item.hpp>
+#include <sycl/nd_range.hpp>
+#include <sycl/specialization_constant.hpp>
+
+namespace sycl::detail {
+
+// In work-items, by axis: axis 0 is the last dimension.
+struct launch_shape {
+  launch_shape() = default;
+  template <int Dimensions> launch_shape(const range<Dimensions>& items) : dimensions(Dimensions) {
+    for (int d = 0; d < Dimensions; ++d) global[Dimensions - 1 - d] = items[d];
+  }
+  template <int Dimensions>
+  launch_shape(const nd_range<Dimensions>& items) : launch_shape(items.get_global_range()) {
+    for (int d = 0; d < Dimensions; ++d) local[Dimensions - 1 - d] = items.get_local_range()[d];
+    has_groups = true;
+  }
+
+  std::size_t global[sheaf::abi::axes] = {1, 1, 1};
+  std::size_t local[sheaf::abi::axes] = {1, 1, 1};
+  int dimensions = 1;
+  bool has_groups = false;
+};
+
+class unnamed_kernel;
+template <class Name, class Functor>
+using kernel_name_t = std::conditional_t<std::is_same_v<Name, unnamed_kernel>, Functor, Name>;
+
+// Adds a kernel_handler if the function object takes one.
+template <class Functor, class... Arguments> void call_kernel(const Functor& functor, Arguments&&... arguments) {
+  if constexpr (std::disjunction_v<std::is_invocable<const Functor&, Arguments...>,
+                                   std::negation<std::is_invocable<const Functor&, Arguments..., kernel_handler>>>)
+    functor(static_cast<Arguments&&>(arguments)...);
+  else
+    functor(static_cast<Arguments&&>(arguments)..., kernel_handler{});
+}
+
+template <class Functor, class Item>
+inline constexpr bool accepts_item = std::disjunction_v<std::is_invocable<const Functor&, Item>,
+                                                        std::is_invocable<const Functor&, Item, kernel_handler>>;
+
+template <class Functor> struct single_task_body {
+  void operator()() const { call_kernel(functor); }
+
+  Functor functor;
+};
+
+template <class Functor, int Dimensions> struct range_body {
+  void operator()(const range_point& point) const {
+    call_kernel(functor, make_item<Dimensions, accepts_item<Functor, item<Dimensions>>>(point));
+  }
+
+  Functor functor;
+};
+
+template <class Functor, int Dimensions> struct offset_range_body {
+  void operator()(const range_point& point) const { call_kernel(functor, make_item(point, offset)); }
+
+  Functor functor;
+  id<Dimensions> offset;
+};
+
+template <class Functor, int Dimensions> struct nd_range_body {
+  void operator()() const { call_kernel(functor, make_nd_item(offset)); }
+
+  Functor functor;
+  id<Dimensions> offset;
+};
+
+} // namespace sycl::detail

@@ -1,0 +1,89 @@
+// Turns the calls that a command-group function makes on its handler into a sched::command_group. It lives on
+// the submitting thread's stack, and so do the arguments of all but unusually large kernels.
+#pragma once
+
+#include "sched/command_group.hpp"
+
+#include <sycl/handler.hpp>
+
+namespace sheaf::api {
+
+class group_builder {
+public:
+  group_builder(backend::device& device, const std::shared_ptr<backend::context>& context) noexcept;
+  group_builder(const group_builder&) = delete;
+  group_builder& operator=(const group_builder&) = delete;
+  ~group_builder();
+
+  // Calls the function, once, and completes the group. A copy of the result outlives the builder.
+  sched::command_group& build(sycl::detail::group_function function, sycl::detail::event_view after = {});
+
+  backend::device& device() const noexcept { return device_; }
+  const std::shared_ptr<backend::context>& context() const noexcept { return context_; }
+  sched::command_group& group() noexcept { return group_; }
+
+  // Throws errc::invalid if the group has its command already.
+  sched::command_group& begin(sched::operation kind);
+  void depend_on(sycl::detail::event_view events);
+  void add_epilogue(std::function<void()> step);
+  // Memory for the group's `bytes`.
+  std::byte* reserve_bytes(std::size_t size);
+
+  // Finds or adds the accessor's requirement.
+  sched::requirement& require(const sycl::detail::accessor_fields& access);
+  std::uint32_t reserve_local_memory(std::size_t size, std::size_t alignment);
+
+  // Gives the argument block. From now on, accessors that are copied into it are the kernel's.
+  std::byte* begin_kernel(const program::loaded_kernel& kernel, const sycl::detail::launch_shape& shape,
+                          std::size_t body_size);
+  void destroy_body_with(void (*destroy)(void*)) noexcept { destroy_body_ = destroy; }
+  // The kernel takes what set_arg gives, before or after this call.
+  void launch_object(const sycl::kernel& object, const sycl::detail::launch_shape& shape);
+  void store_argument(int index, const sycl::detail::kernel_argument& argument);
+
+  // Between these two, every accessor that is copied is the host function's.
+  void begin_host_work(sched::operation kind, bool uses_interop);
+  void set_host_function(std::function<void(const sched::host_call&)> function);
+
+  // Accessors' copy constructors call these, on any thread and at any time.
+  static void report_copy(sycl::detail::accessor_core& copy);
+  static void report_copy(const sycl::detail::local_accessor_core& copy) noexcept;
+
+private:
+  struct stored_argument {
+    bool is_set = false;
+    sycl::detail::kernel_argument::category kind{};
+    std::size_t alignment = 1;
+    std::vector<std::byte> bytes;
+  };
+  struct alignas(abi::max_argument_alignment) chunk {
+    std::byte bytes[abi::max_argument_alignment];
+  };
+  static constexpr std::size_t stack_chunks = 16;
+
+  bool runs_on_host() const noexcept { return group_.kind == sched::operation::host_task && !group_.uses_interop; }
+  std::optional<std::uint32_t> offset_in_arguments(const void* address) const noexcept;
+  void finish_kernel();
+  void pack_captures();
+  void pack_parameters();
+  void bind_accessors();
+
+  chunk stack_[stack_chunks];
+  std::unique_ptr<chunk[]> heap_;
+  std::span<std::byte> bytes_;
+  void (*destroy_body_)(void*) = nullptr;
+
+  backend::device& device_;
+  const std::shared_ptr<backend::context>& context_;
+  sycl::handler handler_{*this};
+  sched::command_group group_;
+  group_builder* outer_; // a command-group function may submit to another queue
+
+  std::size_t local_memory_size_ = 0;
+  bool captures_local_memory_ = false;
+  bool copies_host_function_ = false;
+  bool launches_object_ = false;
+  std::vector<stored_argument> arguments_;
+};
+
+} // namespace sheaf::api

@@ -1,0 +1,5 @@
+target_sources(sheaf PRIVATE allocation.cpp)
+target_sources(sheaf PRIVATE commands.cpp)
+target_sources(sheaf PRIVATE replicas.cpp)
+target_sources(sheaf PRIVATE transfer.cpp)
+target_sources(sheaf PRIVATE usm.cpp)

@@ -1,0 +1,127 @@
+#include "memory/allocation.hpp"
+
+#include "support/error.hpp"
+#include "support/log.hpp"
+
+#include <algorithm>
+#include <mutex>
+
+namespace sheaf::memory {
+namespace {
+
+struct idle_block {
+  block_shape shape;
+  void* address;
+};
+
+void deallocate(const idle_block& idle) noexcept {
+  const backend::device& owner = *idle.shape.device;
+  const abi::plugin_table* table = owner.plugin().table_for_release();
+  if (table != nullptr && table->deallocate(owner.handle(), idle.shape.kind, idle.address) != abi::status::ok)
+    log("cannot free {} bytes of {}: {}", idle.shape.size, owner.name(), table->last_error());
+}
+
+// Blocks match exactly, so that memory checkers still see their true bounds.
+class block_cache {
+public:
+  static block_cache& get() {
+    static auto& cache = *new block_cache;
+    return cache;
+  }
+
+  // Host allocators pool already, and shared memory would carry its placement and advice over.
+  static bool keeps(const block_shape& shape) {
+    return !shape.device->info().uses_host_memory && shape.kind != abi::memory_kind::shared &&
+           shape.size <= max_block_size;
+  }
+
+  void* take(const block_shape& shape) {
+    const std::scoped_lock lock(mutex_);
+    const auto found = std::ranges::find(blocks_, shape, &idle_block::shape);
+    if (found == blocks_.end()) return nullptr;
+    void* address = found->address;
+    bytes_ -= shape.size;
+    blocks_.erase(found);
+    return address;
+  }
+
+  void put(const idle_block& idle) noexcept {
+    {
+      const std::scoped_lock lock(mutex_);
+      blocks_.push_back(idle);
+      bytes_ += idle.shape.size;
+    }
+    shrink_to(max_blocks);
+  }
+
+  bool holds(const void* address) {
+    const std::scoped_lock lock(mutex_);
+    return std::ranges::any_of(blocks_, [&](const idle_block& idle) {
+      return reinterpret_cast<std::uintptr_t>(address) - reinterpret_cast<std::uintptr_t>(idle.address) <
+             idle.shape.size;
+    });
+  }
+
+  void shrink_to(std::size_t count) noexcept {
+    std::unique_lock lock(mutex_);
+    while (blocks_.size() > count || bytes_ > max_bytes) {
+      const idle_block oldest = blocks_.front();
+      blocks_.erase(blocks_.begin());
+      bytes_ -= oldest.shape.size;
+      lock.unlock();
+      deallocate(oldest);
+      lock.lock();
+    }
+  }
+
+private:
+  static constexpr std::size_t max_block_size = std::size_t{16} << 20;
+  static constexpr std::size_t max_bytes = std::size_t{64} << 20;
+  static constexpr std::size_t max_blocks = 64;
+
+  std::mutex mutex_;
+  std::vector<idle_block> blocks_; // oldest first
+  std::size_t bytes_ = 0;
+};
+
+abi::status allocate_from_plugin(const block_shape& shape, void** address) {
+  return shape.device->table().allocate(shape.device->handle(), shape.kind, shape.size, shape.alignment,
+                                        address);
+}
+
+} // namespace
+
+void block_releaser::operator()(void* address) const noexcept {
+  if (backend::is_forked_child()) return;
+  if (block_cache::keeps(shape))
+    block_cache::get().put({shape, address});
+  else
+    deallocate({shape, address});
+}
+
+block try_allocate(const block_shape& shape) {
+  backend::refuse_forked_child();
+  void* address = block_cache::keeps(shape) ? block_cache::get().take(shape) : nullptr;
+  if (address != nullptr) return {address, {shape}};
+
+  abi::status result = allocate_from_plugin(shape, &address);
+  if (result == abi::status::out_of_memory) {
+    block_cache::get().shrink_to(0);
+    result = allocate_from_plugin(shape, &address);
+  }
+  if (result == abi::status::out_of_memory || result == abi::status::invalid_value) return nullptr;
+  shape.device->check(result, "allocate memory");
+  return {address, {shape}};
+}
+
+block allocate(const block_shape& shape, std::string_view purpose) {
+  block allocated = try_allocate(shape);
+  if (allocated == nullptr)
+    fail(errc::memory_allocation, "cannot allocate {} bytes for {} on {}, which has {} bytes in all", shape.size,
+         purpose, shape.device->name(), shape.device->info().global_memory_size);
+  return allocated;
+}
+
+bool is_cached(const void* address) { return block_cache::get().holds(address); }
+
+} // namespace sheaf::memory

@@ -1,0 +1,122 @@
+#include "sched/launch.hpp"
+
+#include "backend/device.hpp"
+#include "support/error.hpp"
+
+#include <algorithm>
+
+namespace sheaf::sched {
+namespace {
+
+using sycl::detail::launch_shape;
+
+// As the user wrote it: the slowest axis first.
+template <typename Sizes> std::string spelled(const Sizes& by_axis, int dimensions) {
+  std::string text = fmt::to_string(by_axis[dimensions - 1]);
+  for (int axis = dimensions - 2; axis >= 0; --axis) text += fmt::format(", {}", by_axis[axis]);
+  return "{" + text + "}";
+}
+
+// Saturates.
+std::uint64_t item_count(const std::size_t (&sizes)[abi::axes]) {
+  if (std::ranges::find(sizes, 0) != std::end(sizes)) return 0;
+  std::uint64_t count = 1;
+  for (const std::size_t size : sizes)
+    if (__builtin_mul_overflow(count, size, &count)) return UINT64_MAX;
+  return count;
+}
+
+// A kernel that expects work-groups has no bounds test, so they must divide the range.
+launch_shape with_dividing_groups(launch_shape shape, const program::loaded_kernel& kernel) {
+  constexpr std::size_t usual_group_size = 256;
+  std::size_t room = std::min<std::size_t>(usual_group_size, kernel.limits.max_group_size);
+  for (unsigned axis = 0; axis < abi::axes; ++axis) {
+    std::size_t size = std::min<std::size_t>(room, kernel.device->info().max_group_extent[axis]);
+    while (shape.global[axis] % size != 0) --size;
+    room /= size;
+    const std::uint32_t required = kernel.entry.required_group_size[axis];
+    shape.local[axis] = required != 0 ? required : size;
+  }
+  shape.has_groups = true;
+  return shape;
+}
+
+void check_required_size(const launch_shape& shape, const program::loaded_kernel& kernel) {
+  auto required = kernel.entry.required_group_size;
+  if (required[0] == 0) return;
+  std::ranges::replace(required, 0U, 1U);
+  const backend::device& device = *kernel.device;
+  if (item_count({required[0], required[1], required[2]}) > device.info().max_group_size)
+    fail(errc::kernel_not_supported, "kernel {} requires work-groups of {}, but {} allows at most {} items",
+         kernel.name, spelled(required, shape.dimensions), device.name(), device.info().max_group_size);
+  if (!std::ranges::equal(required, shape.local))
+    fail(errc::nd_range, "kernel {} requires work-groups of {} (reqd_work_group_size), not {}", kernel.name,
+         spelled(required, shape.dimensions), spelled(shape.local, shape.dimensions));
+}
+
+void check_groups(const launch_shape& shape, const program::loaded_kernel& kernel) {
+  const backend::device& device = *kernel.device;
+  const abi::device_info& limits = device.info();
+  check_required_size(shape, kernel);
+  const std::uint64_t items = item_count(shape.local);
+  if (items > limits.max_group_size)
+    fail(errc::nd_range, "a work-group of {} has {} items, but {} allows at most {}",
+         spelled(shape.local, shape.dimensions), items, device.name(), limits.max_group_size);
+  if (items > kernel.limits.max_group_size)
+    fail(errc::nd_range, "a work-group of {} has {} items, but kernel {} ({} registers an item) allows at most {}",
+         spelled(shape.local, shape.dimensions), items, kernel.name, kernel.limits.registers,
+         kernel.limits.max_group_size);
+
+  for (int axis = 0; axis < shape.dimensions; ++axis) {
+    const int dimension = shape.dimensions - 1 - axis;
+    const std::size_t global = shape.global[axis];
+    const std::size_t local = shape.local[axis];
+    if (local == 0 || global % local != 0)
+      fail(errc::nd_range, "the work-group size {} does not divide the global size {} in dimension {}", local,
+           global, dimension);
+    if (local > limits.max_group_extent[axis])
+      fail(errc::nd_range, "the work-group size is {} in dimension {}, but {} allows at most {} there", local,
+           dimension, device.name(), limits.max_group_extent[axis]);
+    if (global / local > limits.max_group_count[axis])
+      fail(errc::nd_range, "the nd_range has {} work-groups in dimension {}, but {} allows at most {} there",
+           global / local, dimension, device.name(), limits.max_group_count[axis]);
+  }
+}
+
+} // namespace
+
+void set_shape(abi::launch_command& launch, const program::loaded_kernel& kernel, const launch_shape& shape) {
+  const std::uint64_t items = item_count(shape.global);
+  if (items > INT64_MAX)
+    fail(errc::nd_range, "the range {} has more than {} items", spelled(shape.global, shape.dimensions), INT64_MAX);
+
+  const abi::kernel_kind kind = kernel.entry.kind;
+  if (kind == abi::kernel_kind::single_task && items > 1)
+    fail(errc::nd_range, "kernel {} is a single task, but the range has {} items", kernel.name, items);
+  if (kind == abi::kernel_kind::range) {
+    std::ranges::copy(shape.global, launch.extent);
+    std::ranges::fill(launch.group_size, 0);
+  } else if (items == 0 || kind == abi::kernel_kind::single_task) {
+    std::ranges::fill(launch.extent, items);
+    std::ranges::fill(launch.group_size, 1);
+  } else {
+    const launch_shape grouped = shape.has_groups ? shape : with_dividing_groups(shape, kernel);
+    check_groups(grouped, kernel);
+    for (unsigned axis = 0; axis < abi::axes; ++axis) {
+      launch.extent[axis] = grouped.global[axis] / grouped.local[axis];
+      launch.group_size[axis] = static_cast<std::uint32_t>(grouped.local[axis]);
+    }
+  }
+}
+
+void set_local_memory(abi::launch_command& launch, const program::loaded_kernel& kernel, std::size_t size) {
+  const std::uint32_t limit = kernel.device->info().local_memory_size;
+  const std::uint32_t own = kernel.limits.static_local_memory;
+  if (size > limit || size + own > limit)
+    fail(errc::memory_allocation,
+         "kernel {} needs {} bytes of local memory for its accessors and {} of its own, but {} has {} bytes",
+         kernel.name, size, own, kernel.device->name(), limit);
+  launch.local_memory_size = static_cast<std::uint32_t>(size);
+}
+
+} // namespace sheaf::sched

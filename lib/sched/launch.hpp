@@ -1,0 +1,18 @@
+// Checks a launch against its kernel and device. Doing it here, not in the plugin, makes the errors
+// synchronous also for work that is parked or recorded.
+#pragma once
+
+#include "program/kernel.hpp"
+
+#include <sycl/detail/launch.hpp>
+
+namespace sheaf::sched {
+
+// Sets the extent and group size of `launch`, or throws and leaves it unchanged.
+void set_shape(abi::launch_command& launch, const program::loaded_kernel& kernel,
+               const sycl::detail::launch_shape& shape);
+
+// Likewise for the bytes that its local accessors take.
+void set_local_memory(abi::launch_command& launch, const program::loaded_kernel& kernel, std::size_t size);
+
+} // namespace sheaf::sched

@@ -1,0 +1,318 @@
+#include "sched/queue.hpp"
+
+#include "backend/runtime.hpp"
+#include "sched/parking.hpp"
+#include "sched/timeline.hpp"
+#include "support/error.hpp"
+#include "support/trace.hpp"
+
+namespace sheaf::sched {
+namespace {
+
+bool needs_copy(const requirement& access) {
+  return access.needs_contents && access.target->replicas.is_stale(*access.replica);
+}
+
+void mark_writes(const command_group& group) noexcept {
+  for (const requirement& access : group.requirements)
+    if (access.writes) access.target->replicas.mark_written(*access.replica);
+}
+
+// Around a command, for its buffers that have property::buffer::use_mutex. The user may have changed their
+// memory, and finds the command's results there.
+class user_locks {
+public:
+  explicit user_locks(const command_group& group) {
+    std::vector<std::mutex*> mutexes;
+    for (const requirement& access : group.requirements) {
+      if (access.target->user_mutex == nullptr) continue;
+      if (access.last_writer != nullptr) access.last_writer->wait();
+      guarded_.push_back(&access.target->replicas);
+      if (std::ranges::find(mutexes, access.target->user_mutex) == mutexes.end())
+        mutexes.push_back(access.target->user_mutex);
+    }
+    std::ranges::sort(mutexes);
+    for (std::mutex* each : mutexes) locks_.emplace_back(*each);
+    copy_back(); // a graph, or a failure, may have left the contents elsewhere
+    for (memory::replica_set* replicas : guarded_) replicas->mark_written(replicas->locate(nullptr));
+  }
+
+  bool empty() const noexcept { return guarded_.empty(); }
+  void copy_back() const {
+    for (memory::replica_set* replicas : guarded_) replicas->make_current(replicas->locate(nullptr));
+  }
+
+private:
+  std::vector<memory::replica_set*> guarded_;
+  std::vector<std::unique_lock<std::mutex>> locks_;
+};
+
+} // namespace
+
+class queue::parked_command final : public parked_work {
+public:
+  parked_command(std::shared_ptr<queue> owner, command_group&& group)
+      : owner_(std::move(owner)), group_(std::move(group)) {}
+
+  const ticket_list& dependencies() const noexcept { return group_.dependencies; }
+
+  void run(ticket& own) noexcept override {
+    try {
+      owner_->run(own, group_);
+    } catch (...) {
+      owner_->errors_->report(std::current_exception());
+      for (const ticket_ref& dependency : group_.dependencies) dependency->wait();
+    }
+  }
+
+private:
+  std::shared_ptr<queue> owner_;
+  command_group group_;
+};
+
+queue::queue(backend::device& device, std::shared_ptr<backend::context> context,
+             const sycl::async_handler& handler, sycl::property_list properties, const options& chosen)
+    : device_(device), context_(std::move(context)), properties_(std::move(properties)), options_(chosen),
+      errors_(std::make_shared<async_errors>(handler ? handler : context_->handler())) {
+  backend::refuse_forked_child();
+  if (!context_->contains(device))
+    fail(errc::invalid, "cannot make a queue for {}: the device is not in the given context", device.name());
+  [[maybe_unused]] static const bool drains = (backend::at_exit(drain), program::wait_before_unloading(drain), true);
+}
+
+queue::~queue() {
+  if (backend::is_forked_child()) return;
+  for (stream* each : streams_) each->release();
+  errors_->close();
+}
+
+ticket_ref queue::submit(command_group& group) {
+  backend::refuse_forked_child();
+  if (has_recorder_.load(std::memory_order_acquire)) [[unlikely]]
+    if (const std::shared_ptr<recorder> graph = current_recorder()) return graph->record(*this, group);
+  for (const ticket_ref& dependency : group.dependencies) {
+    if (dependency->recorded() == nullptr) continue;
+    if (const std::shared_ptr<recorder> graph = dependency->recorded()->graph.lock())
+      return graph->record(*this, group);
+    fail(errc::invalid, "the command depends on an event of a graph that has been destroyed");
+  }
+  if (group.parts == nullptr) return enqueue(group);
+  const std::shared_ptr<composite> parts = std::move(group.parts);
+  return parts->submit(*this, group);
+}
+
+ticket_ref queue::enqueue(command_group& group) {
+  if (!group.epilogue) [[likely]]
+    return enqueue_step(group);
+  command_group epilogue;
+  epilogue.kind = operation::host_task;
+  epilogue.can_be_profiled = group.can_be_profiled;
+  epilogue.host_function = [step = std::exchange(group.epilogue, nullptr)](const host_call&) { step(); };
+  const ticket_ref first = enqueue_step(group);
+  epilogue.dependencies.push_back(first);
+  ticket_ref last = enqueue_step(epilogue);
+  last->start_with(first);
+  return last;
+}
+
+ticket_ref queue::enqueue_step(command_group& group) {
+  ticket_ref own = ticket::make(&device_);
+  const bool profiled = options_.profiling && group.can_be_profiled;
+  std::optional<trace::span> traced;
+  if (profiled || trace::enabled()) [[unlikely]] {
+    own->start_timing(profiled);
+    if (trace::enabled()) {
+      traced.emplace("submit", group.name());
+      if (group.kind != operation::host_task) timeline::add(own, group);
+    }
+  }
+
+  try {
+    std::unique_lock lock(mutex_);
+    put_in_order(own, group);
+    const readiness ready = readiness_of(group);
+    if (ready == readiness::at_once) [[likely]] {
+      choose_stream(group).issue(*own, group);
+      mark_writes(group);
+    } else {
+      options_.in_order ? void(gate_ = own) : unissued_.add(own);
+      lock.unlock();
+      if (ready == readiness::must_wait) {
+        auto parked = std::make_unique<parked_command>(shared_from_this(), std::move(group));
+        const ticket_list& dependencies = parked->dependencies();
+        parking::park(own, dependencies, std::move(parked));
+        return own;
+      }
+      run(*own, group);
+    }
+    parking::resolve(*own);
+  } catch (...) {
+    // Later commands follow a failed one in place of its dependencies, so its ticket must still cover them.
+    parking::park(own, std::move(group.dependencies));
+    throw;
+  }
+  return own;
+}
+
+void queue::put_in_order(const ticket_ref& own, command_group& group) {
+  if (gate_ != nullptr) {
+    if (options_.in_order ? gate_->is_pending() : !gate_->is_finished())
+      group.dependencies.push_back(gate_);
+    else
+      gate_ = nullptr;
+  }
+  if (group.kind == operation::barrier && !options_.in_order) {
+    if (group.follows_queue) {
+      for (const ticket_ref& earlier : unissued_.tickets()) group.dependencies.push_back(earlier);
+      for (stream* each : streams_)
+        if (ticket_ref tail = each->checkpoint()) group.dependencies.push_back(std::move(tail));
+      unissued_.clear();
+    }
+    gate_ = own;
+  }
+  if (!group.requirements.empty()) buffer::order(own, group.requirements, group.dependencies, errors_);
+}
+
+// Only a stream of the same plugin can wait for a ticket.
+bool queue::is_foreign(const ticket& issued) const noexcept {
+  return !issued.is_finished() && &issued.device()->plugin() != &device_.plugin();
+}
+
+queue::readiness queue::readiness_of(const command_group& group) const {
+  if (group.kind == operation::host_task) return readiness::must_wait;
+  for (const ticket_ref& dependency : group.dependencies)
+    if (dependency->is_pending() || is_foreign(*dependency)) return readiness::must_wait;
+
+  // A copy may be of pageable memory, and a native command runs the user's code.
+  bool may_block = group.kind == operation::copy || group.kind == operation::native;
+  for (const requirement& access : group.requirements) {
+    if (access.target->user_mutex != nullptr) return readiness::must_wait;
+    if (!needs_copy(access)) continue;
+    if (access.last_writer != nullptr && !access.last_writer->is_finished()) return readiness::must_wait;
+    may_block = true;
+  }
+  return may_block ? readiness::may_block : readiness::at_once;
+}
+
+// A command that continues a stream's work stays on it, and needs no driver event; others spread out.
+stream& queue::choose_stream(const command_group& group) {
+  if (streams_.empty()) return add_stream();
+  if (options_.in_order || options_.streams.adopt) return *streams_.front();
+  for (const ticket_ref& dependency : group.dependencies)
+    for (stream* each : streams_)
+      if (each->ends_with(*dependency)) return *each;
+  if (const auto idle = std::ranges::find_if(streams_, &stream::is_idle); idle != streams_.end()) return **idle;
+  if (streams_.size() < max_streams) return add_stream();
+  return *streams_[next_stream_++ % max_streams];
+}
+
+stream& queue::add_stream() {
+  return *streams_.emplace_back(&stream::acquire(device_, options_.streams, errors_));
+}
+
+// No dependency is pending any more. Nothing here waits when the command was found ready at its submission.
+void queue::run(ticket& own, command_group& group) {
+  const bool on_host = group.kind == operation::host_task;
+  for (const ticket_ref& dependency : group.dependencies)
+    if (on_host || is_foreign(*dependency)) dependency->wait();
+  if (on_host && options_.in_order)
+    for (stream* each : streams()) each->finish(true);
+  if (group.kernel != nullptr) group.kernel->check_loaded();
+
+  const user_locks locks(group);
+  for (const requirement& access : group.requirements) {
+    if (!needs_copy(access)) continue;
+    if (access.last_writer != nullptr) access.last_writer->wait();
+    access.target->replicas.make_current(*access.replica);
+  }
+  if (on_host) {
+    run_host_task(own, group);
+  } else {
+    std::unique_lock lock(mutex_);
+    stream& chosen = choose_stream(group);
+    lock.unlock();
+    chosen.issue(own, group);
+    mark_writes(group);
+    if (!locks.empty()) chosen.finish(own, true);
+  }
+  locks.copy_back();
+}
+
+void queue::run_host_task(ticket& own, command_group& group) {
+  const trace::span traced("host task", "host task");
+  std::optional<backend::native_scope> scope;
+  stream* shared = group.uses_interop ? &main_stream() : nullptr;
+  if (shared != nullptr) scope.emplace(device_);
+  const host_call call{device_, group, shared != nullptr ? shared->expose() : nullptr};
+
+  mark_writes(group);
+  parking::hold(own);
+  timing* times = own.times();
+  if (times != nullptr) times->started = trace::now();
+  try {
+    group.host_function(call);
+  } catch (...) {
+    errors_->report(std::current_exception());
+  }
+  // Commands that follow need not be on the stream where the task has left native work.
+  if (shared != nullptr) shared->finish(true);
+  if (times != nullptr) times->ended = trace::now();
+}
+
+ticket_list queue::unissued_tickets() {
+  backend::refuse_forked_child();
+  const std::scoped_lock lock(mutex_);
+  if (!unissued_.tickets().empty()) unissued_.prune();
+  ticket_list tickets = unissued_.tickets();
+  if (gate_ != nullptr) tickets.push_back(gate_);
+  return tickets;
+}
+
+queue::stream_list queue::streams() {
+  const std::scoped_lock lock(mutex_);
+  return streams_;
+}
+
+void queue::wait() {
+  if (has_recorder_ && current_recorder() != nullptr)
+    fail(errc::invalid, "cannot wait for a queue while it is recording a graph");
+  // Latest first: in a chain, that is the only one to sleep for.
+  for (ticket_list tickets = unissued_tickets(); !tickets.empty(); tickets.pop_back())
+    if (tickets.back()->is_pending()) parking::await(*tickets.back());
+  for (stream* each : streams()) each->finish(true);
+}
+
+bool queue::is_empty() {
+  return std::ranges::none_of(unissued_tickets(), &ticket::is_pending) &&
+         std::ranges::all_of(streams(), [](stream* each) { return each->finish(false); });
+}
+
+stream& queue::main_stream() {
+  backend::refuse_forked_child();
+  const std::scoped_lock lock(mutex_);
+  return streams_.empty() ? add_stream() : *streams_.front();
+}
+
+std::shared_ptr<recorder> queue::current_recorder() {
+  const std::scoped_lock lock(mutex_);
+  return recorder_.lock();
+}
+
+bool queue::replace_recorder(const recorder* expected, const std::shared_ptr<recorder>& next) {
+  std::shared_ptr<recorder> current; // may be the last owner, so outlives the lock
+  const std::scoped_lock lock(mutex_);
+  current = recorder_.lock();
+  if (current.get() != expected) return false;
+  recorder_ = next;
+  has_recorder_ = next != nullptr;
+  return true;
+}
+
+void drain() noexcept {
+  if (backend::is_forked_child() || backend::has_exited()) return;
+  parking::drain();
+  stream::finish_all();
+  if (trace::enabled()) timeline::flush();
+}
+
+} // namespace sheaf::sched

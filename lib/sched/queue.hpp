@@ -1,0 +1,94 @@
+// The one submission path. A command is put in order under the queue's mutex, and then issued on the
+// caller's thread; or, if it must wait for the host, parked and issued by a worker through the same code.
+#pragma once
+
+#include "sched/command_group.hpp"
+#include "sched/stream.hpp"
+
+#include <boost/container/static_vector.hpp>
+
+#include <optional>
+
+namespace sheaf::sched {
+
+// Takes the submissions of a recording queue, and those that depend on one of its recorded tickets.
+class recorder {
+public:
+  virtual ~recorder() = default;
+  virtual ticket_ref record(queue& source, command_group& group) = 0;
+};
+
+class queue : public std::enable_shared_from_this<queue> {
+public:
+  struct options {
+    bool in_order = false;
+    bool profiling = false;
+    abi::stream_options streams{}; // an adopted stream is the queue's only one
+  };
+
+  queue(backend::device& device, std::shared_ptr<backend::context> context, const sycl::async_handler& handler,
+        sycl::property_list properties, const options& chosen);
+  queue(const queue&) = delete;
+  queue& operator=(const queue&) = delete;
+  // Waits for the device. Parked work keeps its queue alive, so none is left by then.
+  ~queue();
+
+  backend::device& device() const noexcept { return device_; }
+  const std::shared_ptr<backend::context>& context() const noexcept { return context_; }
+  const sycl::property_list& properties() const noexcept { return properties_; }
+  bool is_in_order() const noexcept { return options_.in_order; }
+  async_errors& errors() const noexcept { return *errors_; }
+
+  // Records the group or runs it. Both of these use the group up, and never wait for earlier work.
+  ticket_ref submit(command_group& group);
+  // Runs it, even while the queue records. Its `parts` are ignored.
+  ticket_ref enqueue(command_group& group);
+
+  void wait();
+  bool is_empty();
+
+  // The only stream of an in-order queue, or the first of another.
+  stream& main_stream();
+
+  std::shared_ptr<recorder> current_recorder();
+  // Does nothing and returns false unless `expected` is the current one. The queue does not own it.
+  bool replace_recorder(const recorder* expected, const std::shared_ptr<recorder>& next);
+
+private:
+  class parked_command;
+  enum class readiness { at_once, may_block, must_wait };
+  static constexpr std::size_t max_streams = 8;
+  using stream_list = boost::container::static_vector<stream*, max_streams>;
+
+  ticket_ref enqueue_step(command_group& group);
+  void put_in_order(const ticket_ref& own, command_group& group);
+  readiness readiness_of(const command_group& group) const;
+  bool is_foreign(const ticket& issued) const noexcept;
+  stream& choose_stream(const command_group& group);
+  stream& add_stream();
+  void run(ticket& own, command_group& group);
+  void run_host_task(ticket& own, command_group& group);
+  ticket_list unissued_tickets();
+  stream_list streams();
+
+  backend::device& device_;
+  const std::shared_ptr<backend::context> context_;
+  const sycl::property_list properties_;
+  const options options_;
+  const std::shared_ptr<async_errors> errors_;
+  std::atomic<bool> has_recorder_ = false;
+
+  // Guards all below. It comes before the mutexes of buffers and streams, and is never held while waiting.
+  std::mutex mutex_;
+  stream_list streams_;
+  std::size_t next_stream_ = 0;
+  // What every later command follows: the last barrier, or in order, the last command not issued at once.
+  ticket_ref gate_;
+  frontier unissued_; // out of order: the commands that were not issued at once
+  std::weak_ptr<recorder> recorder_;
+};
+
+// Waits for all work that can finish without the calling thread.
+void drain() noexcept;
+
+} // namespace sheaf::sched

@@ -1,0 +1,87 @@
+// A plugin's in-order stream, with a count of what has been issued to it and of what is known to have
+// finished. Streams live as long as the process and pass from queue to queue, so tickets can point to them.
+#pragma once
+
+#include "backend/handles.hpp"
+#include "memory/allocation.hpp"
+#include "sched/async_errors.hpp"
+#include "sched/ticket.hpp"
+
+namespace sheaf::sched {
+
+struct command_group;
+
+class stream {
+public:
+  // An idle stream, whose failures go to `errors` until it is released.
+  static stream& acquire(backend::device& device, const abi::stream_options& options,
+                         std::shared_ptr<async_errors> errors);
+  // Waits for its work first.
+  void release() noexcept;
+
+  // A ticket for the latest recording of a driver event that was made elsewhere.
+  static ticket_ref follow_native_event(backend::device& device, void* native, const sycl::async_handler& handler);
+
+  // Waits for all that has been issued to the devices of `plugin`, or of every plugin.
+  static void finish_all(const backend::plugin* plugin = nullptr);
+
+  backend::device& device() const noexcept { return device_; }
+  unsigned number() const noexcept { return number_; }
+  bool has_finished(std::uint64_t sequence) const noexcept {
+    return sequence <= finished_.load(std::memory_order_acquire);
+  }
+  bool is_idle() const noexcept { return has_finished(issued_.load(std::memory_order_acquire)); }
+  bool ends_with(const ticket& issued) const noexcept {
+    return issued.on_stream() == this && issued.sequence() == issued_.load(std::memory_order_relaxed);
+  }
+
+  // Issues the group's commands and gives `own` their place, without resolving it. Each dependency has
+  // finished, or has been issued to a stream of this plugin. After a failure, the group's dependencies also
+  // cover whatever part of it was issued.
+  void issue(ticket& own, command_group& group);
+  // A ticket for everything on the stream so far; null if that has finished.
+  ticket_ref checkpoint();
+
+  // These return whether the work has finished, well or not.
+  bool finish(bool block);
+  bool finish(ticket& issued, bool block);
+
+  // The ticket's driver event, recorded now if it has none.
+  abi::event_object* marker_of(ticket& issued);
+  void recycle_markers(ticket& dead) noexcept;
+
+  // From now on, the stream may hold work that was not issued through this class.
+  void* expose();
+
+private:
+  stream(backend::device& device, const abi::stream_options& options, unsigned number);
+
+  void submit(ticket& own, command_group& group);
+  void bind_scratch(command_group& group);
+  void mark_tail_if_watched();
+  backend::event_handle record_marker(bool timed);
+  void place(ticket& own);
+  void disown(std::shared_ptr<async_errors> later_errors) noexcept;
+  ticket_ref append_empty();
+  template <typename Ask> bool finish_up_to(std::uint64_t sequence, Ask ask);
+  void report(std::exception_ptr fault);
+
+  backend::device& device_;
+  const abi::stream_options options_;
+  const backend::stream_handle handle_;
+  const unsigned number_;
+  std::atomic<std::uint64_t> issued_ = 0, finished_ = 0;
+  std::atomic<bool> exposed_ = false;
+  std::atomic<bool> scratch_is_dirty_ = false;
+  std::atomic<int> marker_credit_ = 0; // see mark_tail_if_watched
+
+  // Guarded by the pool's mutex.
+  bool has_owner_ = true;
+  std::shared_ptr<async_errors> errors_;
+
+  std::mutex mutex_; // held while the plugin is given work; guards the two below
+  ticket_ref tail_;
+  std::vector<memory::block> scratch_; // the last is the largest; work in flight may use the others
+};
+
+} // namespace sheaf::sched

@@ -1,0 +1,137 @@
+// What stands behind a sycl::event: a command's place in a stream. A ticket is pending until its command has
+// been issued, or, for work on the host, until that has finished. It has no driver event unless
+// something needs one.
+#pragma once
+
+#include "backend/device.hpp"
+
+#include <boost/container/small_vector.hpp>
+#include <boost/smart_ptr/intrusive_ptr.hpp>
+
+#include <atomic>
+#include <mutex>
+#include <thread>
+
+namespace sheaf::sched {
+
+class parked_work;
+class recorder;
+class stream;
+class ticket;
+
+using ticket_ref = boost::intrusive_ptr<ticket>;
+using ticket_list = boost::container::small_vector<ticket_ref, 8>;
+
+enum class phase : std::uint8_t { pending, issued, finished, recorded };
+
+// Of a profiled or traced command. Times are nanoseconds of std::chrono::steady_clock.
+struct timing {
+  bool profiled = false; // else only traced
+  std::uint64_t submitted = 0;
+  std::uint64_t started = 0, ended = 0;      // of work on the host
+  abi::event_object* start_marker = nullptr; // of work on a stream, which ends at the ticket's marker
+  ticket_ref first;                          // if the command has several steps, the one that starts it
+};
+
+// Stands for a node of a graph: it never runs, and so cannot be waited for.
+struct recorded_command {
+  std::weak_ptr<recorder> graph;
+  std::size_t node = 0;
+};
+
+class ticket {
+public:
+  // `device` is null for work that belongs to no queue.
+  static ticket_ref make(backend::device* device, phase initial = phase::pending);
+  static ticket_ref make(backend::device* device, recorded_command node);
+
+  backend::device* device() const noexcept { return device_; }
+  phase state() const noexcept { return phase_.load(); }
+  bool is_pending() const noexcept { return state() == phase::pending; }
+  const recorded_command* recorded() const noexcept { return recorded_.get(); }
+  timing* times() const noexcept { return timing_.get(); }
+  void start_timing(bool profiled);
+  // For the last step of a command that has several, before the user has its event.
+  void start_with(const ticket_ref& first_step) noexcept;
+
+  // Null for work on the host. Both are fixed once the ticket is no longer pending.
+  stream* on_stream() const noexcept { return stream_; }
+  std::uint64_t sequence() const noexcept { return sequence_; }
+
+  // From what is known already; poll() asks the device.
+  bool is_finished() const noexcept;
+  bool poll();
+  bool is_running() const;
+  // Failures of the work go to its queue's handler. Throws if this thread holds the work up.
+  void wait();
+
+  std::uint64_t submit_time() const noexcept;
+  // These wait for the command, and throw errc::profiling if it has no such time.
+  std::uint64_t start_time();
+  std::uint64_t end_time();
+
+  // The user's events are counted apart. A ticket remembers what it was told to wait for only while it has
+  // one, or a chain of commands would keep every link alive.
+  void add_event() noexcept {
+    if (events_.fetch_add(1, std::memory_order_relaxed) == 0) intrusive_ptr_add_ref(this);
+  }
+  void remove_event() noexcept;
+  void set_wait_list(const ticket_list& dependencies);
+  ticket_list wait_list();
+
+  static void* operator new(std::size_t size);
+  static void operator delete(void* memory) noexcept;
+
+private:
+  friend class parking;
+  friend class stream;
+
+  ticket(backend::device* device, phase initial) noexcept : phase_(initial), device_(device) {}
+  ~ticket();
+
+  friend void intrusive_ptr_add_ref(ticket* self) noexcept {
+    self->references_.fetch_add(1, std::memory_order_relaxed);
+  }
+  friend void intrusive_ptr_release(ticket* self) noexcept {
+    if (self->references_.fetch_sub(1, std::memory_order_acq_rel) == 1) delete self;
+  }
+
+  std::atomic<std::uint32_t> references_ = 0;
+  std::atomic<std::uint32_t> events_ = 0;
+  std::atomic<phase> phase_;
+  backend::device* device_;
+  std::unique_ptr<timing> timing_;
+  std::unique_ptr<recorded_command> recorded_;
+
+  bool has_wait_list_ = false;
+  std::mutex wait_list_mutex_;
+  boost::container::small_vector<ticket_ref, 2> wait_list_;
+
+  // The stream's.
+  stream* stream_ = nullptr;
+  std::uint64_t sequence_ = 0;
+  std::atomic<abi::event_object*> marker_ = nullptr; // reached no earlier than the command's end
+  std::atomic<bool> marker_used_ = false;
+
+  // Parking's, and guarded by its mutex, which is needed only once the ticket is watched.
+  std::atomic<bool> watched_ = false;
+  std::thread::id holder_;            // the thread that must act before this can finish
+  std::vector<ticket_ref> blockers_;  // what was pending when this was parked
+  std::vector<parked_work*> blocked_; // what is parked behind this
+};
+
+// Unfinished work, without the tickets that a later one of their stream implies: its size does not grow
+// with the length of the program.
+class frontier {
+public:
+  void add(ticket_ref latest);
+  void prune();
+  void clear() noexcept;
+  const ticket_list& tickets() const noexcept { return tickets_; }
+
+private:
+  ticket_list tickets_;
+  std::size_t prune_at_ = ticket_list::static_capacity;
+};
+
+} // namespace sheaf::sched
