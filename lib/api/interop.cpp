@@ -23,6 +23,8 @@ bool interop_handle::ext_codeplay_has_graph() const noexcept { return call_->nat
 
 void* interop_handle::graph() const {
   if (call_->native_graph == nullptr) sheaf::fail(errc::invalid, "this command is not being added to a graph");
+  // The caller fills the graph itself, so the plugin must stop capturing into it.
+  call_->device.query(sheaf::abi::device_query::end_capture);
   return call_->native_graph;
 }
 
