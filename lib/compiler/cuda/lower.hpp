@@ -21,6 +21,9 @@ abi::entry_resources add_entries(llvm::Module& module, container::kernel& kernel
 // Marks captured pointers as global, so that accesses through them need no generic addressing.
 void assume_arguments_are_global(llvm::Module& module);
 
+// An aligned struct such as float4 is copied or cleared 16 bytes at a time, where the back end would take 8.
+void use_vector_copies(llvm::Module& module);
+
 // Runs last, when address spaces are known: the back end would drop orders and scopes.
 void lower_atomics(llvm::Module& module);
 

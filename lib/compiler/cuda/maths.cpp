@@ -13,6 +13,7 @@ using namespace llvm;
 namespace {
 
 constexpr StringLiteral libdevice_prefix = "__nv_";
+constexpr unsigned first_architecture_with_bfloat16 = 80;
 
 // The name of the double version in libm, if this instruction needs libdevice.
 StringRef maths_of(const Instruction& instruction) {
@@ -104,6 +105,18 @@ bool is_portable_maths(const Function& function) {
   return function.getName().starts_with(builtin::maths_prefix);
 }
 
+// The instructions for which libdevice has no function.
+void prefer_instructions(Module& module, const architecture& gpu) {
+  replace_calls(module, "__sheaf_math_fast_sqrtf", [](builder& build, CallInst& call) {
+    return call_by_name(build, "llvm.nvvm.sqrt.approx.f", call.getType(), call.getArgOperand(0));
+  });
+  if (gpu.number < first_architecture_with_bfloat16) return;
+  replace_calls(module, "__sheaf_math_float2bfloat16", [](builder& build, CallInst& call) {
+    return build.CreateBitCast(build.CreateFPTrunc(call.getArgOperand(0), build.getBFloatTy()),
+                               call.getType());
+  });
+}
+
 // A function that libdevice lacks keeps its portable body.
 void prefer_libdevice(Module& module, const Module& libdevice) {
   for (Function& function : make_early_inc_range(module)) {
@@ -128,6 +141,7 @@ Error lower_maths(Module& module, const architecture& gpu, const std::string& cu
   auto libdevice = getLazyIRFileModule(path, diagnostic, module.getContext());
   if (!libdevice) return failure("cannot read " + path + ": " + diagnostic.getMessage());
 
+  prefer_instructions(module, gpu);
   prefer_libdevice(module, *libdevice);
   for (Instruction* instruction : all_instructions(module))
     if (needs_libdevice(instruction))

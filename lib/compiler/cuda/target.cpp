@@ -101,6 +101,7 @@ Error compile_for_cuda(Module& module, container::part& part, const std::string&
   cuda::assume_arguments_are_global(module);
   run_passes(module, machine->get(),
              "function(infer-address-spaces),default<O3>,function(infer-address-spaces)");
+  cuda::use_vector_copies(module);
   cuda::lower_atomics(module);
 
   const bool line_tables = !module.debug_compile_units().empty();
