@@ -10,15 +10,14 @@ using namespace llvm;
 
 namespace {
 
-constexpr std::array pure_builtins = {
-    builtin::is_device,    builtin::has,          builtin::local_id, builtin::local_size,
-    builtin::group_id,     builtin::group_count,  builtin::lane_id,  builtin::scoped,
-    builtin::read_only,    builtin::local_memory, builtin::space_of, builtin::specialization_constant,
-    builtin::group_scratch};
-constexpr std::array ordered_builtins = {builtin::group_barrier,    builtin::sub_group_barrier,
-                                         builtin::shuffle,          builtin::ballot,
-                                         builtin::sub_group_reduce, builtin::fence,
-                                         builtin::group_count_if,   builtin::static_local_memory};
+constexpr std::array pure_builtins = {builtin::is_device,    builtin::has,      builtin::local_id,
+                                      builtin::local_size,   builtin::group_id, builtin::group_count,
+                                      builtin::lane_id,      builtin::scoped,   builtin::read_only,
+                                      builtin::local_memory, builtin::space_of, builtin::group_scratch};
+constexpr std::array ordered_builtins = {
+    builtin::group_barrier,  builtin::sub_group_barrier,   builtin::shuffle,
+    builtin::ballot,         builtin::sub_group_reduce,    builtin::fence,
+    builtin::group_count_if, builtin::static_local_memory, builtin::specialization_constant};
 
 // By the name of the double version; the float version adds an f.
 constexpr StringLiteral libm_names =

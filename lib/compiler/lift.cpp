@@ -145,6 +145,12 @@ void settle_specialization_constants(Module& module, const source_scan& scan) {
       if (!call->hasRetAttr(Attribute::NonNull))
         replace_instruction(*call, Constant::getNullValue(call->getType()));
   run_passes(module, nullptr, flatten_passes);
+  // A constant counts as used even if its value is discarded. The table, which the runtime defines, does not.
+  for (Function& function : module)
+    for (CallInst* call : calls_to(function, builtin::specialization_constant))
+      if (const auto* id = dyn_cast<GlobalValue>(call->getArgOperand(0));
+          id && id->isDeclaration() && call->use_empty())
+        call->eraseFromParent();
 }
 
 } // namespace
