@@ -1,0 +1,56 @@
+// A scripted stand-in for NVIDIA's driver, with two GPUs. It runs nothing: it notes the calls, holds
+// callers to the driver's rules, and fails when told to.
+#pragma once
+
+#include "cuda/driver.hpp"
+
+#include <sheaf/cuda_kernel.hpp>
+#include <sheaf/plugin.hpp>
+
+#include <array>
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+namespace test {
+
+struct noted_launch {
+  std::string function;
+  std::array<unsigned, 3> grid, block;
+  unsigned local_memory_size;
+  bool is_packed;
+};
+
+struct noted_edge {
+  CUgraphNode from, to;
+  bool is_programmatic;
+};
+
+struct stand_in_driver {
+  // The script.
+  int version = 13000;
+  int capability = 90;
+  std::map<std::string, CUresult> failures; // by function; each happens once
+  int calls_until_failure = -1;             // then any one call runs out of memory
+  std::string build_log;
+
+  // What happened.
+  std::vector<std::string> calls; // but cuCtxGetCurrent and the error texts
+  std::vector<noted_launch> launches;
+  std::vector<CUgraphNode> nodes;
+  std::vector<noted_edge> edges;
+  std::set<void*> live_handles;
+  std::set<CUdevice> retained;
+  CUcontext current = nullptr;
+
+  // The calls since the last time, with spaces between them.
+  std::string take_calls();
+};
+
+extern stand_in_driver stand_in;
+
+// A copy of the CUDA plugin that has never run, on the stand-in with this script.
+const sheaf::abi::plugin_table& fresh_cuda_plugin(stand_in_driver script = {});
+
+} // namespace test
