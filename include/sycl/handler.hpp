@@ -1,4 +1,5 @@
-// Collects one command group. Its templates only capture types; the work is done by sheaf::api::group_builder.
+// Collects one command group. Its templates only capture types; the work is done by
+// sheaf::api::group_builder.
 #pragma once
 
 #include <sycl/detail/bundle_use.hpp>
@@ -38,7 +39,8 @@ struct copy_operand {
   copy_operand(const void* pointer) noexcept : address(pointer) {}
   template <class T, int Dimensions, access_mode Mode, target Target, access::placeholder IsPlaceholder>
   copy_operand(const accessor<T, Dimensions, Mode, Target, IsPlaceholder>& elements)
-      : access(&accessor_access::storage(elements).core), box(accessor_access::storage(elements).box(sizeof(T))) {}
+      : access(&accessor_access::storage(elements).core),
+        box(accessor_access::storage(elements).box(sizeof(T))) {}
 
   const void* address = nullptr;
   const accessor_core* access = nullptr;
@@ -64,7 +66,7 @@ inline constexpr auto argument_category<accessor<T, Dimensions, Mode, Target, Is
 struct launch_limits {
   std::uint32_t compute_units;
   std::uint32_t max_items_per_compute_unit;
-  std::uint32_t max_group_size; // of the kernel
+  std::uint32_t max_group_size;                        // of the kernel
   std::uint32_t required_group_size[sheaf::abi::axes]; // zero without the attribute
   bool is_gpu;
 };
@@ -72,11 +74,13 @@ struct launch_limits {
 struct handler_access;
 
 // Defined in reduction.hpp and hierarchical.hpp. `Name` may be unnamed_kernel.
-template <class Name, class Range, class... Rest> void launch_reduction(handler& group, Range items, Rest&&... rest);
+template <class Name, class Range, class... Rest>
+void launch_reduction(handler& group, Range items, Rest&&... rest);
 template <class Name, int Dimensions, class Functor>
 void launch_hierarchical(handler& group, range<Dimensions> groups, const Functor& functor);
 template <class Name, int Dimensions, class Functor>
-void launch_hierarchical(handler& group, range<Dimensions> groups, range<Dimensions> size, const Functor& functor);
+void launch_hierarchical(handler& group, range<Dimensions> groups, range<Dimensions> size,
+                         const Functor& functor);
 
 } // namespace detail
 
@@ -106,7 +110,8 @@ public:
   template <class T> void set_arg(int index, T&& argument) {
     using type = std::decay_t<T>;
     const type& value = argument;
-    store_argument(index, {detail::argument_category<type>, std::addressof(value), sizeof(type), alignof(type)});
+    store_argument(index,
+                   {detail::argument_category<type>, std::addressof(value), sizeof(type), alignof(type)});
   }
   template <class... Ts> void set_args(Ts&&... arguments) {
     [[maybe_unused]] int index = 0;
@@ -157,7 +162,9 @@ public:
   template <class T> void copy(const T* source, T* destination, std::size_t count) {
     copy_rows(destination, count, source, count, count, 1, sizeof(T));
   }
-  void memset(void* destination, int value, std::size_t size) { ext_oneapi_memset2d(destination, size, value, size, 1); }
+  void memset(void* destination, int value, std::size_t size) {
+    ext_oneapi_memset2d(destination, size, value, size, 1);
+  }
   template <class T> void fill(void* destination, const T& pattern, std::size_t count) {
     ext_oneapi_fill2d(destination, count, pattern, count, 1);
   }
@@ -169,49 +176,77 @@ public:
     copy_rows(destination, destination_pitch, source, source_pitch, width, height, 1);
   }
   template <class T>
-  void ext_oneapi_copy2d(const T* source, std::size_t source_pitch, T* destination, std::size_t destination_pitch,
-                         std::size_t width, std::size_t height) {
+  void ext_oneapi_copy2d(const T* source, std::size_t source_pitch, T* destination,
+                         std::size_t destination_pitch, std::size_t width, std::size_t height) {
     copy_rows(destination, destination_pitch, source, source_pitch, width, height, sizeof(T));
   }
-  void ext_oneapi_memset2d(void* destination, std::size_t pitch, int value, std::size_t width, std::size_t height);
+  void ext_oneapi_memset2d(void* destination, std::size_t pitch, int value, std::size_t width,
+                           std::size_t height);
   template <class T>
   void ext_oneapi_fill2d(void* destination, std::size_t pitch, const T& pattern, std::size_t width,
                          std::size_t height) {
     fill_rows(destination, pitch, std::addressof(pattern), sizeof(T), width, height);
   }
 
-  template <class T, int Dimensions, access_mode Mode, target Target, access::placeholder IsPlaceholder, class U>
+  template <class T, int Dimensions, access_mode Mode, target Target, access::placeholder IsPlaceholder,
+            class U>
   void copy(accessor<T, Dimensions, Mode, Target, IsPlaceholder> source, U* destination) {
     static_assert(!std::is_const_v<U>, "cannot copy to const memory");
     copy_elements(destination, source);
   }
-  template <class U, class T, int Dimensions, access_mode Mode, target Target, access::placeholder IsPlaceholder>
+  template <class U, class T, int Dimensions, access_mode Mode, target Target,
+            access::placeholder IsPlaceholder>
   void copy(const U* source, accessor<T, Dimensions, Mode, Target, IsPlaceholder> destination) {
     copy_elements(writable(destination), source);
   }
-  template <class T, int Dimensions, access_mode Mode, target Target, access::placeholder IsPlaceholder, class U>
+  template <class T, int Dimensions, access_mode Mode, target Target, access::placeholder IsPlaceholder,
+            class U>
   void copy(accessor<T, Dimensions, Mode, Target, IsPlaceholder> source, std::shared_ptr<U> destination) {
     copy(source, destination.get());
     keep_until_done(std::move(destination));
   }
-  template <class U, class T, int Dimensions, access_mode Mode, target Target, access::placeholder IsPlaceholder>
+  template <class U, class T, int Dimensions, access_mode Mode, target Target,
+            access::placeholder IsPlaceholder>
   void copy(std::shared_ptr<U> source, accessor<T, Dimensions, Mode, Target, IsPlaceholder> destination) {
     copy(source.get(), destination);
     keep_until_done(std::move(source));
   }
-  template <class T, int Dimensions, access_mode Mode, target Target, access::placeholder IsPlaceholder, class ToT,
-            int ToDimensions, access_mode ToMode, target ToTarget, access::placeholder ToIsPlaceholder>
+  template <class T, int Dimensions, access_mode Mode, target Target, access::placeholder IsPlaceholder,
+            class ToT, int ToDimensions, access_mode ToMode, target ToTarget,
+            access::placeholder ToIsPlaceholder>
   void copy(accessor<T, Dimensions, Mode, Target, IsPlaceholder> source,
             accessor<ToT, ToDimensions, ToMode, ToTarget, ToIsPlaceholder> destination) {
     copy_elements(writable(destination), source);
   }
   template <class T, int Dimensions, access_mode Mode, target Target, access::placeholder IsPlaceholder>
-  void fill(accessor<T, Dimensions, Mode, Target, IsPlaceholder> destination, const std::remove_cv_t<T>& pattern) {
+  void fill(accessor<T, Dimensions, Mode, Target, IsPlaceholder> destination,
+            const std::remove_cv_t<T>& pattern) {
     fill_elements(writable(destination), std::addressof(pattern));
   }
   template <class T, int Dimensions, access_mode Mode, target Target, access::placeholder IsPlaceholder>
   void update_host(accessor<T, Dimensions, Mode, Target, IsPlaceholder> access) {
     bring_to_host(detail::accessor_access::storage(access).core);
+  }
+
+  template <class T, class Properties>
+  void memcpy(detail::global<T, Properties>& destination, const void* source, std::size_t size = sizeof(T),
+              std::size_t offset = 0) {
+    memcpy(address_in(destination, offset, size, 1), source, size);
+  }
+  template <class T, class Properties>
+  void memcpy(void* destination, const detail::global<T, Properties>& source, std::size_t size = sizeof(T),
+              std::size_t offset = 0) {
+    memcpy(destination, address_in(source, offset, size, 1), size);
+  }
+  template <class T, class Properties>
+  void copy(const detail::global_element<T>* source, detail::global<T, Properties>& destination,
+            std::size_t count = detail::global_elements<T>, std::size_t start = 0) {
+    memcpy(address_in(destination, start, count, sizeof(*source)), source, count * sizeof(*source));
+  }
+  template <class T, class Properties>
+  void copy(const detail::global<T, Properties>& source, detail::global_element<T>* destination,
+            std::size_t count = detail::global_elements<T>, std::size_t start = 0) {
+    memcpy(destination, address_in(source, start, count, sizeof(*destination)), count * sizeof(*destination));
   }
 
   void ext_oneapi_barrier();
@@ -230,7 +265,8 @@ private:
     if constexpr (std::is_same_v<Functor, kernel>)
       launch_object(functor, items);
     else
-      launch<Name, Functor, detail::range_body<Functor, Dimensions>, kernel_kind::range, Dimensions>(items, functor);
+      launch<Name, Functor, detail::range_body<Functor, Dimensions>, kernel_kind::range, Dimensions>(items,
+                                                                                                     functor);
   }
   template <class Name, int Dimensions, class Functor>
   void for_each_item(const nd_range<Dimensions>& items, const Functor& functor) {
@@ -253,12 +289,14 @@ private:
 
   template <class Name, class Functor, class Body, kernel_kind Kind, int Dimensions, class... Members>
   void launch(const detail::launch_shape& shape, const Members&... members) {
-    launch_body<Body>(detail::slot_of_entry<detail::kernel_name_t<Name, Functor>, Functor, Body, Kind, Dimensions>(),
-                      shape, members...);
+    launch_body<Body>(
+        detail::slot_of_entry<detail::kernel_name_t<Name, Functor>, Functor, Body, Kind, Dimensions>(), shape,
+        members...);
   }
   // Builds the body in the argument block: the one copy of the user's closure.
   template <class Body, class... Members>
-  void launch_body(sheaf::abi::kernel_slot* slot, const detail::launch_shape& shape, const Members&... members) {
+  void launch_body(sheaf::abi::kernel_slot* slot, const detail::launch_shape& shape,
+                   const Members&... members) {
     ::new (begin_kernel(slot, shape, sizeof(Body))) Body{members...};
     if constexpr (!std::is_trivially_destructible_v<Body>)
       destroy_body_with([](void* body) { static_cast<Body*>(body)->~Body(); });
@@ -281,9 +319,19 @@ private:
   }
 
   template <class Accessor> static const Accessor& writable(const Accessor& destination) {
-    static_assert(!std::is_const_v<typename Accessor::value_type>, "cannot write through a read-only accessor");
+    static_assert(!std::is_const_v<typename Accessor::value_type>,
+                  "cannot write through a read-only accessor");
     return destination;
   }
+
+  template <class T, class Properties>
+  void* address_in(const detail::global<T, Properties>& variable, std::size_t start, std::size_t count,
+                   std::size_t element_size) {
+    return global_address({&variable, sizeof(T), alignof(T)}, start, count, element_size);
+  }
+  // Where element `start` is on the queue's device. Throws unless the variable has `count` from there on.
+  void* global_address(const detail::global_object& variable, std::size_t start, std::size_t count,
+                       std::size_t element_size);
 
   void* begin_kernel(sheaf::abi::kernel_slot* slot, const detail::launch_shape& shape, std::size_t size);
   void destroy_body_with(void (*destroy)(void*)) noexcept;
@@ -292,8 +340,8 @@ private:
   void begin_host_work(host_work kind);
   void set_host_function(void* closure, void (*call)(void*, const interop_handle&), void (*destroy)(void*));
   // Pitches and widths are in elements.
-  void copy_rows(void* destination, std::size_t destination_pitch, const void* source, std::size_t source_pitch,
-                 std::size_t width, std::size_t height, std::size_t element_size);
+  void copy_rows(void* destination, std::size_t destination_pitch, const void* source,
+                 std::size_t source_pitch, std::size_t width, std::size_t height, std::size_t element_size);
   void fill_rows(void* destination, std::size_t pitch, const void* pattern, std::size_t pattern_size,
                  std::size_t width, std::size_t height);
   void copy_elements(const detail::copy_operand& destination, const detail::copy_operand& source);
@@ -311,7 +359,8 @@ namespace detail {
 struct SHEAF_API handler_access {
   // Launches a copy of `body`. The slot is from slot_of_entry.
   template <class Body>
-  static void launch(handler& group, sheaf::abi::kernel_slot* slot, const launch_shape& shape, const Body& body) {
+  static void launch(handler& group, sheaf::abi::kernel_slot* slot, const launch_shape& shape,
+                     const Body& body) {
     group.launch_body<Body>(slot, shape, body);
   }
   // Loads the kernel if it must; after that it calls no plugin.

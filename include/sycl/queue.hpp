@@ -37,7 +37,8 @@ struct discard_events : sycl::detail::queue_property<sycl::detail::property_id::
 
 namespace ext::oneapi::cuda::property::queue {
 // The queue runs on CUDA's legacy default stream.
-struct use_default_stream : sycl::detail::queue_property<sycl::detail::property_id::queue_use_default_stream> {};
+struct use_default_stream
+    : sycl::detail::queue_property<sycl::detail::property_id::queue_use_default_stream> {};
 } // namespace ext::oneapi::cuda::property::queue
 
 // Hints for another back end.
@@ -140,13 +141,16 @@ public:
   if_no_event<First> parallel_for(nd_range<Dimensions> items, First&& first, Rest&&... rest) {
     return launch<Name>({}, items, first, rest...);
   }
-  template <class Name = unnamed, class... Rest> event parallel_for(range<1> items, events after, Rest&&... rest) {
+  template <class Name = unnamed, class... Rest>
+  event parallel_for(range<1> items, events after, Rest&&... rest) {
     return launch<Name>(after, items, rest...);
   }
-  template <class Name = unnamed, class... Rest> event parallel_for(range<2> items, events after, Rest&&... rest) {
+  template <class Name = unnamed, class... Rest>
+  event parallel_for(range<2> items, events after, Rest&&... rest) {
     return launch<Name>(after, items, rest...);
   }
-  template <class Name = unnamed, class... Rest> event parallel_for(range<3> items, events after, Rest&&... rest) {
+  template <class Name = unnamed, class... Rest>
+  event parallel_for(range<3> items, events after, Rest&&... rest) {
     return launch<Name>(after, items, rest...);
   }
   template <class Name = unnamed, int Dimensions, class... Rest>
@@ -162,25 +166,47 @@ public:
   template <class T> event fill(void* destination, const T& pattern, std::size_t count, events after = {}) {
     return ext_oneapi_fill2d(destination, count, pattern, count, 1, after);
   }
+  template <class T, class Properties>
+  event memcpy(detail::global<T, Properties>& destination, const void* source, std::size_t size = sizeof(T),
+               std::size_t offset = 0, events after = {}) {
+    return submit_group(after, [&](handler& group) { group.memcpy(destination, source, size, offset); });
+  }
+  template <class T, class Properties>
+  event memcpy(void* destination, const detail::global<T, Properties>& source, std::size_t size = sizeof(T),
+               std::size_t offset = 0, events after = {}) {
+    return submit_group(after, [&](handler& group) { group.memcpy(destination, source, size, offset); });
+  }
+  template <class T, class Properties>
+  event copy(const detail::global_element<T>* source, detail::global<T, Properties>& destination,
+             std::size_t count = detail::global_elements<T>, std::size_t start = 0, events after = {}) {
+    return submit_group(after, [&](handler& group) { group.copy(source, destination, count, start); });
+  }
+  template <class T, class Properties>
+  event copy(const detail::global<T, Properties>& source, detail::global_element<T>* destination,
+             std::size_t count = detail::global_elements<T>, std::size_t start = 0, events after = {}) {
+    return submit_group(after, [&](handler& group) { group.copy(source, destination, count, start); });
+  }
   event prefetch(const void* address, std::size_t size, events after = {});
   event mem_advise(const void* address, std::size_t size, int advice, events after = {});
 
   event ext_oneapi_memcpy2d(void* destination, std::size_t destination_pitch, const void* source,
-                            std::size_t source_pitch, std::size_t width, std::size_t height, events after = {});
+                            std::size_t source_pitch, std::size_t width, std::size_t height,
+                            events after = {});
   template <class T>
-  event ext_oneapi_copy2d(const T* source, std::size_t source_pitch, T* destination, std::size_t destination_pitch,
-                          std::size_t width, std::size_t height, events after = {}) {
+  event ext_oneapi_copy2d(const T* source, std::size_t source_pitch, T* destination,
+                          std::size_t destination_pitch, std::size_t width, std::size_t height,
+                          events after = {}) {
     return submit_group(after, [&](handler& group) {
       group.ext_oneapi_copy2d(source, source_pitch, destination, destination_pitch, width, height);
     });
   }
-  event ext_oneapi_memset2d(void* destination, std::size_t pitch, int value, std::size_t width, std::size_t height,
-                            events after = {});
+  event ext_oneapi_memset2d(void* destination, std::size_t pitch, int value, std::size_t width,
+                            std::size_t height, events after = {});
   template <class T>
   event ext_oneapi_fill2d(void* destination, std::size_t pitch, const T& pattern, std::size_t width,
                           std::size_t height, events after = {}) {
-    return submit_group(after,
-                        [&](handler& group) { group.ext_oneapi_fill2d(destination, pitch, pattern, width, height); });
+    return submit_group(
+        after, [&](handler& group) { group.ext_oneapi_fill2d(destination, pitch, pattern, width, height); });
   }
 
   // Takes what handler::copy does, with placeholder accessors.
@@ -188,7 +214,8 @@ public:
     return submit_group({}, [&](handler& group) { group.copy(source, destination); });
   }
   template <class T, int Dimensions, access_mode Mode, target Target, access::placeholder IsPlaceholder>
-  event fill(accessor<T, Dimensions, Mode, Target, IsPlaceholder> destination, const std::remove_cv_t<T>& pattern) {
+  event fill(accessor<T, Dimensions, Mode, Target, IsPlaceholder> destination,
+             const std::remove_cv_t<T>& pattern) {
     return submit_group({}, [&](handler& group) { group.fill(destination, pattern); });
   }
   template <class T, int Dimensions, access_mode Mode, target Target, access::placeholder IsPlaceholder>
@@ -214,7 +241,8 @@ private:
 namespace detail {
 
 SHEAF_API void* native_event(const event& of);
-SHEAF_API queue queue_from_native(backend owner, void* stream, const context& target, const async_handler& errors);
+SHEAF_API queue queue_from_native(backend owner, void* stream, const context& target,
+                                  const async_handler& errors);
 SHEAF_API event event_from_native(backend owner, void* native, const context& target);
 
 template <> struct native_type<backend::ext_oneapi_cuda, event> {
@@ -232,7 +260,8 @@ queue make_queue(const backend_input_t<Backend, queue>& stream, const context& t
 }
 
 // Stands for the native event's latest recording.
-template <backend Backend> event make_event(const backend_input_t<Backend, event>& native, const context& target) {
+template <backend Backend>
+event make_event(const backend_input_t<Backend, event>& native, const context& target) {
   return detail::event_from_native(Backend, native, target);
 }
 

@@ -1,7 +1,6 @@
 // Variables that exist once on each device. Handlers and queues copy to and from them.
 #pragma once
 
-#include <sycl/detail/export.hpp>
 #include <sycl/ext/oneapi/properties/properties.hpp>
 #include <sycl/multi_ptr.hpp>
 
@@ -86,3 +85,17 @@ private:
 };
 
 } // namespace sycl::ext::oneapi::experimental
+
+namespace sycl::detail {
+
+// For the copies of handlers and queues.
+template <class T, class Properties> using global = ext::oneapi::experimental::device_global<T, Properties>;
+template <class T> using global_element = std::remove_const_t<std::remove_all_extents_t<T>>;
+template <class T> inline constexpr std::size_t global_elements = sizeof(T) / sizeof(global_element<T>);
+
+struct global_object {
+  const void* on_host;
+  std::size_t size, alignment;
+};
+
+} // namespace sycl::detail

@@ -1,0 +1,21 @@
+#include "program/device_global.hpp"
+#include "support/error.hpp"
+
+#include <sycl/handler.hpp>
+
+namespace sycl {
+
+void* handler::global_address(const detail::global_object& variable, std::size_t start, std::size_t count,
+                              std::size_t element_size) {
+  const std::size_t elements = variable.size / element_size;
+  if (start > elements || count > elements - start)
+    sheaf::fail(errc::invalid,
+                "a copy of {} elements from element {} on does not fit a device_global of {} bytes", count,
+                start, variable.size);
+  void* const address =
+      sheaf::program::device_global_address(variable.on_host, variable.size, variable.alignment,
+                                            *detail::impl_of(detail::handler_access::get_device(*this)));
+  return static_cast<std::byte*>(address) + (start * element_size);
+}
+
+} // namespace sycl
