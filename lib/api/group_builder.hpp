@@ -6,6 +6,8 @@
 
 #include <sycl/handler.hpp>
 
+#include <optional>
+
 namespace sheaf::api {
 
 class group_builder {
