@@ -15,6 +15,7 @@ sheaf_add_plugin(cuda
   memory.cpp
   plugin.cpp
   ranking.cpp
+  staging.cpp
   stream.cpp
   translate.cpp
 )

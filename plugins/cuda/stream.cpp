@@ -3,6 +3,7 @@
 #include "common/command_shape.hpp"
 #include "cuda/graph.hpp"
 #include "cuda/memory.hpp"
+#include "cuda/staging.hpp"
 #include "cuda/translate.hpp"
 
 namespace sheaf::plugin::cuda {
@@ -80,6 +81,8 @@ void stream::add(const set_operation& set) {
 }
 
 void stream::add(const copy_operation& copy) {
+  // Staging waits for the stream, which the owner of an adopted one may be capturing.
+  if (owned_ && copy_in_stages(gpu_, copy, handle_)) return;
   gpu_.check(is_linear(copy)
                  ? driver.cuMemcpyAsync(copy.dstDevice, copy.srcDevice, copy.WidthInBytes, handle_)
                  : driver.cuMemcpy3DAsync(&copy, handle_),

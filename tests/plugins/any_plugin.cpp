@@ -143,6 +143,21 @@ TEST_CASE_METHOD(plugin_fixture, "a copy moves its box between any kinds of memo
   }
 }
 
+TEST_CASE_METHOD(plugin_fixture, "large copies of pageable memory keep their place in the order") {
+  constexpr std::size_t size = (40 << 20) + 12'345;
+  const bytes piece = numbered_bytes(251, 0);
+  bytes original(size);
+  for (std::size_t offset = 0; offset < size; offset += piece.size())
+    std::memcpy(&original[offset], piece.data(), std::min(piece.size(), size - offset));
+  auto* memory = static_cast<unsigned char*>(allocate(abi::memory_kind::device, size));
+  bytes found(size);
+  run({fill(memory, "x", 1, size), copy(memory + 1, original.data() + 1, size - 1),
+       fill(memory + size - 1, "y", 1, 1), copy(found.data(), memory, size)});
+  original.front() = 'x';
+  original.back() = 'y';
+  CHECK((found == original));
+}
+
 TEST_CASE_METHOD(plugin_fixture, "a program is a compiled object until it is built or linked") {
   abi::program_object* program = make_program(image("kernels"));
   const abi::entry_view entry{abi::kernel_kind::single_task, 1, "missing", nullptr, 0, 8, {}};
