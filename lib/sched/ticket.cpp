@@ -173,7 +173,7 @@ void frontier::prune() {
   tickets_.resize(kept);
   tickets_.insert(tickets_.end(), latest_of_streams.begin(), latest_of_streams.end());
   // Doubling keeps the cost of a submission constant however much is parked.
-  prune_at_ = std::max(ticket_list::static_capacity, 2 * tickets_.size());
+  prune_at_ = std::max(std::size_t{ticket_list::static_capacity}, 2 * tickets_.size());
 }
 
 } // namespace sheaf::sched
