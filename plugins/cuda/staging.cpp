@@ -9,6 +9,7 @@
 #include <future>
 #include <map>
 #include <optional>
+#include <vector>
 
 namespace sheaf::plugin::cuda {
 namespace {
