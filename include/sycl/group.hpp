@@ -35,7 +35,7 @@ public:
   std::size_t get_local_linear_range() const noexcept { return size_.size(); }
   bool leader() const noexcept { return get_local_linear_id() == 0; }
 
-  // Defined in <sycl/hierarchical.hpp>.
+  // Defined in <sycl/h_item.hpp>.
   template <class Function> void parallel_for_work_item(const Function& function) const noexcept;
   template <class Function>
   void parallel_for_work_item(range_type logical_range, const Function& function) const noexcept;

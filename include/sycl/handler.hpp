@@ -357,11 +357,11 @@ namespace detail {
 
 // For the commands that other headers build on a handler.
 struct SHEAF_API handler_access {
-  // Launches a copy of `body`. The slot is from slot_of_entry.
-  template <class Body>
+  // Launches a `Body` made of `members`. The slot is from slot_of_entry.
+  template <class Body, class... Members>
   static void launch(handler& group, sheaf::abi::kernel_slot* slot, const launch_shape& shape,
-                     const Body& body) {
-    group.launch_body<Body>(slot, shape, body);
+                     const Members&... members) {
+    group.launch_body<Body>(slot, shape, members...);
   }
   // Loads the kernel if it must; after that it calls no plugin.
   static launch_limits limits(handler& group, sheaf::abi::kernel_slot* slot);

@@ -36,9 +36,12 @@
 #include <sycl/atomic_ref.hpp>
 #include <sycl/functional.hpp>
 #include <sycl/group_algorithm.hpp>
+#include <sycl/hierarchical.hpp>
 #include <sycl/item.hpp>
 #include <sycl/multi_ptr.hpp>
 #include <sycl/nd_item.hpp>
+#include <sycl/reduction.hpp>
+#include <sycl/stream.hpp>
 
 // Vectors and maths
 #include <sycl/aliases.hpp>

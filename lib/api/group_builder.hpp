@@ -23,6 +23,7 @@ public:
   backend::device& device() const noexcept { return device_; }
   const std::shared_ptr<backend::context>& context() const noexcept { return context_; }
   sched::command_group& group() noexcept { return group_; }
+  std::size_t local_memory_size() const noexcept { return local_memory_size_; }
 
   // Throws errc::invalid if the group has its command already.
   sched::command_group& begin(sched::operation kind);

@@ -17,15 +17,6 @@ template <typename Sizes> std::string spelled(const Sizes& by_axis, int dimensio
   return "{" + text + "}";
 }
 
-// Saturates.
-std::uint64_t item_count(const std::size_t (&sizes)[abi::axes]) {
-  if (std::ranges::find(sizes, 0) != std::end(sizes)) return 0;
-  std::uint64_t count = 1;
-  for (const std::size_t size : sizes)
-    if (__builtin_mul_overflow(count, size, &count)) return UINT64_MAX;
-  return count;
-}
-
 // A kernel that expects work-groups has no bounds test, so they must divide the range.
 launch_shape with_dividing_groups(launch_shape shape, const program::loaded_kernel& kernel) {
   constexpr std::size_t usual_group_size = 256;
@@ -85,11 +76,23 @@ void check_groups(const launch_shape& shape, const program::loaded_kernel& kerne
 
 } // namespace
 
-void set_shape(abi::launch_command& launch, const program::loaded_kernel& kernel, const launch_shape& shape) {
+std::uint64_t item_count(const std::size_t (&sizes)[abi::axes]) {
+  if (std::ranges::find(sizes, 0) != std::end(sizes)) return 0;
+  std::uint64_t count = 1;
+  for (const std::size_t size : sizes)
+    if (__builtin_mul_overflow(count, size, &count)) return UINT64_MAX;
+  return count;
+}
+
+std::uint64_t checked_item_count(const launch_shape& shape) {
   const std::uint64_t items = item_count(shape.global);
   if (items > INT64_MAX)
     fail(errc::nd_range, "the range {} has more than {} items", spelled(shape.global, shape.dimensions), INT64_MAX);
+  return items;
+}
 
+void set_shape(abi::launch_command& launch, const program::loaded_kernel& kernel, const launch_shape& shape) {
+  const std::uint64_t items = checked_item_count(shape);
   const abi::kernel_kind kind = kernel.entry.kind;
   if (kind == abi::kernel_kind::single_task && items > 1)
     fail(errc::nd_range, "kernel {} is a single task, but the range has {} items", kernel.name, items);

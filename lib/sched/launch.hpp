@@ -8,6 +8,11 @@
 
 namespace sheaf::sched {
 
+// Saturates.
+std::uint64_t item_count(const std::size_t (&sizes)[abi::axes]);
+// Throws if there are too many to launch.
+std::uint64_t checked_item_count(const sycl::detail::launch_shape& shape);
+
 // Sets the extent and group size of `launch`, or throws and leaves it unchanged.
 void set_shape(abi::launch_command& launch, const program::loaded_kernel& kernel,
                const sycl::detail::launch_shape& shape);

@@ -142,6 +142,18 @@ template <class Group, class T, class Op> T reduce_work_group(const Group& group
   return total;
 }
 
+// Slower, but with room for one value only.
+template <class Group, class T, class Op> T reduce_large_values(const Group& group, T x, const Op& op) {
+  T& total = *local_array<T, 1>();
+  x = reduce_lanes(lanes_in_sub_group(), lanes_in_sub_group(), x, op);
+  for (std::uint32_t turn = 0; turn < size_of(group); turn += lane_count) {
+    __sheaf_group_barrier();
+    if (rank_in(group) == turn) total = turn == 0 ? x : static_cast<T>(op(total, x));
+  }
+  __sheaf_group_barrier();
+  return total;
+}
+
 template <class Group, class T, class Op> T reduce(const Group& group, const T& x, const Op& op) {
   if (published_values::suit<T>())
     return published_values::exchange(group, x, [&](published_values slots, std::uint32_t count) {
@@ -151,6 +163,8 @@ template <class Group, class T, class Op> T reduce(const Group& group, const T& 
     });
   if constexpr (is_sub_group<Group>)
     return reduce_sub_group(x, op);
+  else if constexpr (sizeof(T) > 128)
+    return reduce_large_values(group, x, op);
   else
     return reduce_work_group(group, x, op);
 }

@@ -1,0 +1,54 @@
+// The launch of parallel_for_work_group.
+#pragma once
+
+#include <sycl/h_item.hpp>
+#include <sycl/handler.hpp>
+
+namespace sycl::detail {
+
+// How the kernel's work-groups, one to a thread, are spread over a line of the device's groups.
+struct hierarchical_plan {
+  launch_shape shape;
+  std::size_t group_size[sheaf::abi::axes]; // as the kernel sees it
+  std::uint32_t active_threads;             // in each of the device's groups
+};
+
+// `groups.global` counts work-groups; `groups.local` is their size, if one was asked for.
+SHEAF_API hierarchical_plan plan_hierarchical(handler& group, sheaf::abi::kernel_slot* slot,
+                                              const launch_shape& groups);
+
+template <class Functor, int Dimensions> struct hierarchical_body {
+  void operator()() const {
+    const std::size_t linear = __sheaf_group_id(0) * active_threads + rank_in_group();
+    if (rank_in_group() < active_threads && linear < count.size())
+      call_kernel(functor, item_factory::make<group<Dimensions>>(index_at(linear, count), count, size, false));
+  }
+
+  Functor functor;
+  range<Dimensions> count;
+  range<Dimensions> size;
+  std::uint32_t active_threads;
+};
+
+template <class Name, int Dimensions, class Functor>
+void launch_work_groups(handler& group, const range<Dimensions>& count, const launch_shape& groups,
+                        const Functor& functor) {
+  using body = hierarchical_body<Functor, Dimensions>;
+  sheaf::abi::kernel_slot* const slot =
+      slot_of_entry<kernel_name_t<Name, Functor>, Functor, body, sheaf::abi::kernel_kind::nd_range, Dimensions>();
+  const hierarchical_plan plan = plan_hierarchical(group, slot, groups);
+  const auto size = from_axes<range<Dimensions>>([&](unsigned axis) { return plan.group_size[axis]; });
+  handler_access::launch<body>(group, slot, plan.shape, functor, count, size, plan.active_threads);
+}
+
+template <class Name, int Dimensions, class Functor>
+void launch_hierarchical(handler& group, range<Dimensions> groups, const Functor& functor) {
+  launch_work_groups<Name>(group, groups, groups, functor);
+}
+
+template <class Name, int Dimensions, class Functor>
+void launch_hierarchical(handler& group, range<Dimensions> groups, range<Dimensions> size, const Functor& functor) {
+  launch_work_groups<Name>(group, groups, nd_range<Dimensions>(groups, size), functor);
+}
+
+} // namespace sycl::detail

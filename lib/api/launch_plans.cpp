@@ -1,0 +1,105 @@
+// Chooses the device's work-groups for reductions and hierarchical kernels.
+#include "api/group_builder.hpp"
+#include "sched/launch.hpp"
+#include "support/error.hpp"
+
+#include <sycl/hierarchical.hpp>
+#include <sycl/reduction.hpp>
+
+#include <algorithm>
+
+namespace sycl::detail {
+namespace {
+
+using sheaf::sched::item_count;
+
+std::size_t pieces_to_cover(std::size_t total, std::size_t piece) { return total / piece + (total % piece != 0); }
+
+bool requires_group_size(const launch_limits& limits) { return limits.required_group_size[0] != 0; }
+
+// One group of the size that the kernel requires, or else of `threads`.
+launch_shape one_group(int dimensions, const launch_limits& limits, std::size_t threads) {
+  launch_shape shape;
+  shape.dimensions = dimensions;
+  shape.has_groups = true;
+  shape.local[0] = threads;
+  if (requires_group_size(limits))
+    for (unsigned axis = 0; axis < sheaf::abi::axes; ++axis)
+      shape.local[axis] = std::max(limits.required_group_size[axis], 1U);
+  std::ranges::copy(shape.local, shape.global);
+  return shape;
+}
+
+// The largest groups fill a compute unit evenly whatever their registers; small ones spread little work.
+std::size_t reduction_threads(const launch_limits& limits, std::size_t items) {
+  constexpr std::uint32_t small_group = 256;
+  if (!limits.is_gpu) return 1;
+  const bool fills_device = items >= std::size_t{limits.compute_units} * limits.max_items_per_compute_unit;
+  return fills_device ? limits.max_group_size : std::min(limits.max_group_size, small_group);
+}
+
+} // namespace
+
+bool starts_from_identity(const property_list& properties, bool has_identity) {
+  const bool asked = properties.has_property<property::reduction::initialize_to_identity>();
+  if (asked && !has_identity)
+    sheaf::fail(errc::invalid,
+                "initialize_to_identity needs an identity, but none was given and the operator has no known one");
+  return asked;
+}
+
+void check_reduction_buffer(std::size_t elements) {
+  if (elements != 1)
+    sheaf::fail(errc::invalid, "a reduction needs a buffer of one element, but this one has {}", elements);
+}
+
+reduction_plan plan_reduction(handler& group, sheaf::abi::kernel_slot* slot, const launch_shape& items,
+                              std::size_t result_size) {
+  const std::size_t count = sheaf::sched::checked_item_count(items);
+  if (items.has_groups && count != 0) return {items, count / std::max<std::size_t>(item_count(items.local), 1)};
+
+  constexpr std::size_t chunks_per_core = 4;
+  constexpr std::size_t scratch_limit = std::size_t{16} << 20;
+  const launch_limits limits = handler_access::limits(group, slot);
+  launch_shape shape = one_group(items.dimensions, limits, reduction_threads(limits, count));
+  const std::size_t threads = item_count(shape.local);
+  const std::size_t per_unit =
+      limits.is_gpu ? std::max<std::size_t>(limits.max_items_per_compute_unit / threads, 1) : chunks_per_core;
+  const std::size_t groups =
+      std::max<std::size_t>(std::min({pieces_to_cover(count, threads), limits.compute_units * per_unit,
+                                      scratch_limit / std::max<std::size_t>(result_size, 1)}),
+                            1);
+  shape.global[0] *= groups;
+  return {shape, groups};
+}
+
+hierarchical_plan plan_hierarchical(handler& group, sheaf::abi::kernel_slot* slot, const launch_shape& groups) {
+  const sheaf::api::group_builder& builder = handler_access::builder(group);
+  const launch_limits limits = handler_access::limits(group, slot);
+  const std::size_t count = sheaf::sched::checked_item_count(groups);
+  const std::size_t size = item_count(groups.local);
+  if (count != 0 && (size == 0 || size > builder.device().info().max_group_size))
+    sheaf::fail(errc::nd_range, "a work-group has {} items, but {} allows at least 1 and at most {}", size,
+                builder.device().name(), builder.device().info().max_group_size);
+
+  // Work-groups can share a GPU's group only if they have no local memory. It pays once they outnumber
+  // the groups that can be resident.
+  constexpr std::size_t resident_groups = 32;
+  constexpr std::size_t most_threads = 128;
+  std::size_t threads = 1;
+  if (limits.is_gpu && !requires_group_size(limits) && builder.local_memory_size() == 0)
+    threads = std::clamp<std::size_t>(pieces_to_cover(count, limits.compute_units * resident_groups), 1, most_threads);
+
+  hierarchical_plan plan{one_group(groups.dimensions, limits, threads), {}, static_cast<std::uint32_t>(threads)};
+  if (requires_group_size(limits)) {
+    // The launch refuses any size but the required one.
+    if (groups.has_groups) std::ranges::copy(groups.local, plan.shape.local);
+    std::ranges::copy(plan.shape.local, plan.group_size);
+  } else {
+    std::ranges::copy(groups.local, plan.group_size);
+  }
+  plan.shape.global[0] *= pieces_to_cover(count, threads);
+  return plan;
+}
+
+} // namespace sycl::detail
