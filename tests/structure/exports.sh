@@ -5,7 +5,7 @@ library=$SHEAF_PREFIX/lib/libsheaf.so
 
 expect_output 'soname: [libsheaf.so.' readelf --dynamic "$library"
 
-nm --dynamic --defined-only --demangle --just-symbols "$library" >exported
+nm --dynamic --defined-only --just-symbols "$library" | c++filt --no-params >exported
 expect_output __sheaf_register cat exported
 if grep -Ev '^([a-z -]+ (for|to) )?sycl::|^__sheaf_' exported; then fail "these are not part of the interface"; fi
 
