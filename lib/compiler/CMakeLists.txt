@@ -2,7 +2,7 @@ set(steps builtins check copy describe device_code device_library device_parse e
           scan subprocess unit_builder)
 set(cpu cpu/builtins cpu/group_loops cpu/item_loops cpu/regions cpu/target cpu/uniformity)
 set(cuda cuda/atomics cuda/builtins cuda/copies cuda/entries cuda/maths cuda/target cuda/toolkit)
-set(frontend frontend/action frontend/attributes frontend/fingerprint)
+set(frontend frontend/action frontend/attributes frontend/fingerprint frontend/local_extents)
 
 # LLVM's headers take longer to parse than our code, so each group is one translation unit.
 set(sources)

@@ -11,6 +11,8 @@ inline constexpr llvm::StringLiteral external = "sheaf.external";
 inline constexpr llvm::StringLiteral device_global = "sheaf.device_global";
 // On a kernel's entry. Its arguments are the three hashes of a kernel_fingerprint.
 inline constexpr llvm::StringLiteral kernel = "sheaf.kernel";
+// Also on an entry. Its arguments are pairs: an offset in the argument block, and the 32-bit value there.
+inline constexpr llvm::StringLiteral constant_arguments = "sheaf.constant_arguments";
 
 // SYCL's kernel attributes: the prefix, then the attribute's own name.
 inline constexpr llvm::StringLiteral reqd_work_group_size = "sheaf.reqd_work_group_size";

@@ -2,6 +2,7 @@
 
 #include "compiler/pipeline.hpp"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringSet.h>
 
 namespace sheaf::compiler {

@@ -3,8 +3,10 @@
 #include "compiler/annotations.hpp"
 #include "compiler/builtins.hpp"
 
+#include <llvm/ADT/MapVector.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Analysis/ValueTracking.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 namespace sheaf::compiler {
 
@@ -70,6 +72,35 @@ std::string read_attribute(StringRef name, ArrayRef<std::int64_t> values, root_d
   return {};
 }
 
+// Only replacing a capture through set_arg can make one of these differ. Then the kernel traps.
+void fold_constant_arguments(Function& entry, ArrayRef<std::int64_t> pairs) {
+  MapVector<std::int64_t, std::uint32_t> folded;
+  for (Instruction& instruction : make_early_inc_range(instructions(entry))) {
+    auto* load = dyn_cast<LoadInst>(&instruction);
+    std::int64_t offset = 0;
+    if (!load || !load->getType()->isIntegerTy(32) ||
+        GetPointerBaseWithConstantOffset(load->getPointerOperand(), offset,
+                                         entry.getParent()->getDataLayout()) != entry.getArg(0))
+      continue;
+    for (std::size_t i = 0; i < pairs.size(); i += 2)
+      if (pairs[i] == offset) {
+        folded[offset] = static_cast<std::uint32_t>(pairs[i + 1]);
+        replace_instruction(*load, ConstantInt::get(load->getType(), folded[offset]));
+      }
+  }
+  if (folded.empty()) return;
+
+  builder build(&*entry.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
+  Value* differs = build.getFalse();
+  for (const auto& [offset, value] : folded) {
+    Value* field = build.CreateConstInBoundsGEP1_64(build.getInt8Ty(), entry.getArg(0), offset);
+    differs = build.CreateOr(
+        build.CreateICmpNE(build.CreateLoad(build.getInt32Ty(), field), build.getInt32(value)), differs);
+  }
+  build.SetInsertPoint(SplitBlockAndInsertIfThen(differs, build.GetInsertPoint(), true));
+  call_by_name(build, "llvm.trap", build.getVoidTy());
+}
+
 std::optional<problem> read_attributes(Function& function, root_description& description, bool is_kernel) {
   for (const CallInst* call : calls_to(function, builtin::attribute)) {
     const StringRef name = cast<ConstantDataArray>(call->getArgOperand(0))->getAsString();
@@ -77,7 +108,9 @@ std::optional<problem> read_attributes(Function& function, root_description& des
     SmallVector<std::int64_t> values;
     for (const Value* argument : drop_begin(call->args()))
       values.push_back(cast<ConstantInt>(argument)->getSExtValue());
-    if (const std::string wrong = read_attribute(name, values, description); !wrong.empty())
+    if (name == annotation::constant_arguments)
+      fold_constant_arguments(function, values);
+    else if (const std::string wrong = read_attribute(name, values, description); !wrong.empty())
       return problem_at(*call, "the attribute '" + name.drop_front(annotation::prefix.size()) + "' " + wrong);
   }
   return std::nullopt;

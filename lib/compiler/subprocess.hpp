@@ -3,6 +3,8 @@
 
 #include "compiler/ir.hpp"
 
+#include <llvm/ADT/SmallString.h>
+
 namespace sheaf::compiler {
 
 // A private temporary folder, removed with all that is in it.

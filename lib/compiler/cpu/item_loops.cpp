@@ -22,8 +22,9 @@ Function& begin_entry(builder& build, Function& body, const container::kernel& k
   return entry;
 }
 
-// A private array on the stack is one array for all the items of a loop.
+// A private array on the stack is one array for all the items of a loop. A failure leaves the loop.
 bool item_loop::ties_items_together(const Instruction& instruction) {
+  if (isa<UnreachableInst>(instruction.getParent()->getTerminator())) return false;
   return orders_memory(instruction) || any_of(instruction.operand_values(), [](const Value* operand) {
            return operand->getType()->isPointerTy() && isa<AllocaInst>(getUnderlyingObject(operand));
          });

@@ -1,6 +1,7 @@
 #include "compiler/builtins.hpp"
 #include "compiler/cuda/lower.hpp"
 
+#include <llvm/ADT/TypeSwitch.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Config/llvm-config.h>
 #include <llvm/IR/InlineAsm.h>
@@ -79,7 +80,9 @@ void lower_access_markers(Module& module) {
     const auto* marker = address ? dyn_cast<CallInst>(getUnderlyingObject(address)) : nullptr;
     if (!marker) continue;
     if (callee_name(*marker) == builtin::scoped && instruction->isAtomic())
-      setAtomicSyncScopeID(instruction, scope_of(*marker, 1));
+      TypeSwitch<Instruction*>(instruction)
+          .Case<LoadInst, StoreInst, AtomicRMWInst, AtomicCmpXchgInst>(
+              [&](auto* atomic) { atomic->setSyncScopeID(scope_of(*marker, 1)); });
     else if (callee_name(*marker) == builtin::read_only && isa<LoadInst>(instruction))
       instruction->setMetadata(LLVMContext::MD_invariant_load, MDNode::get(module.getContext(), {}));
   }

@@ -2,6 +2,7 @@
 #include "compiler/annotations.hpp"
 #include "compiler/frontend/attributes.hpp"
 #include "compiler/frontend/fingerprint.hpp"
+#include "compiler/frontend/local_extents.hpp"
 #include "compiler/options.hpp"
 
 #include <clang/AST/ASTConsumer.h>
@@ -89,10 +90,14 @@ private:
 
   static void visit(Decl& declaration) {
     if (const auto* function = dyn_cast<FunctionDecl>(&declaration)) {
-      if (function->getTemplateSpecializationArgs() &&
-          (is_named(function, "sycl::detail::", "group_kernel") ||
-           is_named(function, "sycl::detail::", "range_kernel")))
+      const auto is_entry = [&](StringRef name) {
+        return function->getTemplateSpecializationArgs() && is_named(function, "sycl::detail::", name);
+      };
+      if (is_entry("group_kernel") || is_entry("range_kernel"))
         annotate(declaration, annotation::kernel, fingerprint_of(*function));
+      if (is_entry("group_kernel"))
+        if (const std::vector<std::uint64_t> pairs = constant_local_extents(*function); !pairs.empty())
+          annotate(declaration, annotation::constant_arguments, pairs);
     } else if (const auto* variable = dyn_cast<VarDecl>(&declaration)) {
       const QualType type = variable->getASTContext().getBaseElementType(variable->getType());
       if (!type.isConstQualified() &&
@@ -119,15 +124,15 @@ std::vector<std::string> arguments_to_parse_again(const CompilerInvocation& orig
   language.Sanitize.clear();
   language.OpenMP = 0;
   language.setStackProtector(LangOptions::SSPOff);
-  language.CFProtectionBranch = language.CFProtectionReturn = 0;
   CodeGenOptions& code = invocation.getCodeGenOpts();
   code.PassPlugins.clear();
-  code.CFProtectionBranch = code.CFProtectionReturn = 0;
   code.PrepareForLTO = code.PrepareForThinLTO = 0;
   code.CoverageMapping = 0;
   code.SplitDwarfFile.clear();
   code.SplitDwarfOutput.clear();
-  return invocation.getCC1CommandLine();
+  std::vector<std::string> arguments = invocation.getCC1CommandLine();
+  llvm::erase_if(arguments, [](StringRef argument) { return argument.starts_with("-fcf-protection"); });
+  return arguments;
 }
 
 class action final : public PluginASTAction {
