@@ -138,8 +138,10 @@ TEST_CASE("A kernel that needs many registers gets groups that fit") {
   queue.parallel_for(sycl::range(count), sycl::reduction(sum.data(), sycl::plus<>()),
                      [ones = static_cast<volatile double*>(values.data())](sycl::id<1>, auto& total) {
                        double held[64];
+#pragma unroll
                        for (int i = 0; i < 64; ++i) held[i] = ones[i];
                        double product = ones[0];
+#pragma unroll
                        for (const double value : held) product *= value;
                        total += product;
                      });

@@ -24,9 +24,12 @@ template <class T> struct maybe {
 };
 
 template <class T, class Op> struct maybe_operator {
-  maybe<T> operator()(const maybe<T>& x, const maybe<T>& y) const {
-    if (!x.is_set || !y.is_set) return x.is_set ? x : y;
-    return {static_cast<T>(op(x.stored.value, y.stored.value)), true};
+  maybe<T> operator()(maybe<T> x, const maybe<T>& y) const {
+    if (y.is_set) {
+      x.stored = x.is_set ? static_cast<T>(op(x.stored.value, y.stored.value)) : y.stored.value;
+      x.is_set = true;
+    }
+    return x;
   }
 
   Op op;
@@ -94,15 +97,15 @@ template <class T, class Op> T reduce_lanes(std::uint32_t lanes, std::uint32_t u
   if constexpr (has_lane_instruction<T, Op>())
     if (__sheaf_has(device_feature::sub_group_reduce))
       return reduce_by_instruction<T, Op>(lanes, __sheaf_lane_id() < used ? x : known_identity_v<Op, T>);
-  for (std::uint32_t distance = 1; distance < lane_count && distance < used; distance *= 2) {
+  for (std::uint32_t distance = 1; distance < used; distance *= 2) {
     const T later = shuffle(shuffle_mode::down, lanes, x, distance);
     if (used == lane_count || __sheaf_lane_id() + distance < used) x = static_cast<T>(op(x, later));
   }
   return x;
 }
 
-template <class T, class Op> T scan_lanes(std::uint32_t lanes, std::uint32_t used, T x, const Op& op) {
-  for (std::uint32_t distance = 1; distance < lane_count && distance < used; distance *= 2) {
+template <class T, class Op> T scan_lanes(std::uint32_t lanes, T x, const Op& op) {
+  for (std::uint32_t distance = 1; distance < lanes; distance *= 2) {
     const T earlier = shuffle(shuffle_mode::up, lanes, x, distance);
     if (__sheaf_lane_id() >= distance) x = static_cast<T>(op(earlier, x));
   }
@@ -123,23 +126,37 @@ template <class T, class Op> T reduce_sub_group(T x, const Op& op) {
   });
 }
 
-// This and the scan below write one array before their first barrier and another between the two, so
-// the next call needs no barrier of its own before it reuses them. A group with several sub-groups has
-// a full first one.
-template <class Group, class T, class Op> T reduce_work_group(const Group& group, T x, const Op& op) {
-  T* const partials = local_array<T, lane_count + 1>();
-  T& total = partials[lane_count];
-  const std::uint32_t rank = rank_in(group);
-  const std::uint32_t count = sub_groups_in_group();
-  x = with_lanes([&](std::uint32_t lanes) { return reduce_lanes(lanes, lanes, x, op); });
-  if (rank % lane_count == 0) partials[rank / lane_count] = x;
-  __sheaf_group_barrier();
-  if (rank < lane_count) {
-    if (count > 1) x = reduce_lanes(lane_count, count, partials[rank < count ? rank : 0], op);
-    if (rank == 0) total = x;
+// Combines the first `count` results of sub-groups, for all lanes of the caller's. A few are read
+// at once, which is quicker than any shuffle.
+template <class T, class Op> T combine_sub_groups(const T* results, std::uint32_t count, const Op& op) {
+  constexpr std::uint32_t few = 8;
+  T total = results[0];
+  if (sizeof(T) <= sizeof(std::uint64_t) && count <= few) {
+    const auto combine = [&](std::uint32_t used) {
+      for (std::uint32_t i = 1; i < few; ++i)
+        if (const T next = results[i]; i < used) total = static_cast<T>(op(total, next));
+      return total;
+    };
+    return count == few ? combine(few) : combine(count);
   }
-  __sheaf_group_barrier();
+  if (__sheaf_has(device_feature::lockstep_lanes) && lanes_in_sub_group() == lane_count) {
+    if (__sheaf_lane_id() < count) total = results[__sheaf_lane_id()];
+    return shuffle(shuffle_mode::index, lane_count, reduce_lanes(lane_count, count, total, op), 0);
+  }
+#pragma GCC unroll 1
+  for (std::uint32_t i = 1; i < count; ++i) total = static_cast<T>(op(total, results[i]));
   return total;
+}
+
+// Here and in the scan, the barrier that protects the previous call's results comes first: a GPU passes it
+// while it waits for `x` to be loaded.
+template <class Group, class T, class Op> T reduce_work_group(const Group& group, T x, const Op& op) {
+  T* const results = local_array<T, lane_count>();
+  __sheaf_group_barrier();
+  x = with_lanes([&](std::uint32_t lanes) { return reduce_lanes(lanes, lanes, x, op); });
+  if (rank_in(group) % lane_count == 0) results[rank_in(group) / lane_count] = x;
+  __sheaf_group_barrier();
+  return combine_sub_groups(results, sub_groups_in_group(), op);
 }
 
 // Slower, but with room for one value only.
@@ -171,21 +188,17 @@ template <class Group, class T, class Op> T reduce(const Group& group, const T& 
 
 template <bool Inclusive, class Group, class T, class Op>
 T scan_work_group(const Group& group, T x, const Op& op) {
-  T* const totals = local_array<T, 2 * lane_count>();
-  T* const running_totals = totals + lane_count;
+  T* const results = local_array<T, lane_count>();
   const std::uint32_t rank = rank_in(group);
-  const std::uint32_t count = sub_groups_in_group();
+  __sheaf_group_barrier();
   x = with_lanes([&](std::uint32_t lanes) {
-    const T inclusive = scan_lanes(lanes, lanes, x, op);
-    if (rank % lane_count == lanes - 1) totals[rank / lane_count] = inclusive;
+    const T inclusive = scan_lanes(lanes, x, op);
+    if (rank % lane_count == lanes - 1) results[rank / lane_count] = inclusive;
     return Inclusive ? inclusive : shuffle(shuffle_mode::up, lanes, inclusive, 1);
   });
   __sheaf_group_barrier();
-  if (rank < lane_count && count > 1)
-    running_totals[rank] = scan_lanes(lane_count, count - 1, totals[rank < count ? rank : 0], op);
-  __sheaf_group_barrier();
   if (rank < lane_count) return x;
-  const T before = running_totals[rank / lane_count - 1];
+  const T before = combine_sub_groups(results, rank / lane_count, op);
   return !Inclusive && rank % lane_count == 0 ? before : static_cast<T>(op(before, x));
 }
 
@@ -202,7 +215,7 @@ template <bool Inclusive, class Group, class T, class Op> T scan(const Group& gr
     });
   if constexpr (is_sub_group<Group>)
     return with_lanes([&](std::uint32_t lanes) {
-      const T inclusive = scan_lanes(lanes, lanes, x, op);
+      const T inclusive = scan_lanes(lanes, x, op);
       return Inclusive ? inclusive : shuffle(shuffle_mode::up, lanes, inclusive, 1);
     });
   else
