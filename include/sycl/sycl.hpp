@@ -21,6 +21,8 @@
 #include <sycl/buffer.hpp>
 #include <sycl/event.hpp>
 #include <sycl/handler.hpp>
+#include <sycl/ext/oneapi/experimental/enqueue_functions.hpp>
+#include <sycl/image.hpp>
 #include <sycl/queue.hpp>
 #include <sycl/usm.hpp>
 

@@ -22,16 +22,17 @@ transfer_lane& transfer_lane_of(const backend::device& device) {
 } // namespace
 
 void transfer(backend::device& device, void* destination, const void* source, std::size_t size) {
+  constexpr std::string_view action = "copy a buffer's contents";
   const abi::plugin_table& table = device.table();
   const abi::command copy = copy_bytes(destination, source, size);
   transfer_lane& lane = transfer_lane_of(device);
   {
     const std::scoped_lock lock(lane.mutex);
     if (lane.stream == nullptr) lane.stream = backend::create_stream(device, {});
-    device.check(table.submit(lane.stream.get(), &copy), "copy a buffer's contents");
+    device.check(table.submit(lane.stream.get(), &copy), action);
   }
   bool finished = false;
-  if (const auto failure = finish_with(device, finished, [&] { return table.finish_stream(lane.stream.get(), true); }))
+  if (const auto failure = finish_with(device, action, finished, [&] { return table.finish_stream(lane.stream.get(), true); }))
     std::rethrow_exception(failure);
 }
 

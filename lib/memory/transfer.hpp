@@ -10,12 +10,12 @@ void transfer(backend::device& device, void* destination, const void* source, st
 
 // Waits for a stream or an event through `ask`, which is called once more after a failure that does not
 // say whether the work goes on. Gives the first failure, if there was one.
-template <typename Ask> std::exception_ptr finish_with(const backend::device& device, bool& finished, Ask ask) {
+template <typename Ask> std::exception_ptr finish_with(const backend::device& device, std::string_view action, bool& finished, Ask ask) {
   const abi::status result = ask();
   finished = result != abi::status::not_ready;
   if (result == abi::status::ok || !finished) [[likely]]
     return nullptr;
-  std::exception_ptr failure = std::make_exception_ptr(device.plugin().error(result, "finish submitted work"));
+  std::exception_ptr failure = std::make_exception_ptr(device.plugin().error(result, action));
   if (result != abi::status::kernel_fault && result != abi::status::device_lost)
     finished = ask() != abi::status::not_ready;
   return failure;

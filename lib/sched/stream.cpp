@@ -251,7 +251,7 @@ ticket_ref stream::checkpoint() {
 
 template <typename Ask> bool stream::finish_up_to(std::uint64_t sequence, Ask ask) {
   bool finished = false;
-  if (std::exception_ptr fault = memory::finish_with(device_, finished, ask)) {
+  if (std::exception_ptr fault = memory::finish_with(device_, "finish submitted work", finished, ask)) {
     scratch_is_dirty_ = true;
     report(std::move(fault));
   }

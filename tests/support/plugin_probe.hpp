@@ -60,7 +60,6 @@ public:
   }
   static bool has_failed() { return fired; }
 
-private:
   static table& writable_table(const sycl::device& device) {
     std::ostringstream file;
     file << "/libsheaf-" << device.get_backend() << ".so";
@@ -84,6 +83,7 @@ private:
     return *found;
   }
 
+private:
   template <auto... Functions> void wrap() { (wrap_one<Functions>(table_.*Functions), ...); }
 
   template <auto Function, typename Result, typename... Arguments>

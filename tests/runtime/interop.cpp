@@ -1,0 +1,65 @@
+// Memory, streams and events are shared with the CUDA runtime, on any thread.
+#include "runtime/fixtures.hpp"
+
+#include <cuda_runtime_api.h>
+
+namespace {
+
+constexpr auto cuda = sycl::backend::ext_oneapi_cuda;
+
+} // namespace
+
+TEST_CASE("an in-order queue has one stream, which cudart can use on another thread") {
+  sycl::queue queue = test::queue();
+  auto* memory = sycl::malloc_device<char>(4, queue);
+  const cudaStream_t stream = sycl::get_native<cuda>(queue);
+  queue.memset(memory, 1, 4);
+  CHECK(std::async(std::launch::async, [&] { return cudaMemsetAsync(memory, 2, 2, stream); }).get() == cudaSuccess);
+  std::array<char, 4> result{};
+  queue.copy(memory, result.data(), 4).wait();
+  CHECK(result == std::array<char, 4>{2, 2, 1, 1});
+  CHECK(sycl::get_native<cuda>(queue) == stream);
+  sycl::free(memory, queue);
+}
+
+TEST_CASE("native streams, events and memory can be adopted") {
+  sycl::queue own = test::queue();
+  cudaStream_t stream = nullptr;
+  cudaEvent_t recorded = nullptr;
+  void* memory = nullptr;
+  REQUIRE(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking) == cudaSuccess);
+  REQUIRE(cudaEventCreate(&recorded) == cudaSuccess);
+  constexpr std::size_t size = 64 << 20;
+  REQUIRE(cudaMalloc(&memory, size) == cudaSuccess);
+  CHECK(sycl::get_pointer_type(memory, own.get_context()) == sycl::usm::alloc::device);
+  {
+    sycl::queue adopted = sycl::make_queue<cuda>(stream, own.get_context());
+    CHECK(sycl::get_native<cuda>(adopted) == stream);
+    const sycl::event first = own.memset(memory, 1, size);
+    CHECK(cudaStreamWaitEvent(stream, sycl::get_native<cuda>(first)) == cudaSuccess);
+    adopted.memset(memory, 2, size);
+    CHECK(cudaEventRecord(recorded, stream) == cudaSuccess);
+    char last = 0;
+    own.copy(static_cast<char*>(memory) + size - 1, &last, 1, sycl::make_event<cuda>(recorded, own.get_context())).wait();
+    CHECK(last == 2);
+  }
+  CHECK(cudaEventDestroy(recorded) == cudaSuccess);
+  CHECK(cudaStreamDestroy(stream) == cudaSuccess);
+  CHECK(cudaFree(memory) == cudaSuccess);
+}
+
+TEST_CASE("host tasks and native commands get a buffer's device memory") {
+  sycl::queue queue{test::device()};
+  const bool is_native_command = GENERATE(false, true);
+  std::vector<char> data(4, 1);
+  sycl::buffer buffer{data};
+  queue.submit([&](sycl::handler& group) {
+    const sycl::accessor bytes{buffer, group, sycl::range{2}, sycl::id{2}};
+    const auto set = [=](const sycl::interop_handle& native) {
+      auto* start = reinterpret_cast<char*>(native.get_native_mem<cuda>(bytes));
+      cudaMemsetAsync(start + 2, 7, 2, native.get_native_queue<cuda>());
+    };
+    is_native_command ? group.ext_codeplay_enqueue_native_command(set) : group.host_task(set);
+  });
+  CHECK(test::contents(buffer) == std::vector<char>{1, 1, 7, 7});
+}
