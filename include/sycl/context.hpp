@@ -8,6 +8,14 @@
 
 namespace sycl {
 
+namespace usm {
+enum class alloc;
+} // namespace usm
+
+namespace ext::oneapi::experimental {
+class memory_pool;
+} // namespace ext::oneapi::experimental
+
 namespace detail {
 // All devices offer the same orders and scopes, so a context asks its first.
 template <typename DeviceParam>
@@ -52,6 +60,9 @@ public:
 
   template <typename Param> detail::info_t<Param, context> get_info() const { return answer(Param{}); }
   template <typename Param> typename Param::return_type get_backend_info() const { return get_info<Param>(); }
+
+  ext::oneapi::experimental::memory_pool ext_oneapi_get_default_memory_pool(const device& target,
+                                                                            usm::alloc kind) const;
 
   // Calls `deleter(user)` once, when the last reference to this context goes (for a platform's default
   // context: at exit), with the native context still usable. The latest deleter runs first.

@@ -5,6 +5,7 @@
 #include <sycl/detail/bundle_use.hpp>
 #include <sycl/detail/launch.hpp>
 #include <sycl/event.hpp>
+#include <sycl/ext/oneapi/experimental/graph/common.hpp>
 #include <sycl/interop_handle.hpp>
 
 #define SYCL_EXT_ONEAPI_ENQUEUE_BARRIER 1
@@ -63,6 +64,13 @@ template <class T, int Dimensions, access_mode Mode, target Target, access::plac
 inline constexpr auto argument_category<accessor<T, Dimensions, Mode, Target, IsPlaceholder>> =
     Target == target::local ? kernel_argument::category::local : kernel_argument::category::buffer;
 
+template <class T> kernel_argument describe_argument(const T& value) {
+  return {argument_category<T>, std::addressof(value), sizeof(T), alignof(T)};
+}
+
+// The base of arguments that set themselves, through a member sheaf_set_arg(handler&, int index).
+struct special_argument {};
+
 struct launch_limits {
   std::uint32_t compute_units;
   std::uint32_t max_items_per_compute_unit;
@@ -97,6 +105,9 @@ public:
   void require(accessor<T, Dimensions, Mode, Target, IsPlaceholder> access) {
     if constexpr (Target != target::local) detail::accessor_access::storage(access).core.require_in(*this);
   }
+  template <class Accessor> void require(const ext::oneapi::experimental::dynamic_parameter<Accessor>& access) {
+    access.sheaf_require(*this);
+  }
   void depends_on(detail::event_view events);
 
   void use_kernel_bundle(const kernel_bundle<bundle_state::executable>& bundle) { bundle_.use(bundle); }
@@ -109,9 +120,10 @@ public:
 
   template <class T> void set_arg(int index, T&& argument) {
     using type = std::decay_t<T>;
-    const type& value = argument;
-    store_argument(index,
-                   {detail::argument_category<type>, std::addressof(value), sizeof(type), alignof(type)});
+    if constexpr (std::is_base_of_v<detail::special_argument, type>)
+      argument.sheaf_set_arg(*this, index);
+    else
+      store_argument(index, detail::describe_argument<type>(argument));
   }
   template <class... Ts> void set_args(Ts&&... arguments) {
     [[maybe_unused]] int index = 0;
@@ -251,6 +263,7 @@ public:
 
   void ext_oneapi_barrier();
   void ext_oneapi_barrier(const std::vector<event>& wait_list);
+  void ext_oneapi_graph(const detail::executable_graph& graph);
 
 private:
   friend class sheaf::api::group_builder;
@@ -361,6 +374,7 @@ struct SHEAF_API handler_access {
   template <class Body, class... Members>
   static void launch(handler& group, sheaf::abi::kernel_slot* slot, const launch_shape& shape,
                      const Members&... members) {
+    fix_shape(group);
     group.launch_body<Body>(slot, shape, members...);
   }
   // Loads the kernel if it must; after that it calls no plugin.
@@ -370,6 +384,12 @@ struct SHEAF_API handler_access {
   static void bind_scratch(handler& group, std::size_t offset, std::size_t size);
   // Runs `step` on the host each time the command has finished. The command's event covers it.
   static void after_command(handler& group, std::function<void()> step);
+
+  static void set_argument(handler& group, int index, const kernel_argument& argument) {
+    group.store_argument(index, argument);
+  }
+  // Says that the launch's body holds its shape too, so that a graph cannot change the one alone.
+  static void fix_shape(handler& group) noexcept;
 
   static device get_device(handler& group);
   static context get_context(handler& group);

@@ -118,6 +118,12 @@ public:
   event ext_oneapi_submit_barrier();
   event ext_oneapi_submit_barrier(const std::vector<event>& wait_list);
 
+  ext::oneapi::experimental::queue_state ext_oneapi_get_state() const;
+  detail::modifiable_graph ext_oneapi_get_graph() const;
+  event ext_oneapi_graph(const detail::executable_graph& graph, events after = {}) {
+    return submit_group(after, [&](handler& group) { group.ext_oneapi_graph(graph); });
+  }
+
   template <class Name = unnamed, class Functor> event single_task(const Functor& functor) {
     return single_task<Name>(events(), functor);
   }

@@ -126,6 +126,26 @@ void group_builder::store_argument(int index, const sycl::detail::kernel_argumen
   arguments_[index] = {true, argument.kind, argument.alignment, {bytes, bytes + argument.size}};
 }
 
+std::optional<std::uint32_t> group_builder::offset_of_argument(int index) const {
+  const container::kernel& entry = group_.kernel->entry;
+  if (entry.kind == abi::kernel_kind::foreign) return entry.parameters[index].offset;
+  constexpr int extra_indices_of_accessor = 3; // as DPC++ numbers the captures of a closure
+  std::size_t end = 0;
+  int may_skip = 0;
+  for (const stored_argument& earlier : std::span(arguments_).first(index)) {
+    if (!earlier.is_set && may_skip-- == 0) return std::nullopt;
+    if (earlier.is_set) may_skip = earlier.kind == argument_category::value ? 0 : extra_indices_of_accessor;
+    end = round_up_to(end, earlier.alignment) + earlier.bytes.size();
+  }
+  return static_cast<std::uint32_t>(round_up_to(end, arguments_[index].alignment));
+}
+
+std::ptrdiff_t group_builder::count_accessor_arguments(std::uint32_t accessor_id) const {
+  return std::ranges::count_if(arguments_, [&](const stored_argument& each) {
+    return each.kind == argument_category::buffer && fields_at<accessor_fields>(each.bytes.data()).id == accessor_id;
+  });
+}
+
 void group_builder::finish_kernel() {
   const program::loaded_kernel& kernel = *group_.kernel;
   if (launches_object_) {

@@ -10,6 +10,8 @@
 
 namespace sheaf::api {
 
+struct explicit_command;
+
 class group_builder {
 public:
   group_builder(backend::device& device, const std::shared_ptr<backend::context>& context) noexcept;
@@ -43,6 +45,12 @@ public:
   // The kernel takes what set_arg gives, before or after this call.
   void launch_object(const sycl::kernel& object, const sycl::detail::launch_shape& shape);
   void store_argument(int index, const sycl::detail::kernel_argument& argument);
+  bool launches_object() const noexcept { return launches_object_; }
+  // Where an argument given to set_arg lies in the block. For a closure, that is known only if all the
+  // arguments before it were given too, and holds only if they are its captures in order.
+  std::optional<std::uint32_t> offset_of_argument(int index) const;
+  std::size_t size_of_argument(int index) const { return arguments_[index].bytes.size(); }
+  std::ptrdiff_t count_accessor_arguments(std::uint32_t accessor_id) const;
 
   // Between these two, every accessor that is copied is the host function's.
   void begin_host_work(sched::operation kind, bool uses_interop);
@@ -51,6 +59,10 @@ public:
   // Accessors' copy constructors call these, on any thread and at any time.
   static void report_copy(sycl::detail::accessor_core& copy);
   static void report_copy(const sycl::detail::local_accessor_core& copy) noexcept;
+
+  // Where the group is going: one of these is set while the command-group function runs.
+  sched::queue* submitted_to = nullptr;
+  explicit_command* added_to_graph = nullptr;
 
 private:
   struct stored_argument {

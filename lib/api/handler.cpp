@@ -174,6 +174,8 @@ void handler_access::after_command(handler& group, std::function<void()> step) {
   group.builder_.add_epilogue(std::move(step));
 }
 
+void handler_access::fix_shape(handler& group) noexcept { group.builder_.group().has_fixed_shape = true; }
+
 device handler_access::get_device(handler& group) { return from_impl<device>(&group.builder_.device()); }
 
 context handler_access::get_context(handler& group) { return from_impl<context>(group.builder_.context()); }

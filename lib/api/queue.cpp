@@ -49,6 +49,7 @@ const property_list& queue::properties() const noexcept { return impl_->properti
 event queue::submit_group(events after, detail::group_function function) const {
   sheaf::backend::refuse_forked_child();
   sheaf::api::group_builder builder(impl_->device(), impl_->context());
+  builder.submitted_to = impl_.get();
   sheaf::sched::command_group& group = builder.build(function, after);
   const sheaf::sched::ticket_list wait_list = group.dependencies;
   const sheaf::sched::ticket_ref own = impl_->submit(group);

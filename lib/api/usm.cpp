@@ -1,5 +1,6 @@
 #include <sycl/usm.hpp>
 
+#include "api/usm_kind.hpp"
 #include "memory/usm.hpp"
 #include "sched/stream.hpp"
 #include "support/error.hpp"
@@ -10,20 +11,9 @@ namespace sycl {
 namespace {
 
 using sheaf::abi::memory_kind;
-
-struct usm_kind {
-  usm::alloc alloc;
-  memory_kind kind;
-  aspect needs;
-};
-
-constexpr usm_kind usm_kinds[] = {
-    {usm::alloc::host, memory_kind::host, aspect::usm_host_allocations},
-    {usm::alloc::device, memory_kind::device, aspect::usm_device_allocations},
-    {usm::alloc::shared, memory_kind::shared, aspect::usm_shared_allocations},
-};
-
-const usm_kind& usm_kind_of(usm::alloc alloc) { return *std::ranges::find(usm_kinds, alloc, &usm_kind::alloc); }
+using sheaf::api::usm_kind;
+using sheaf::api::usm_kind_of;
+using sheaf::api::usm_kinds;
 
 // Any device of the context serves for host memory.
 sheaf::backend::device& allocating_device(usm::alloc kind, const device& target, const context& owner) {

@@ -1,6 +1,7 @@
 #include "sched/buffer.hpp"
 
 #include "sched/parking.hpp"
+#include "support/error.hpp"
 
 namespace sheaf::sched {
 
@@ -56,6 +57,8 @@ void buffer::report(std::exception_ptr error) noexcept {
 host_hold::host_hold(std::shared_ptr<buffer> target, bool writes, bool needs_contents)
     : target_(std::move(target)), own_(ticket::make(nullptr)) {
   backend::refuse_forked_child();
+  if (target_->recordings != 0)
+    fail(errc::invalid, "a host accessor cannot be made while its buffer is in a graph that is being recorded");
   memory::replica& host = target_->replicas.locate(nullptr);
   address_ = host.address;
   requirement_list access{{target_, &host, 0, writes, needs_contents, nullptr}};

@@ -37,6 +37,7 @@ public:
   void report(std::exception_ptr error) noexcept;
 
   memory::replica_set replicas;
+  std::atomic<int> recordings = 0; // the graphs that it is in and that are being recorded
   // These are set when the buffer is made. Holding `owner` puts off the write-back.
   std::weak_ptr<void> owner;
   std::shared_ptr<backend::context> bound_context;

@@ -84,6 +84,7 @@ struct command_group {
   int dimensions = 0;          // of a kernel's range
   bool follows_queue = false;  // a barrier without a wait list
   bool uses_interop = false;   // a host task that takes an interop_handle
+  bool has_fixed_shape = false; // a kernel whose arguments depend on its range
   bool can_be_profiled = true; // if its queue profiles
 
   abi::command command{};

@@ -1,4 +1,4 @@
-// Lists of properties whose values are known at compile time.
+// Lists of properties whose types say which they are.
 #pragma once
 
 #include <type_traits>
@@ -26,12 +26,18 @@ constexpr bool operator!=(property_value<Key, Left...> left, property_value<Key,
 
 template <class... Values> class properties : Values... {
 public:
-  constexpr properties(Values... /*values*/) {}
+  constexpr properties(Values... values) : Values(values)... {}
 
   template <class Key> static constexpr bool has_property() {
     return (std::is_same_v<typename Values::key_t, Key> || ...);
   }
-  template <class Key> static constexpr auto get_property() {
+  // A property whose value is known only at run time is its own key.
+  template <class Key, std::enable_if_t<std::is_base_of_v<Key, properties>, int> = 0>
+  constexpr Key get_property() const {
+    return *this;
+  }
+  template <class Key, std::enable_if_t<!std::is_base_of_v<Key, properties>, bool> = true>
+  static constexpr auto get_property() {
     static_assert(has_property<Key>(), "the list does not hold this property");
     return value_for<Key>(properties(Values{}...));
   }

@@ -1,0 +1,160 @@
+// What lets a node change after it has been added. A change reaches an executable at its update().
+#pragma once
+
+#include <sycl/ext/oneapi/experimental/graph/command_graph.hpp>
+#include <sycl/ext/oneapi/experimental/raw_kernel_arg.hpp>
+#include <sycl/ext/oneapi/experimental/work_group_memory.hpp>
+#include <sycl/local_accessor.hpp>
+
+namespace sheaf::api {
+class graph_parameter;
+} // namespace sheaf::api
+
+namespace sheaf::graph {
+struct alternatives;
+} // namespace sheaf::graph
+
+namespace sycl {
+namespace detail {
+
+using parameter_ref = std::shared_ptr<sheaf::api::graph_parameter>;
+
+SHEAF_API parameter_ref make_parameter(const kernel_argument& value);
+SHEAF_API void update_parameter(sheaf::api::graph_parameter& parameter, const kernel_argument& value);
+SHEAF_API parameter_ref make_local_parameter(const element_box& size, int dimensions, std::size_t alignment);
+SHEAF_API void update_local_parameter(sheaf::api::graph_parameter& parameter, const element_box& size);
+
+// Both throw errc::invalid unless the command group is being added to a graph explicitly.
+// `object` is what a kernel captures of a local parameter.
+SHEAF_API void set_parameter(handler& group, int index, const parameter_ref& parameter,
+                             const kernel_argument* object = nullptr);
+SHEAF_API void require_parameter(handler& group, sheaf::api::graph_parameter& parameter);
+
+[[noreturn]] SHEAF_API void refuse_local_memory_on_host();
+
+template <typename Element, int Dimensions> struct captured_local_memory {
+  local_accessor<Element, Dimensions> elements;
+};
+
+// A kernel captures the whole object, and the runtime edits the accessor at its start.
+template <typename Derived, typename Element, int Dimensions>
+class dynamic_local_memory : captured_local_memory<Element, Dimensions>,
+                             public reference_type<Derived, parameter_ref>,
+                             public special_argument {
+public:
+  void sheaf_set_arg(handler& group, int index) const {
+    const kernel_argument object{kernel_argument::category::local, this, sizeof(*this),
+                                 alignof(dynamic_local_memory)};
+    set_parameter(group, index, this->impl_, &object);
+  }
+
+protected:
+  explicit dynamic_local_memory(const range<Dimensions>& size)
+      : reference_type<Derived, parameter_ref>(
+            make_local_parameter(box_of(size), Dimensions, alignof(Element))) {
+    // Until set_arg gives it a place, using it faults and cannot overwrite other local memory.
+    accessor_access::storage(this->elements).core.offset = std::uint32_t{1} << 31U;
+  }
+
+  void resize(const range<Dimensions>& size) { update_local_parameter(*this->impl_, box_of(size)); }
+  const local_accessor<Element, Dimensions>& on_device() const {
+    if (!__sheaf_is_device()) refuse_local_memory_on_host();
+    return this->elements;
+  }
+
+private:
+  static element_box box_of(const range<Dimensions>& size) {
+    return element_box::of(sizeof(Element), size, size, id<Dimensions>());
+  }
+};
+
+} // namespace detail
+
+namespace ext::oneapi::experimental {
+
+template <typename Value>
+class dynamic_parameter
+    : public sycl::detail::reference_type<dynamic_parameter<Value>, sycl::detail::parameter_ref>,
+      public sycl::detail::special_argument {
+  static_assert(sycl::detail::argument_category<Value> != sycl::detail::kernel_argument::category::local,
+                "use dynamic_local_accessor for local memory that changes");
+
+public:
+  explicit dynamic_parameter(const Value& value)
+      : dynamic_parameter::reference_type(sycl::detail::make_parameter(describe(value))) {}
+  dynamic_parameter(const command_graph<>& /*graph*/, const Value& value) : dynamic_parameter(value) {}
+
+  void update(const Value& value) { sycl::detail::update_parameter(*this->impl_, describe(value)); }
+
+  void sheaf_set_arg(handler& group, int index) const {
+    sycl::detail::set_parameter(group, index, this->impl_);
+  }
+  void sheaf_require(handler& group) const { sycl::detail::require_parameter(group, *this->impl_); }
+
+private:
+  static sycl::detail::kernel_argument describe(const Value& value) {
+    if constexpr (std::is_same_v<Value, raw_kernel_arg>)
+      return value.sheaf_argument();
+    else
+      return sycl::detail::describe_argument(value);
+  }
+};
+
+template <typename Element, int Dimensions = 1>
+class dynamic_local_accessor
+    : public sycl::detail::dynamic_local_memory<dynamic_local_accessor<Element, Dimensions>, Element,
+                                                Dimensions> {
+public:
+  explicit dynamic_local_accessor(range<Dimensions> size, const property_list& /*properties*/ = {})
+      : dynamic_local_accessor::dynamic_local_memory(size) {}
+  dynamic_local_accessor(const command_graph<>& /*graph*/, range<Dimensions> size,
+                         const property_list& properties = {})
+      : dynamic_local_accessor(size, properties) {}
+
+  void update(range<Dimensions> size) { this->resize(size); }
+  local_accessor<Element, Dimensions> get() const { return this->on_device(); }
+};
+
+template <typename Array, typename Properties = empty_properties_t>
+class dynamic_work_group_memory
+    : public sycl::detail::dynamic_local_memory<dynamic_work_group_memory<Array, Properties>,
+                                                std::remove_extent_t<Array>, 1> {
+  static_assert(std::is_array_v<Array> && std::extent_v<Array> == 0,
+                "the type must be an array without a bound");
+
+public:
+  explicit dynamic_work_group_memory(std::size_t count)
+      : dynamic_work_group_memory::dynamic_local_memory(range<1>(count)) {}
+  dynamic_work_group_memory(const command_graph<>& /*graph*/, std::size_t count)
+      : dynamic_work_group_memory(count) {}
+
+  void update(std::size_t count) { this->resize(range<1>(count)); }
+  work_group_memory<Array, Properties> get() const {
+    return sycl::detail::from_impl<work_group_memory<Array, Properties>>(this->on_device());
+  }
+};
+
+class SHEAF_API dynamic_command_group
+    : public sycl::detail::reference_type<dynamic_command_group,
+                                          std::shared_ptr<sheaf::graph::alternatives>> {
+public:
+  dynamic_command_group(const command_graph<>& graph,
+                        const std::vector<std::function<void(handler&)>>& functions);
+
+  std::size_t get_active_index() const;
+  void set_active_index(std::size_t index);
+};
+
+} // namespace ext::oneapi::experimental
+} // namespace sycl
+
+template <typename Value>
+struct std::hash<sycl::ext::oneapi::experimental::dynamic_parameter<Value>> : sycl::detail::reference_hash {};
+template <typename Element, int Dimensions>
+struct std::hash<sycl::ext::oneapi::experimental::dynamic_local_accessor<Element, Dimensions>>
+    : sycl::detail::reference_hash {};
+template <typename Array, typename Properties>
+struct std::hash<sycl::ext::oneapi::experimental::dynamic_work_group_memory<Array, Properties>>
+    : sycl::detail::reference_hash {};
+template <>
+struct std::hash<sycl::ext::oneapi::experimental::dynamic_command_group> : sycl::detail::reference_hash {};

@@ -1,0 +1,29 @@
+// A kernel argument given as bytes.
+#pragma once
+
+#include <sycl/handler.hpp>
+
+#define SYCL_EXT_ONEAPI_RAW_KERNEL_ARG 1
+
+namespace sycl::ext::oneapi::experimental {
+
+class raw_kernel_arg : public sycl::detail::special_argument {
+public:
+  raw_kernel_arg(const void* bytes, std::size_t size) : bytes_(bytes), size_(size) {}
+
+  // Aligned as a scalar of its size would be.
+  sycl::detail::kernel_argument sheaf_argument() const {
+    std::size_t alignment = alignof(std::uint64_t);
+    while (size_ % alignment != 0) alignment /= 2;
+    return {sycl::detail::kernel_argument::category::value, bytes_, size_, alignment};
+  }
+  void sheaf_set_arg(handler& group, int index) const {
+    sycl::detail::handler_access::set_argument(group, index, sheaf_argument());
+  }
+
+private:
+  const void* bytes_;
+  std::size_t size_;
+};
+
+} // namespace sycl::ext::oneapi::experimental

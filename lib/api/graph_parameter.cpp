@@ -1,0 +1,246 @@
+#include "api/graph_parameter.hpp"
+
+#include "api/group_builder.hpp"
+#include "sched/launch.hpp"
+#include "support/error.hpp"
+
+#include <cstring>
+
+namespace sheaf::api {
+namespace {
+
+using sycl::detail::accessor_fields;
+using sycl::detail::kernel_argument;
+
+template <typename Value> Value load_from(const std::byte* bytes) {
+  Value value;
+  std::memcpy(&value, bytes, sizeof value);
+  return value;
+}
+
+template <typename Value> void store_into(graph::work& kernel, std::size_t offset, const Value& value) {
+  std::memcpy(kernel.bytes.data() + offset, static_cast<const void*>(&value), sizeof value);
+}
+
+bool is_foreign(const graph::work& kernel) { return kernel.kernel->entry.kind == abi::kernel_kind::foreign; }
+
+// A closure's layout is not known, so a capture is found by its value. `expected` settles a tie.
+std::uint32_t find_capture(const graph::work& kernel, int index, std::span<const std::byte> value,
+                           std::size_t alignment, std::optional<std::uint32_t> expected) {
+  std::vector<std::uint32_t> matches;
+  for (std::size_t offset = 0; offset + value.size() <= kernel.bytes.size(); offset += alignment)
+    if (std::memcmp(kernel.bytes.data() + offset, value.data(), value.size()) == 0)
+      matches.push_back(static_cast<std::uint32_t>(offset));
+  if (expected && std::ranges::count(matches, *expected) != 0) return *expected;
+  if (matches.size() == 1) return matches.front();
+  if (matches.empty())
+    fail(errc::invalid,
+         "kernel {} captures nothing that equals the dynamic parameter given as its argument {}",
+         kernel.kernel->name, index);
+  fail(errc::invalid,
+       "kernel {} captures the value of its dynamic argument {} more than once; give the captures before it "
+       "to set_arg too",
+       kernel.kernel->name, index);
+}
+
+explicit_command& explicit_command_of(sycl::handler& group) {
+  explicit_command* command = sycl::detail::handler_access::builder(group).added_to_graph;
+  if (command == nullptr)
+    fail(errc::invalid,
+         "a dynamic parameter can only be used in a command group given to command_graph::add");
+  return *command;
+}
+
+} // namespace
+
+void local_layout::apply(graph::work& kernel) const {
+  std::size_t end = fixed_size;
+  for (const array& each : arrays) {
+    std::size_t bytes = each.size.element_size;
+    for (const std::size_t extent : each.size.extent)
+      if (__builtin_mul_overflow(bytes, extent, &bytes) || bytes > UINT32_MAX) bytes = UINT32_MAX;
+    const std::size_t alignment =
+        std::max<std::size_t>(each.alignment, sycl::detail::local_accessor_fields::alignment);
+    const std::size_t start = (end + alignment - 1) / alignment * alignment;
+    end = start + bytes;
+    store_into(kernel, each.at, static_cast<std::uint32_t>(start));
+    for (int axis = 0; axis < each.dimensions && !is_foreign(kernel); ++axis)
+      store_into(kernel,
+                 each.at + offsetof(sycl::detail::local_storage<1>, sizes) + axis * sizeof(std::uint32_t),
+                 static_cast<std::uint32_t>(each.size.extent[axis]));
+  }
+  sched::set_local_memory(kernel.command.launch, *kernel.kernel, end);
+}
+
+graph_parameter::graph_parameter(const kernel_argument& value)
+    : kind_(value.kind), alignment_(value.alignment) {
+  assign(value);
+}
+
+graph_parameter::graph_parameter(const sycl::detail::element_box& size, int dimensions, std::size_t alignment)
+    : kind_(category::local), alignment_(alignment), dimensions_(dimensions), local_size_(size) {}
+
+void graph_parameter::assign(const kernel_argument& value) {
+  const auto* first = static_cast<const std::byte*>(value.bytes);
+  if (kind_ == category::buffer) {
+    const auto access = load_from<accessor_fields>(first);
+    if (access.id == 0) fail(errc::invalid, "the accessor of a dynamic parameter needs a buffer");
+    buffer_ = access.target->owner.lock();
+  }
+  bytes_.assign(first, first + value.size);
+}
+
+void graph_parameter::store_in(group_builder& builder, int index, const kernel_argument* object) {
+  const std::scoped_lock lock(mutex_);
+  builder.store_argument(
+      index, object != nullptr ? *object : kernel_argument{kind_, bytes_.data(), bytes_.size(), alignment_});
+}
+
+void graph_parameter::require_in(group_builder& builder) {
+  const std::scoped_lock lock(mutex_);
+  if (kind_ != category::buffer)
+    fail(errc::invalid, "handler::require needs a dynamic parameter that holds an accessor");
+  builder.require(load_from<accessor_fields>(bytes_.data()));
+}
+
+graph_parameter::use graph_parameter::locate(const group_builder& builder, int index, graph::work& kernel,
+                                             const std::shared_ptr<local_layout>& layout) {
+  const std::scoped_lock lock(mutex_);
+  const std::optional<std::uint32_t> packed_at = builder.offset_of_argument(index);
+  use found;
+  if (kind_ == category::buffer) found.accessor_id = load_from<accessor_fields>(bytes_.data()).id;
+
+  if (builder.launches_object()) {
+    found.offsets = {*packed_at};
+    // A use gives up one requirement when it changes, and another argument may still need the accessor.
+    if (kind_ == category::buffer && builder.count_accessor_arguments(found.accessor_id) > 1)
+      kernel.requirements.push_back(*sched::requirement_of(kernel, found.accessor_id));
+  } else if (kind_ == category::buffer) {
+    for (const std::uint32_t offset : kernel.accessor_offsets)
+      if (load_from<accessor_fields>(kernel.bytes.data() + offset).id == found.accessor_id)
+        found.offsets.push_back(offset);
+    if (found.offsets.empty())
+      fail(errc::invalid, "kernel {} does not capture the accessor given as its dynamic argument {}",
+           kernel.kernel->name, index);
+  } else if (kind_ == category::local) {
+    // The captured object is its accessor, then a shared pointer that starts with this address.
+    const void* const self = this;
+    const std::size_t accessor_size = builder.size_of_argument(index) - sizeof(sycl::detail::parameter_ref);
+    found.offsets = {static_cast<std::uint32_t>(
+        find_capture(kernel, index, std::as_bytes(std::span(&self, 1)), alignof(void*), {}) - accessor_size)};
+  } else {
+    found.offsets = {find_capture(kernel, index, bytes_, alignment_, packed_at)};
+  }
+
+  if (kind_ == category::local) {
+    if (kernel.kernel->entry.kind != abi::kernel_kind::nd_range && !is_foreign(kernel))
+      fail(errc::kernel_argument, "kernel {} uses dynamic local memory, which needs an nd_range",
+           kernel.kernel->name);
+    found.layout = layout;
+    layout->arrays.push_back({found.offsets.front(), local_size_, dimensions_, alignment_});
+    layout->apply(kernel);
+  }
+  return found;
+}
+
+void graph_parameter::add_use(use added) {
+  const std::scoped_lock lock(mutex_);
+  if (uses_.size() == uses_.capacity())
+    std::erase_if(uses_, [](const use& each) { return each.graph.expired(); });
+  uses_.push_back(std::move(added));
+}
+
+void graph_parameter::write(use& where, const graph::site& site, graph::work& kernel) const {
+  if (kind_ == category::local) {
+    local_layout resized = *where.layout;
+    std::ranges::find(resized.arrays, where.offsets.front(), &local_layout::array::at)->size = local_size_;
+    resized.apply(kernel);
+    *where.layout = std::move(resized);
+    return;
+  }
+  if (kind_ == category::value) {
+    std::ranges::copy(bytes_, kernel.bytes.data() + where.offsets.front());
+    return;
+  }
+  const auto access = load_from<accessor_fields>(bytes_.data());
+  group_builder builder(site.device, site.context);
+  const sched::requirement& required = builder.require(access);
+  *sched::requirement_of(kernel, std::exchange(where.accessor_id, access.id)) = required;
+  for (const std::uint32_t offset : where.offsets) {
+    // A foreign kernel takes only the address, which is also what an accessor starts with.
+    if (!is_foreign(kernel)) std::ranges::copy(bytes_, kernel.bytes.data() + offset);
+    store_into(kernel, offset, required.replica->address + access.first_byte);
+  }
+}
+
+void graph_parameter::write_everywhere() {
+  for (use& each : uses_)
+    if (const std::shared_ptr<graph::builder> graph = each.graph.lock())
+      graph->edit(*each.kernel, [&](graph::work& kernel) { write(each, graph->where(), kernel); });
+}
+
+void graph_parameter::update(const kernel_argument& value) {
+  std::shared_ptr<void> old_buffer; // may write its buffer back, so outlives the lock
+  const std::scoped_lock lock(mutex_);
+  if (value.size != bytes_.size())
+    fail(errc::invalid, "the dynamic parameter has {} bytes, but its new value has {}", bytes_.size(),
+         value.size);
+  const boost::container::small_vector<std::byte, 128> old_bytes(bytes_.begin(), bytes_.end());
+  old_buffer = buffer_;
+  assign(value);
+  try {
+    write_everywhere();
+  } catch (...) {
+    assign({kind_, old_bytes.data(), old_bytes.size(), alignment_});
+    write_everywhere();
+    throw;
+  }
+}
+
+void graph_parameter::resize(const sycl::detail::element_box& size) {
+  const std::scoped_lock lock(mutex_);
+  const sycl::detail::element_box old_size = std::exchange(local_size_, size);
+  try {
+    write_everywhere();
+  } catch (...) {
+    local_size_ = old_size;
+    write_everywhere();
+    throw;
+  }
+}
+
+} // namespace sheaf::api
+
+namespace sycl::detail {
+
+using sheaf::api::graph_parameter;
+
+parameter_ref make_parameter(const kernel_argument& value) {
+  return std::make_shared<graph_parameter>(value);
+}
+
+void update_parameter(graph_parameter& parameter, const kernel_argument& value) { parameter.update(value); }
+
+parameter_ref make_local_parameter(const element_box& size, int dimensions, std::size_t alignment) {
+  return std::make_shared<graph_parameter>(size, dimensions, alignment);
+}
+
+void update_local_parameter(graph_parameter& parameter, const element_box& size) { parameter.resize(size); }
+
+void set_parameter(handler& group, int index, const parameter_ref& parameter, const kernel_argument* object) {
+  auto& arguments = sheaf::api::explicit_command_of(group).arguments;
+  parameter->store_in(handler_access::builder(group), index, object);
+  std::erase_if(arguments, [&](const auto& earlier) { return earlier.index == index; });
+  arguments.push_back({index, parameter});
+}
+
+void require_parameter(handler& group, graph_parameter& parameter) {
+  sheaf::api::explicit_command_of(group);
+  parameter.require_in(handler_access::builder(group));
+}
+
+void refuse_local_memory_on_host() {
+  sheaf::fail(errc::invalid, "dynamic local memory can only be reached from a kernel");
+}
+
+} // namespace sycl::detail

@@ -1,0 +1,216 @@
+#include "graph/builder.hpp"
+
+#include "support/error.hpp"
+
+namespace sheaf::graph {
+namespace {
+
+std::atomic<std::uint64_t> next_graph_id = 0;
+
+// Inlines `child` behind `after`, and returns the steps that end it.
+index_list inline_child(blueprint& into, const blueprint& child, const index_list& after) {
+  const auto first = static_cast<node_index>(into.steps.size());
+  std::vector<bool> is_followed(child.steps.size());
+  for (const blueprint::step& each : child.steps) {
+    index_list predecessors = each.predecessors.empty() ? after : each.predecessors;
+    for (std::size_t i = 0; i < each.predecessors.size(); ++i) {
+      is_followed[predecessors[i]] = true;
+      predecessors[i] += first;
+    }
+    into.steps.push_back({each.does, std::move(predecessors)});
+  }
+  for (const sched::ticket_ref& event : child.outside_dependencies)
+    into.outside_dependencies.push_back(event);
+
+  index_list ends;
+  for (node_index step = 0; step < child.steps.size(); ++step)
+    if (!is_followed[step]) ends.push_back(first + step);
+  return ends.empty() ? after : ends;
+}
+
+node_index append_step(blueprint& into, work_ref does, index_list after) {
+  into.steps.push_back({std::move(does), std::move(after)});
+  return static_cast<node_index>(into.steps.size() - 1);
+}
+
+// An empty step at either end keeps the number of edges linear.
+node_index append_sub_graph(blueprint& into, const blueprint& child, const index_list& after) {
+  auto boundary = std::make_shared<work>();
+  boundary->type = node_type::subgraph;
+  const node_index entry = append_step(into, boundary, after);
+  return append_step(into, boundary, inline_child(into, child, {entry}));
+}
+
+} // namespace
+
+void site::require_same(const backend::device& other_device,
+                        const std::shared_ptr<backend::context>& other_context,
+                        std::string_view whose) const {
+  if (&other_device != &device)
+    fail(errc::invalid, "the graph is for {}, but {} is for another device, {}", device.name(), whose,
+         other_device.name());
+  if (other_context != context) fail(errc::invalid, "the graph and {} have different contexts", whose);
+}
+
+builder::builder(site where, bool checks_cycles)
+    : where_(std::move(where)), id_(next_graph_id++), checks_cycles_(checks_cycles) {
+  backend::refuse_forked_child();
+  if (!where_.context->contains(where_.device))
+    fail(errc::invalid, "cannot make a graph for {}: the device is not in the given context",
+         where_.device.name());
+}
+
+node& builder::add(content own, index_list& follows) {
+  const std::scoped_lock lock(mutex_);
+  follows = predecessors_for(*own.does, std::move(follows));
+  node& added = append(follows);
+  added.own = std::move(own);
+  note_accesses(*added.own.does, added.index);
+  return added;
+}
+
+node& builder::add(alternatives& shared, index_list& follows) {
+  if (shared.graph != this) fail(errc::invalid, "the dynamic command group was made for another graph");
+  const std::scoped_lock lock(mutex_);
+  const auto implied_by = [&](const proposal& choice) {
+    return predecessors_for(*choice.own.does, choice.follows);
+  };
+  const index_list implied = implied_by(shared.choices.front());
+  for (std::size_t index = 1; index < shared.choices.size(); ++index)
+    if (implied_by(shared.choices[index]) != implied)
+      fail(errc::invalid, "command groups 0 and {} of the dynamic command group have different dependencies",
+           index);
+  follows.insert(follows.end(), implied.begin(), implied.end());
+  sort_and_unique(follows);
+
+  node& added = append(follows);
+  added.shared = &shared;
+  for (const proposal& choice : shared.choices) note_accesses(*choice.own.does, added.index);
+  return added;
+}
+
+alternatives& builder::add_alternatives(std::vector<proposal> choices) {
+  const std::scoped_lock lock(mutex_);
+  return alternatives_.emplace_back(alternatives{this, std::move(choices)});
+}
+
+index_list builder::predecessors_for(const work& does, index_list follows) const {
+  for (const sched::requirement& access : does.requirements) {
+    const auto found = frontiers_.find(access.target);
+    if (found == frontiers_.end()) continue;
+    const buffer_frontier& frontier = found->second;
+    const index_list& earlier =
+        access.writes && !frontier.readers.empty() ? frontier.readers : frontier.writer;
+    follows.insert(follows.end(), earlier.begin(), earlier.end());
+  }
+  sort_and_unique(follows);
+  return follows;
+}
+
+node& builder::append(const index_list& predecessors) {
+  node& added = nodes_.emplace_back();
+  added.graph = this;
+  added.index = edges_.add_node(predecessors);
+  return added;
+}
+
+void builder::note_accesses(const work& does, node_index by) {
+  for (const sched::requirement& access : does.requirements) {
+    buffer_frontier& frontier = frontiers_[access.target];
+    if (access.writes)
+      frontier = {{by}, {}};
+    else
+      frontier.readers.push_back(by);
+  }
+}
+
+void builder::make_edge(const node& from, const node& to) {
+  const node_index first = index_of(from);
+  const node_index second = index_of(to);
+  if (first == second) fail(errc::invalid, "an edge cannot lead from node {} to itself", first);
+  const std::scoped_lock lock(mutex_);
+  if (checks_cycles_ && edges_.reaches(second, first))
+    fail(errc::invalid, "an edge from node {} to node {} would make a cycle", first, second);
+  edges_.add_edge(first, second);
+}
+
+void builder::follow_outside(const sched::ticket_ref& event) {
+  if (event->is_finished()) return;
+  const std::scoped_lock lock(mutex_);
+  outside_dependencies_.add(event);
+}
+
+node_index builder::index_of(const node& member) const {
+  if (member.graph != this) fail(errc::invalid, "the node belongs to another graph");
+  return member.index;
+}
+
+std::shared_ptr<node> builder::handle(node_index index) {
+  const std::scoped_lock lock(mutex_);
+  return {shared_from_this(), &nodes_[index]};
+}
+
+node_index builder::size() const {
+  const std::scoped_lock lock(mutex_);
+  return edges_.size();
+}
+
+index_list builder::predecessors(node_index index) const {
+  const std::scoped_lock lock(mutex_);
+  return edges_.predecessors(index);
+}
+
+index_list builder::successors(node_index index) const {
+  const std::scoped_lock lock(mutex_);
+  return edges_.successors(index);
+}
+
+index_list builder::leaves() {
+  const std::scoped_lock lock(mutex_);
+  const std::vector<node_index>& found = edges_.leaves();
+  return {found.begin(), found.end()};
+}
+
+bool builder::precedes_any(node_index first, const index_list& lasts) const {
+  const std::scoped_lock lock(mutex_);
+  return std::ranges::any_of(lasts, [&](node_index last) { return edges_.reaches(first, last); });
+}
+
+content builder::content_of(node& member) const {
+  const std::scoped_lock lock(mutex_);
+  return member.current();
+}
+
+std::size_t builder::active(const alternatives& shared) const {
+  const std::scoped_lock lock(mutex_);
+  return shared.active;
+}
+
+void builder::activate(alternatives& shared, std::size_t index) {
+  if (index >= shared.choices.size())
+    fail(errc::invalid, "cannot activate command group {}: the dynamic command group has only {}", index,
+         shared.choices.size());
+  const std::scoped_lock lock(mutex_);
+  shared.active = index;
+}
+
+std::shared_ptr<blueprint> builder::snapshot(buffer_owners& owners) {
+  const std::scoped_lock lock(mutex_);
+  auto made = std::make_shared<blueprint>();
+  made->graph_id = id_;
+  made->outside_dependencies = outside_dependencies_.tickets();
+  made->steps.reserve(nodes_.size());
+  made->step_of_node.resize(nodes_.size());
+  for (const node_index index : edges_.running_order()) {
+    index_list after = edges_.predecessors(index);
+    for (node_index& earlier : after) earlier = made->step_of_node[earlier];
+    std::sort(after.begin(), after.end());
+    const work_ref& does = nodes_[index].current().does;
+    made->step_of_node[index] = does->child != nullptr ? append_sub_graph(*made, *does->child, after)
+                                                       : append_step(*made, does, std::move(after));
+  }
+  owners = owners_of(made->requirements());
+  return made;
+}
+
+} // namespace sheaf::graph

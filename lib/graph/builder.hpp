@@ -1,0 +1,125 @@
+// The nodes of a modifiable graph. Handles of nodes share its ownership, so it may outlive the graph's own
+// handles. Thread-safe.
+#pragma once
+
+#include "backend/context.hpp"
+#include "graph/topology.hpp"
+
+#include <unordered_map>
+
+namespace sheaf::graph {
+
+class builder;
+
+// Where a graph runs.
+struct site {
+  // Throws errc::invalid unless they are the same. `whose` is as in "the queue".
+  void require_same(const backend::device& other_device,
+                    const std::shared_ptr<backend::context>& other_context, std::string_view whose) const;
+
+  backend::device& device;
+  std::shared_ptr<backend::context> context;
+};
+
+// Work, and the buffers that it keeps alive. Once in a builder, it is guarded by the builder's mutex.
+struct content {
+  content() = default;
+  explicit content(work_ref given) : does(std::move(given)), owners(owners_of(does->requirements)) {}
+
+  work_ref does;
+  buffer_owners owners;
+};
+
+// A command group's work, and its events: those of nodes, and ordinary ones.
+struct proposal {
+  content own;
+  index_list follows;
+  sched::ticket_list outside;
+};
+
+// What stands behind a dynamic_command_group.
+struct alternatives {
+  builder* graph = nullptr;
+  std::vector<proposal> choices;
+  std::size_t active = 0;
+};
+
+struct node {
+  content& current() noexcept { return shared != nullptr ? shared->choices[shared->active].own : own; }
+
+  builder* graph = nullptr;
+  node_index index = 0;
+  content own;
+  alternatives* shared = nullptr; // in place of `own`
+};
+
+class builder : public std::enable_shared_from_this<builder> {
+public:
+  builder(site where, bool checks_cycles);
+
+  const site& where() const noexcept { return where_; }
+  std::uint64_t id() const noexcept { return id_; }
+
+  // Both add the edges that buffers imply. `follows` receives all of the node's predecessors.
+  node& add(content own, index_list& follows);
+  node& add(alternatives& shared, index_list& follows);
+  alternatives& add_alternatives(std::vector<proposal> choices);
+  void make_edge(const node& from, const node& to);
+  void follow_outside(const sched::ticket_ref& event);
+
+  // Throws errc::invalid unless the node is one of this graph's.
+  node_index index_of(const node& member) const;
+  std::shared_ptr<node> handle(node_index index);
+  node_index size() const;
+  index_list predecessors(node_index index) const;
+  index_list successors(node_index index) const;
+  index_list leaves();
+  bool precedes_any(node_index first, const index_list& lasts) const;
+
+  content content_of(node& member) const;
+  std::size_t active(const alternatives& shared) const;
+  void activate(alternatives& shared, std::size_t index);
+
+  // Replaces the work by a copy that `change` has edited, unless that throws.
+  template <typename Change> void edit(content& target, Change change) {
+    edit_chosen([&]() -> content& { return target; }, change);
+  }
+  template <typename Change> void edit(node& target, Change change) {
+    edit_chosen([&]() -> content& { return target.current(); }, change);
+  }
+
+  // `owners` receives those of all its buffers.
+  std::shared_ptr<blueprint> snapshot(buffer_owners& owners);
+
+private:
+  // The nodes that the next access to a buffer must follow.
+  struct buffer_frontier {
+    index_list writer; // at most one
+    index_list readers;
+  };
+
+  template <typename Choose, typename Change> void edit_chosen(Choose choose, Change change) {
+    content replaced; // may write a buffer back, so outlives the lock
+    const std::scoped_lock lock(mutex_);
+    auto edited = std::make_shared<work>(*choose().does);
+    change(*edited);
+    replaced = std::exchange(choose(), content(std::move(edited)));
+  }
+
+  index_list predecessors_for(const work& does, index_list follows) const;
+  node& append(const index_list& predecessors);
+  void note_accesses(const work& does, node_index by);
+
+  const site where_;
+  const std::uint64_t id_;
+  const bool checks_cycles_;
+
+  mutable std::mutex mutex_; // guards all below
+  std::deque<node> nodes_;
+  std::deque<alternatives> alternatives_;
+  topology edges_;
+  std::unordered_map<std::shared_ptr<sched::buffer>, buffer_frontier> frontiers_;
+  sched::frontier outside_dependencies_;
+};
+
+} // namespace sheaf::graph

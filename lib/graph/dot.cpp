@@ -1,0 +1,82 @@
+#include "graph/dot.hpp"
+
+#include "graph/owned_memory.hpp"
+#include "support/error.hpp"
+
+#include <cstdio>
+
+namespace sheaf::graph {
+namespace {
+
+// As SYCL writes it: the slowest axis first.
+template <typename Sizes> std::string sizes_text(const Sizes& by_axis, int dimensions) {
+  std::string text;
+  for (int axis = std::max(dimensions, 1) - 1; axis >= 0; --axis)
+    text += fmt::format("{}{}", by_axis[axis], axis > 0 ? " x " : "");
+  return text;
+}
+
+std::string details_of(const work& does) {
+  const abi::command& command = does.command;
+  if (does.child != nullptr) return fmt::format("\n{} nodes", does.child->step_of_node.size());
+  if (does.memory != nullptr)
+    return fmt::format("\n{} bytes at {}", does.memory->size(), does.memory->address());
+  switch (command.kind) {
+  case abi::command_kind::launch: {
+    const abi::launch_command& launch = command.launch;
+    const std::string groups =
+        launch.group_size[0] == 0 ? "items" : "groups of " + sizes_text(launch.group_size, does.dimensions);
+    return fmt::format("\n{} {}\n{} bytes of arguments, {} of local memory",
+                       sizes_text(launch.extent, does.dimensions), groups, does.bytes.size(),
+                       launch.local_memory_size);
+  }
+  case abi::command_kind::copy:
+    return fmt::format("\n{} bytes from {} to {}",
+                       command.copy.width * command.copy.height * command.copy.depth, command.copy.source,
+                       command.copy.destination);
+  case abi::command_kind::fill:
+    return fmt::format("\n{} bytes at {}", command.fill.width * command.fill.height * command.fill.depth,
+                       command.fill.destination);
+  case abi::command_kind::hint:
+    return fmt::format("\n{} bytes at {}", command.hint.size, command.hint.address);
+  default: return {};
+  }
+}
+
+std::string dot_string(std::string_view text) {
+  std::string quoted = "\"";
+  for (const char letter : text) {
+    if (letter == '"' || letter == '\\' || letter == '\n') quoted += '\\';
+    quoted += letter == '\n' ? 'n' : letter;
+  }
+  return quoted + '"';
+}
+
+std::string dot_text(builder& graph, bool verbose) {
+  std::string text = "digraph dot {\n  node [shape=box];\n";
+  for (node_index index = 0; index < graph.size(); ++index) {
+    const work_ref does = graph.content_of(*graph.handle(index)).does;
+    std::string label = fmt::format("{}: {}", index, name_of(does->type));
+    if (does->kernel != nullptr) label += "\n" + does->kernel->name;
+    if (verbose) label += details_of(*does);
+    text += fmt::format("  n{} [label={}];\n", index, dot_string(label));
+    for (const node_index earlier : graph.predecessors(index))
+      text += fmt::format("  n{} -> n{};\n", earlier, index);
+  }
+  return text + "}\n";
+}
+
+} // namespace
+
+void write_dot(builder& graph, const std::string& path, bool verbose) {
+  if (!path.ends_with(".dot"))
+    fail(errc::invalid, "print_graph writes only files whose names end in .dot, not '{}'", path);
+  const std::string text = dot_text(graph, verbose);
+  std::FILE* file = std::fopen(path.c_str(), "we");
+  const bool written = file != nullptr && std::fwrite(text.data(), 1, text.size(), file) == text.size();
+  if (file != nullptr && std::fclose(file) == 0 && written) return;
+  const std::string reason = std::generic_category().message(errno);
+  fail(errc::invalid, "print_graph cannot write '{}': {}", path, reason);
+}
+
+} // namespace sheaf::graph

@@ -1,0 +1,197 @@
+#include "graph/executable.hpp"
+
+#include "graph/keep_until.hpp"
+#include "graph/owned_memory.hpp"
+#include "support/error.hpp"
+#include "support/log.hpp"
+#include "support/trace.hpp"
+
+namespace sheaf::graph {
+namespace {
+
+void require_same_shape(const blueprint& current, const blueprint& next) {
+  if (current.step_of_node.size() != next.step_of_node.size())
+    fail(errc::invalid, "cannot update a graph of {} nodes from one of {}", current.step_of_node.size(),
+         next.step_of_node.size());
+  if (current.step_of_node != next.step_of_node)
+    fail(errc::invalid, "cannot update a graph from one with other edges or sub-graphs");
+
+  for (node_index step = 0; step < current.steps.size(); ++step) {
+    const work& before = *current.steps[step].does;
+    const work& after = *next.steps[step].does;
+    const auto refuse = [&](const std::string& difference) {
+      const auto found = std::ranges::find(current.step_of_node, step);
+      fail(errc::invalid, "cannot update the graph: {} {}",
+           found == current.step_of_node.end() ? "a node of a sub-graph"
+                                               : fmt::format("node {}", found - current.step_of_node.begin()),
+           difference);
+    };
+    if (before.type != after.type)
+      refuse(fmt::format("is of type {} here, but {} in the other graph", name_of(before.type),
+                         name_of(after.type)));
+    if (current.steps[step].predecessors != next.steps[step].predecessors)
+      refuse("has other edges in the other graph");
+    if (before.kernel != after.kernel && before.kernel->entry.kernel_name != after.kernel->entry.kernel_name)
+      refuse(fmt::format("runs kernel {} here, but {} in the other graph", before.kernel->name,
+                         after.kernel->name));
+  }
+}
+
+bool can_be_updated_alone(node_type type) {
+  return type != node_type::subgraph && type != node_type::native_command &&
+         type != node_type::async_malloc && type != node_type::async_free;
+}
+
+} // namespace
+
+executable::executable(builder& source, options chosen)
+    : where_(source.where()), options_(chosen), origin_id_(source.id()) {
+  const trace::span traced("graph", "finalize");
+  blueprint_ = source.snapshot(owners_);
+  unfinished_ = blueprint_->outside_dependencies;
+  plan_ = std::make_unique<plan>(where_.device, *blueprint_, options_.updatable);
+  claim_memory();
+}
+
+executable::~executable() {
+  for (const std::shared_ptr<owned_block>& block : memory_) {
+    block->give_up(unfinished_);
+    keep_until(unfinished_, block);
+  }
+  keep_until(unfinished_, std::move(plan_));
+}
+
+void executable::claim_memory() {
+  for (const blueprint::step& each : blueprint_->steps)
+    if (each.does->memory != nullptr) memory_.push_back(each.does->memory);
+  sort_and_unique(memory_);
+  std::size_t claimed = 0;
+  try {
+    for (; claimed < memory_.size(); ++claimed) memory_[claimed]->claim(unfinished_);
+  } catch (...) {
+    while (claimed > 0) memory_[--claimed]->give_up(unfinished_);
+    throw;
+  }
+}
+
+std::size_t executable::required_memory() const noexcept {
+  std::size_t total = 0;
+  for (const std::shared_ptr<owned_block>& block : memory_) total += block->size();
+  return total;
+}
+
+sched::ticket_ref executable::submit(sched::queue& target, sched::command_group& group) {
+  where_.require_same(target.device(), target.context(), "the queue");
+  const std::scoped_lock lock(mutex_);
+  if (plan_ == nullptr) plan_ = std::make_unique<plan>(where_.device, *blueprint_, options_.updatable);
+  // The group may have asked for buffers itself, to be ordered by them.
+  if (!group.requirements.empty()) group.dependencies = {target.enqueue(group)};
+  unfinished_.insert(unfinished_.end(), group.dependencies.begin(), group.dependencies.end());
+  has_run_ = true;
+  plan_->run(target, unfinished_, options_.profiled);
+  return unfinished_.front();
+}
+
+content executable::as_sub_graph(const site& parent, std::shared_ptr<work> node) {
+  parent.require_same(where_.device, where_.context, "its sub-graph");
+  if (!memory_.empty()) fail(errc::invalid, "a graph that owns allocations cannot be a sub-graph");
+  const std::scoped_lock lock(mutex_);
+  node->type = node_type::subgraph;
+  node->child = blueprint_;
+  std::ranges::copy(blueprint_->requirements(), std::back_inserter(node->requirements));
+  return content(std::move(node));
+}
+
+void executable::require_updatable() const {
+  backend::refuse_forked_child();
+  if (!options_.updatable) fail(errc::invalid, "the graph was finalized without property::graph::updatable");
+}
+
+// A run that is still parked would otherwise see the new values.
+std::unique_lock<std::mutex> executable::lock_for_update() {
+  for (std::unique_lock lock(mutex_);; lock.lock()) {
+    const auto found = std::ranges::find_if(unfinished_, &sched::ticket::is_pending);
+    if (!has_run_ || found == unfinished_.end()) return lock;
+    const sched::ticket_ref pending = *found;
+    lock.unlock();
+    sched::parking::await(*pending);
+  }
+}
+
+void executable::update(std::span<node* const> nodes) {
+  require_updatable();
+  buffer_owners owners; // these may write buffers back, so outlive the lock
+  buffer_owners replaced_owners;
+  const std::unique_lock lock = lock_for_update();
+  change_list changes;
+  for (node* member : nodes) {
+    const std::uint64_t id = member->graph->id();
+    if ((id != origin_id_ && id != blueprint_->graph_id) || member->index >= blueprint_->step_of_node.size())
+      fail(errc::invalid, "the node is not in the executable graph");
+    content next = member->graph->content_of(*member);
+    if (!can_be_updated_alone(next.does->type))
+      fail(errc::invalid, "a node of type {} cannot be updated", name_of(next.does->type));
+    owners.insert(owners.end(), next.owners.begin(), next.owners.end());
+    changes.push_back({blueprint_->step_of_node[member->index], std::move(next.does)});
+  }
+  std::ranges::sort(changes, {}, &change::step);
+  changes.erase(std::ranges::unique(changes, {}, &change::step).begin(), changes.end());
+  apply(changes, replaced_owners);
+}
+
+void executable::update(builder& source) {
+  require_updatable();
+  where_.require_same(source.where().device, source.where().context, "the graph to update it from");
+  buffer_owners owners;
+  buffer_owners replaced_owners;
+  const std::shared_ptr<const blueprint> next = source.snapshot(owners);
+  if (!memory_.empty() || std::ranges::any_of(next->steps, [](const blueprint::step& each) {
+        return each.does->memory != nullptr;
+      }))
+    fail(errc::invalid, "a graph that owns allocations cannot take part in a whole-graph update");
+
+  const std::unique_lock lock = lock_for_update();
+  require_same_shape(*blueprint_, *next);
+  change_list changes;
+  for (node_index step = 0; step < next->steps.size(); ++step)
+    changes.push_back({step, next->steps[step].does});
+  apply(changes, replaced_owners);
+  blueprint_->graph_id = next->graph_id;
+  blueprint_->outside_dependencies = next->outside_dependencies;
+  unfinished_.insert(unfinished_.end(), next->outside_dependencies.begin(), next->outside_dependencies.end());
+}
+
+void executable::apply(change_list& changes, buffer_owners& replaced_owners) {
+  if (blueprint_.use_count() > 1) blueprint_ = std::make_shared<blueprint>(*blueprint_);
+  const auto is_no_change = [&](const change& each) {
+    const work_ref& current = blueprint_->steps[each.step].does;
+    return each.does == current || (does_nothing(*each.does) && does_nothing(*current));
+  };
+  changes.erase(std::ranges::remove_if(changes, is_no_change).begin(), changes.end());
+  const auto exchange_work = [&] {
+    for (change& each : changes) each.does.swap(blueprint_->steps[each.step].does);
+  };
+
+  plan::outcome result = plan::outcome::needs_new_plan;
+  try {
+    if (plan_ != nullptr) result = plan_->patch(changes);
+  } catch (...) {
+    keep_until(unfinished_, std::move(plan_));
+    throw;
+  }
+  exchange_work();
+  if (result == plan::outcome::needs_new_plan) {
+    log("the update changes the structure of the graph's commands, so it is instantiated again");
+    try {
+      keep_until(unfinished_, std::exchange(plan_, std::make_unique<plan>(where_.device, *blueprint_,
+                                                                          options_.updatable)));
+    } catch (...) {
+      exchange_work();
+      throw;
+    }
+  }
+  if (result != plan::outcome::same_buffers)
+    replaced_owners = std::exchange(owners_, owners_of(blueprint_->requirements()));
+}
+
+} // namespace sheaf::graph

@@ -1,0 +1,51 @@
+// What stands behind a command_graph<graph_state::executable>. Thread-safe.
+#pragma once
+
+#include "graph/builder.hpp"
+#include "graph/plan.hpp"
+
+namespace sheaf::graph {
+
+class executable final : public sched::composite {
+public:
+  struct options {
+    bool updatable = false;
+    bool profiled = false;
+  };
+
+  executable(builder& source, options chosen);
+  executable(const executable&) = delete;
+  executable& operator=(const executable&) = delete;
+  // Does not wait: runs in flight keep what they need.
+  ~executable() override;
+
+  sched::ticket_ref submit(sched::queue& target, sched::command_group& group) override;
+  // Completes `node`, which has what its own command group asked for.
+  content as_sub_graph(const site& parent, std::shared_ptr<work> node);
+
+  // Each changes nothing if it throws, and waits only for runs that have not been issued yet.
+  void update(std::span<node* const> nodes);
+  void update(builder& source);
+
+  std::size_t required_memory() const noexcept;
+
+private:
+  void claim_memory();
+  void require_updatable() const;
+  std::unique_lock<std::mutex> lock_for_update();
+  void apply(change_list& changes, buffer_owners& replaced_owners);
+
+  const site where_;
+  const options options_;
+  const std::uint64_t origin_id_;
+  std::vector<std::shared_ptr<owned_block>> memory_; // fixed once made
+
+  std::mutex mutex_; // guards all below
+  buffer_owners owners_;
+  std::shared_ptr<blueprint> blueprint_; // copied before a change if a parent graph shares it
+  std::unique_ptr<plan> plan_;           // null after a failed update, until it is needed again
+  sched::ticket_list unfinished_;        // what the next run follows: above all, the one before it
+  bool has_run_ = false;
+};
+
+} // namespace sheaf::graph

@@ -1,0 +1,23 @@
+// The command of an async_malloc or an async_free. A graph makes a node of it; a queue submits it.
+#pragma once
+
+#include "graph/pool.hpp"
+#include "graph/work.hpp"
+
+namespace sheaf::graph {
+
+struct memory_command final : sched::composite {
+  memory_command(node_type type, void* address, std::shared_ptr<owned_block> block = nullptr)
+      : type(type), address(address), block(std::move(block)) {}
+
+  sched::ticket_ref submit(sched::queue& target, sched::command_group& group) override {
+    return type == node_type::async_free && address != nullptr ? pool::free(address, target, group)
+                                                               : target.enqueue(group);
+  }
+
+  node_type type;
+  void* address;
+  std::shared_ptr<owned_block> block; // of an async_malloc in a graph
+};
+
+} // namespace sheaf::graph

@@ -1,0 +1,53 @@
+// The memory of a graph's async_malloc nodes. It is allocated when the node is added and stays until the
+// graph and its executables are gone; the nodes themselves only keep their places in the order.
+#pragma once
+
+#include "graph/builder.hpp"
+#include "graph/usm_block.hpp"
+
+#include <map>
+
+namespace sheaf::graph {
+
+class owned_block {
+public:
+  owned_block(const site& where, std::size_t size, bool zeroed);
+
+  void* address() const noexcept { return memory_.address(); }
+  std::size_t size() const noexcept { return size_; }
+  bool is_zeroed() const noexcept { return zeroed_; }
+
+  // One executable has the block at a time. The runs of the one before are added to `unfinished`.
+  void claim(sched::ticket_list& unfinished);
+  void give_up(const sched::ticket_list& unfinished) noexcept;
+
+private:
+  backend::device& device_;
+  const std::size_t size_;
+  const bool zeroed_;
+  usm_block memory_;
+  std::atomic<bool> is_claimed_ = false;
+  sched::ticket_list earlier_runs_; // its claimant's to use
+};
+
+// Which blocks of one graph are in use at the end of what has been added so far. Not thread-safe.
+class owned_memory {
+public:
+  // Reuses a block of the same size if its async_free is sure to come before a node behind `follows`.
+  std::shared_ptr<owned_block> allocate(const builder& graph, const index_list& follows, std::size_t size,
+                                        bool zeroed);
+  // Throws errc::invalid unless a node has allocated it and none has freed it since.
+  std::shared_ptr<owned_block> find(void* address) const;
+  void note(const work& added, node_index index);
+
+private:
+  struct freed_block {
+    std::shared_ptr<owned_block> block;
+    node_index freed_by;
+  };
+
+  std::unordered_map<void*, std::shared_ptr<owned_block>> in_use_;
+  std::multimap<std::size_t, freed_block> freed_;
+};
+
+} // namespace sheaf::graph

@@ -1,0 +1,254 @@
+#include "graph/plan.hpp"
+
+#include <numeric>
+
+namespace sheaf::graph {
+namespace {
+
+work_ref epilogue_of(const work_ref& does) {
+  auto task = std::make_shared<work>();
+  task->kind = sched::operation::host_task;
+  task->host_function = [does](const sched::host_call&) { does->epilogue(); };
+  return task;
+}
+
+} // namespace
+
+plan::plan(backend::device& device, const blueprint& source, bool updatable)
+    : device_(device), scratch_(device, source), place_of_step_(source.steps.size()) {
+  std::vector<place> end_of_step(source.steps.size());
+  for (node_index step = 0; step < source.steps.size(); ++step) {
+    place_list after;
+    for (const node_index earlier : source.steps[step].predecessors)
+      if (end_of_step[earlier].piece != nowhere) after.push_back(end_of_step[earlier]);
+    sort_and_unique(after);
+    end_of_step[step] = lower(step, scratch_.bind(step, source.steps[step].does), std::move(after));
+  }
+
+  order_.resize(pieces_.size());
+  std::iota(order_.begin(), order_.end(), 0);
+  std::ranges::sort(order_, {}, [&](std::uint32_t index) {
+    return std::tuple(pieces_[index].depth, pieces_[index].is_lone, index);
+  });
+  for (const auto& [kernel, uses] : kernel_uses_) kernel->check_loaded();
+  for (piece& each : pieces_) {
+    sort_and_unique(each.predecessors);
+    gather_requirements(each);
+    if (!each.is_lone && has_native_graphs()) instantiate(each, updatable);
+  }
+}
+
+// Besides host tasks: whatever needs a buffer's contents to move in the middle of the graph.
+bool plan::runs_alone(const work& does) const {
+  if (does.kind == sched::operation::host_task) return true;
+  if (does.kind == sched::operation::native && !has_native_graphs()) return true;
+  return !device_.info().uses_host_memory &&
+         std::ranges::any_of(does.requirements, [&](const sched::requirement& access) {
+           return access.replica->device != &device_;
+         });
+}
+
+// Returns the place that the step's successors must follow.
+plan::place plan::lower(node_index step, const work_ref& does, place_list after) {
+  if (does_nothing(*does) && after.size() <= 1) return after.empty() ? place{} : after.front();
+  count_kernel(*does, 1);
+  if (runs_alone(*does)) {
+    after = {add_lone_piece(does, after)};
+  } else if (does->sequence == nullptr) {
+    after = {add_command(does, does->resolved_command(), after)};
+  } else {
+    for (const abi::command& command : *does->sequence) after = {add_command(does, command, after)};
+  }
+  if (does->epilogue) return add_lone_piece(epilogue_of(does), after);
+  if (does->sequence == nullptr) place_of_step_[step] = after.front();
+  return after.front();
+}
+
+plan::place plan::add_lone_piece(work_ref does, const place_list& after) {
+  const auto index = static_cast<std::uint32_t>(pieces_.size());
+  piece& added = pieces_.emplace_back();
+  added.is_lone = true;
+  added.works.push_back(std::move(does));
+  for (const place& earlier : after) {
+    added.depth = std::max(added.depth, pieces_[earlier.piece].depth);
+    follow(index, earlier.piece);
+  }
+  return {index, 0};
+}
+
+plan::place plan::add_command(const work_ref& does, const abi::command& command, const place_list& after) {
+  std::uint32_t depth = 0;
+  for (const place& earlier : after)
+    depth = std::max(depth, pieces_[earlier.piece].depth + (pieces_[earlier.piece].is_lone ? 1 : 0));
+  if (piece_at_depth_.size() <= depth) piece_at_depth_.resize(depth + 1, nowhere);
+  if (piece_at_depth_[depth] == nowhere) {
+    piece_at_depth_[depth] = static_cast<std::uint32_t>(pieces_.size());
+    pieces_.emplace_back().depth = depth;
+  }
+
+  piece& home = pieces_[piece_at_depth_[depth]];
+  const place added{piece_at_depth_[depth], static_cast<std::uint32_t>(home.commands.size())};
+  home.works.push_back(does);
+  home.commands.push_back(command);
+  for (const place& earlier : after) {
+    if (earlier.piece == added.piece)
+      home.edges.push_back({earlier.command, added.command});
+    else
+      follow(added.piece, earlier.piece);
+  }
+  return added;
+}
+
+void plan::follow(std::uint32_t later, std::uint32_t earlier) {
+  pieces_[later].predecessors.push_back(earlier);
+  pieces_[earlier].is_followed = true;
+}
+
+void plan::instantiate(piece& made, bool updatable) {
+  struct native_node {
+    explicit native_node(backend::device& device) : call(device, group) {}
+
+    sched::command_group group;
+    sched::native_call call;
+  };
+  std::deque<native_node> native_nodes;
+  for (std::size_t index = 0; index < made.works.size(); ++index) {
+    if (made.works[index]->kind != sched::operation::native) continue;
+    native_node& added = native_nodes.emplace_back(device_);
+    made.works[index]->restore(added.group);
+    made.commands[index] = added.call.command();
+  }
+
+  const abi::graph_description description{made.commands.data(),
+                                           static_cast<std::uint32_t>(made.commands.size()),
+                                           made.edges.data(), made.edges.size(), updatable};
+  abi::graph_object* graph = nullptr;
+  const abi::status result = device_.table().create_graph(device_.handle(), &description, &graph);
+  for (const native_node& each : native_nodes) each.call.rethrow_failure();
+  device_.check(result, "finalize the graph");
+  made.native = {graph, {&device_.plugin()}};
+  made.commands = std::vector<abi::command>();
+  made.edges = std::vector<abi::graph_edge>();
+}
+
+void plan::gather_requirements(piece& of) {
+  of.requirements.clear();
+  for (const work_ref& does : of.works)
+    of.requirements.insert(of.requirements.end(), does->requirements.begin(), does->requirements.end());
+  merge_requirements(of.requirements);
+}
+
+void plan::count_kernel(const work& does, int uses) {
+  if (does.kernel != nullptr && (kernel_uses_[does.kernel.get()] += uses) == 0)
+    kernel_uses_.erase(does.kernel.get());
+}
+
+void plan::describe(const piece& part, sched::command_group& group) {
+  if (part.is_lone) {
+    part.works.front()->restore(group);
+    // With no native graph to be captured into, a native command runs at each replay, in its turn.
+    if (group.kind == sched::operation::native) {
+      group.kind = sched::operation::host_task;
+      group.uses_interop = true;
+    }
+    return;
+  }
+  group.kind = sched::operation::composite;
+  group.requirements.assign(part.requirements.begin(), part.requirements.end());
+  if (part.native != nullptr) {
+    group.command.kind = abi::command_kind::graph;
+    group.command.graph.graph = part.native.get();
+  } else {
+    group.sequence = {std::shared_ptr<void>(), &part.commands};
+  }
+}
+
+void plan::run(sched::queue& target, sched::ticket_list& after, bool profiled) {
+  for (const auto& [kernel, uses] : kernel_uses_) kernel->check_loaded();
+  sched::ticket_list tickets(pieces_.size());
+  sched::ticket_list ends;
+  try {
+    for (const std::uint32_t index : order_) {
+      const piece& part = pieces_[index];
+      sched::command_group group;
+      describe(part, group);
+      group.can_be_profiled = profiled;
+      if (part.predecessors.empty()) group.dependencies = after;
+      for (const std::uint32_t earlier : part.predecessors) group.dependencies.push_back(tickets[earlier]);
+      tickets[index] = target.enqueue(group);
+      if (!part.is_followed) ends.push_back(tickets[index]);
+    }
+    if (ends.size() != 1) {
+      sched::command_group join;
+      join.can_be_profiled = profiled;
+      join.dependencies = ends.empty() ? after : ends;
+      ends = {target.enqueue(join)};
+    }
+  } catch (...) {
+    std::ranges::copy_if(tickets, std::back_inserter(after),
+                         [](const sched::ticket_ref& each) { return each != nullptr; });
+    throw;
+  }
+  if (tickets.size() > 1) ends.front()->start_with(tickets[order_.front()]);
+  after = std::move(ends);
+}
+
+bool plan::can_patch(const change& wanted) const {
+  const work& next = *wanted.does;
+  const place at = place_of_step_[wanted.step];
+  if (at.piece == nowhere || next.sequence != nullptr || next.epilogue ||
+      !scratch_.has_room(wanted.step, next))
+    return false;
+  const piece& home = pieces_[at.piece];
+  if (home.is_lone || runs_alone(next)) return home.is_lone && runs_alone(next);
+  return next.kind != sched::operation::native && next.command.kind == home.works[at.command]->command.kind;
+}
+
+plan::outcome plan::patch(const change_list& changes) {
+  if (!std::ranges::all_of(changes, [&](const change& each) { return can_patch(each); }))
+    return outcome::needs_new_plan;
+
+  struct piece_patch {
+    boost::container::small_vector<std::uint32_t, 2> indices;
+    boost::container::small_vector<abi::command, 2> commands;
+    bool moves_buffers = false;
+  };
+  const auto is_same_access = [](const sched::requirement& left, const sched::requirement& right) {
+    return left.replica == right.replica && left.writes == right.writes &&
+           left.needs_contents == right.needs_contents;
+  };
+  boost::container::small_flat_map<std::uint32_t, piece_patch, 1> patches;
+  for (const change& each : changes) {
+    const place at = place_of_step_[each.step];
+    work_ref& current = pieces_[at.piece].works[at.command];
+    piece_patch& patch = patches[at.piece];
+    patch.moves_buffers |=
+        !std::ranges::equal(current->requirements, each.does->requirements, is_same_access);
+    if (each.does->kernel != nullptr) each.does->kernel->check_loaded();
+    count_kernel(*each.does, 1);
+    count_kernel(*current, -1);
+    current = scratch_.bind(each.step, each.does);
+    patch.indices.push_back(at.command);
+    patch.commands.push_back(current->resolved_command());
+  }
+
+  outcome result = outcome::same_buffers;
+  for (const auto& [index, patch] : patches) {
+    piece& home = pieces_[index];
+    const auto count = static_cast<std::uint32_t>(patch.indices.size());
+    if (patch.moves_buffers) {
+      gather_requirements(home);
+      result = outcome::other_buffers;
+    }
+    if (home.native != nullptr)
+      device_.check(
+          device_.table().update_graph(home.native.get(), patch.indices.data(), patch.commands.data(), count),
+          "update the graph");
+    else if (!home.is_lone)
+      for (std::uint32_t each = 0; each < count; ++each)
+        home.commands[patch.indices[each]] = patch.commands[each];
+  }
+  return result;
+}
+
+} // namespace sheaf::graph

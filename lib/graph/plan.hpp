@@ -1,0 +1,78 @@
+// A blueprint made ready for one device. Host tasks cut it into pieces; each other piece is one native
+// graph or, where the plugin has none, a list of commands.
+#pragma once
+
+#include "backend/handles.hpp"
+#include "graph/scratch.hpp"
+#include "sched/queue.hpp"
+
+#include <boost/container/flat_map.hpp>
+
+#include <deque>
+
+namespace sheaf::graph {
+
+struct change {
+  node_index step;
+  work_ref does;
+};
+using change_list = boost::container::small_vector<change, 2>;
+
+// Not thread-safe. It must outlive its runs, and may not be patched while one of them is pending.
+class plan {
+public:
+  plan(backend::device& device, const blueprint& source, bool updatable);
+
+  // Enqueues every piece behind `after`, then replaces `after` by the ticket of the whole run. If it
+  // throws, `after` also covers what was enqueued.
+  void run(sched::queue& target, sched::ticket_list& after, bool profiled);
+
+  // Does nothing if the changes need a new plan. If it throws, this one is spoilt.
+  enum class outcome : std::uint8_t { same_buffers, other_buffers, needs_new_plan };
+  outcome patch(const change_list& changes);
+
+private:
+  static constexpr std::uint32_t nowhere = UINT32_MAX;
+
+  struct place {
+    std::uint32_t piece = nowhere;
+    std::uint32_t command = 0;
+
+    auto operator<=>(const place&) const = default;
+  };
+  using place_list = boost::container::small_vector<place, 4>;
+
+  struct piece {
+    std::uint32_t depth = 0; // how many lone pieces lie on the longest path to it
+    bool is_lone = false;    // it is one work, which the scheduler runs as it would an ordinary command
+    bool is_followed = false;
+    std::vector<work_ref> works; // one for each command
+    std::vector<abi::command> commands;
+    std::vector<abi::graph_edge> edges;
+    std::vector<sched::requirement> requirements;
+    std::vector<std::uint32_t> predecessors;
+    backend::graph_handle native;
+  };
+
+  bool has_native_graphs() const { return device_.table().create_graph != nullptr; }
+  bool runs_alone(const work& does) const;
+  place lower(node_index step, const work_ref& does, place_list after);
+  place add_lone_piece(work_ref does, const place_list& after);
+  place add_command(const work_ref& does, const abi::command& command, const place_list& after);
+  void follow(std::uint32_t later, std::uint32_t earlier);
+  void instantiate(piece& made, bool updatable);
+  static void gather_requirements(piece& of);
+  void count_kernel(const work& does, int uses);
+  static void describe(const piece& part, sched::command_group& group);
+  bool can_patch(const change& wanted) const;
+
+  backend::device& device_;
+  scratch_space scratch_;
+  std::deque<piece> pieces_;
+  std::vector<std::uint32_t> piece_at_depth_; // the one piece there that is not lone
+  std::vector<std::uint32_t> order_;          // of the pieces
+  std::vector<place> place_of_step_;          // nowhere unless the step is exactly one command or lone piece
+  boost::container::flat_map<const program::loaded_kernel*, int> kernel_uses_;
+};
+
+} // namespace sheaf::graph

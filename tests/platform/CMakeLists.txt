@@ -1,0 +1,5 @@
+sheaf_add_host_test(platform_test SOURCES platform_test.cpp LIBRARIES sheaf DEVICES cpu cuda)
+
+add_library(sheaf-mock MODULE mock_plugin.cpp)
+target_link_libraries(sheaf-mock PRIVATE sheaf_internal)
+sheaf_add_shell_test(discovery discovery.sh STAGED)
