@@ -40,3 +40,5 @@ if(SHEAF_CUDA_ROOT)
   sheaf_add_host_test(cuda_calls SOURCES cuda_calls.cpp stand_in_driver.cpp LIBRARIES plugin_fixture)
   add_dependencies(cuda_calls stand_in_library sheaf_cuda)
 endif()
+
+sheaf_add_device_test(early_launch SOURCES early_launch.cpp)

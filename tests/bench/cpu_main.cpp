@@ -1,0 +1,75 @@
+// Sheaf on the CPU device, beside OpenMP in the same process.
+#include "openmp_baselines.hpp"
+#include "rows.hpp"
+
+#include <cmath>
+#include <thread>
+
+namespace bench {
+namespace {
+
+constexpr std::size_t elements = std::size_t{1} << 24;
+constexpr int matrix = 512;
+
+// Each side's idle threads spin for a while, so the other's start only after a pause and a warm-up.
+sample after_warm_up(const std::function<void()>& work) {
+  return [=] {
+    std::this_thread::sleep_for(std::chrono::milliseconds{3});
+    work();
+    return microseconds_of(work);
+  };
+}
+
+void add_cpu_kernel_rows(report& table, sycl::queue& queue) {
+  const device_array<double> first{queue, elements}, second{queue, elements}, output{queue, elements};
+  double *a = first.data(), *b = second.data(), *out = output.data();
+  queue.parallel_for(sycl::range{elements}, [=](sycl::id<1> i) { a[i] = 1 + i % 7, b[i] = 1 + i % 13; })
+      .wait();
+
+  const auto add = [&](const std::string& name, double target, std::size_t outputs, auto ours, auto theirs) {
+    const auto ours_and_wait = [&] {
+      ours();
+      queue.wait();
+    };
+    const auto result_of = [&](const auto& side) {
+      output.set_bytes(0xff);
+      side();
+      return std::vector(out, out + outputs);
+    };
+    table.compare("kernel/" + name, target, after_warm_up(ours_and_wait), {{"OpenMP", after_warm_up(theirs)}},
+                  [&] {
+                    const std::vector<double> found = result_of(ours_and_wait), expected = result_of(theirs);
+                    return std::equal(found.begin(), found.end(), expected.begin(),
+                                      [](double x, double y) { return std::abs(x - y) <= 1e-12 * y; });
+                  });
+  };
+  add(
+      "triad", 1.15, elements, [&] { with_sycl::triad(queue, out, a, b, elements); },
+      [&] { with_openmp::triad(out, a, b, elements); });
+  add(
+      "dot", 1.15, 1, [&] { with_sycl::dot(queue, out, a, b, elements); },
+      [&] { with_openmp::dot(out, a, b, elements); });
+  add(
+      "nd_range matmul", no_target, std::size_t{matrix} * matrix,
+      [&] { with_sycl::matmul(queue, out, a, b, matrix); }, [&] { with_openmp::matmul(out, a, b, matrix); });
+  add(
+      "nd_range tree reduction", no_target, elements / group_size,
+      [&] { with_sycl::tree_reduction(queue, out, a, elements); },
+      [&] { with_openmp::group_sums(out, a, elements); });
+}
+
+} // namespace
+} // namespace bench
+
+int main(int argc, char** argv) {
+  using namespace bench;
+  report table{argc, argv};
+  sycl::queue queue{sycl::cpu_selector_v, sycl::property::queue::in_order{}};
+  table.describe(queue.get_device().get_info<sycl::info::device::name>() + ", " +
+                 std::to_string(queue.get_device().get_info<sycl::info::device::max_compute_units>()) +
+                 " threads");
+  add_cpu_kernel_rows(table, queue);
+  add_launch_rows(table, queue, nullptr);
+  add_growth_rows(table, queue);
+  return table.finish();
+}

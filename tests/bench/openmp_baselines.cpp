@@ -1,0 +1,39 @@
+#include "openmp_baselines.hpp"
+
+#include "shapes.hpp"
+
+namespace bench::with_openmp {
+
+void triad(double* out, const double* a, const double* b, std::size_t n) {
+#pragma omp parallel for simd
+  for (std::size_t i = 0; i < n; ++i) out[i] = a[i] + 0.4 * b[i];
+}
+
+void dot(double* out, const double* a, const double* b, std::size_t n) {
+  double sum = 0;
+#pragma omp parallel for simd reduction(+ : sum)
+  for (std::size_t i = 0; i < n; ++i) sum += a[i] * b[i];
+  *out = sum;
+}
+
+void matmul(double* out, const double* a, const double* b, int n) {
+#pragma omp parallel for
+  for (int row = 0; row < n; ++row) {
+    for (int column = 0; column < n; ++column) out[row * n + column] = 0;
+    for (int k = 0; k < n; ++k)
+#pragma omp simd
+      for (int column = 0; column < n; ++column) out[row * n + column] += a[row * n + k] * b[k * n + column];
+  }
+}
+
+void group_sums(double* out, const double* a, std::size_t n) {
+#pragma omp parallel for
+  for (std::size_t group = 0; group < n / group_size; ++group) {
+    double sum = 0;
+#pragma omp simd reduction(+ : sum)
+    for (int item = 0; item < group_size; ++item) sum += a[group * group_size + item];
+    out[group] = sum;
+  }
+}
+
+} // namespace bench::with_openmp

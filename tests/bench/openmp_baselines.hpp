@@ -1,0 +1,14 @@
+// Loops under OpenMP, built for the machine that builds them.
+#pragma once
+
+#include <cstddef>
+
+namespace bench::with_openmp {
+
+void triad(double* out, const double* a, const double* b, std::size_t n);
+void dot(double* out, const double* a, const double* b, std::size_t n);
+void matmul(double* out, const double* a, const double* b, int n);
+// The sum of each group_size elements.
+void group_sums(double* out, const double* a, std::size_t n);
+
+} // namespace bench::with_openmp
