@@ -13,6 +13,14 @@ namespace {
 
 using fingerprint_map = DenseMap<const Function*, kernel_fingerprint>;
 
+void append_numbers(const Constant& value, SmallVectorImpl<std::uint64_t>& numbers) {
+  if (const auto* number = dyn_cast<ConstantInt>(&value))
+    numbers.push_back(number->getZExtValue());
+  else if (value.getType()->isAggregateType())
+    for (unsigned i = 0; const Constant* element = value.getAggregateElement(i); ++i)
+      append_numbers(*element, numbers);
+}
+
 // Global and local annotations have the same operands: target, text, file, line, arguments.
 std::optional<annotation_use> read_annotation(const User& record) {
   annotation_use use;
@@ -20,11 +28,7 @@ std::optional<annotation_use> read_annotation(const User& record) {
       !use.text.starts_with(annotation::prefix))
     return std::nullopt;
   if (const auto* arguments = dyn_cast<GlobalVariable>(record.getOperand(4)->stripPointerCasts()))
-    for (unsigned i = 0; const Constant* argument = arguments->getInitializer()->getAggregateElement(i);
-         ++i) {
-      const auto* number = dyn_cast<ConstantInt>(argument);
-      use.arguments.push_back(number ? number->getSExtValue() : -1);
-    }
+    append_numbers(*arguments->getInitializer(), use.arguments);
   return use;
 }
 

@@ -21,6 +21,15 @@ namespace sycl::detail {
 // Its mangled name is the kernel's name. `Name` may be incomplete.
 template <class Name> void kernel_name() {}
 
+// The compiler passes a kernel attribute's arguments through this call, so that they are read as values.
+template <std::size_t Count> struct attribute_value_list {
+  long long values[Count];
+};
+template <class... Values> constexpr attribute_value_list<sizeof...(Values)> attribute_values(Values... values) {
+  return {{static_cast<long long>(values)...}};
+}
+constexpr std::nullptr_t attribute_values() { return nullptr; }
+
 // One item of a plain range, by axis: x varies fastest.
 struct range_point {
   std::size_t index[sheaf::abi::axes];

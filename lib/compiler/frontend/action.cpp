@@ -8,6 +8,7 @@
 #include <clang/AST/ASTConsumer.h>
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/Attr.h>
+#include <clang/Basic/Version.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendPluginRegistry.h>
 #include <clang/Lex/HeaderSearch.h>
@@ -83,6 +84,18 @@ private:
                                                      declaration.getSourceRange()));
   }
 
+  // There, clang emits only what is marked as device code.
+  static void keep_in_device_parse(Decl& function) {
+#if CLANG_VERSION_MAJOR >= 22
+    if (ASTContext& context = function.getASTContext(); context.getLangOpts().SYCLIsDevice) {
+      function.addAttr(SYCLExternalAttr::CreateImplicit(context));
+      function.addAttr(UsedAttr::CreateImplicit(context));
+    }
+#else
+    (void)function;
+#endif
+  }
+
   static bool is_named(const NamedDecl* declaration, StringRef scope, StringRef name) {
     return declaration && declaration->getIdentifier() && declaration->getName() == name &&
            declaration->getQualifiedNameAsString() == (scope + name).str();
@@ -90,12 +103,17 @@ private:
 
   static void visit(Decl& declaration) {
     if (const auto* function = dyn_cast<FunctionDecl>(&declaration)) {
-      const auto is_entry = [&](StringRef name) {
+      const auto is_instance_of = [&](StringRef name) {
         return function->getTemplateSpecializationArgs() && is_named(function, "sycl::detail::", name);
       };
-      if (is_entry("group_kernel") || is_entry("range_kernel"))
+      const bool is_exported =
+          llvm::any_of(function->specific_attrs<AnnotateAttr>(), [](const AnnotateAttr* mark) {
+            return mark->getAnnotation() == annotation::external;
+          });
+      if (is_exported || is_instance_of("slot_of_entry")) keep_in_device_parse(declaration);
+      if (is_instance_of("group_kernel") || is_instance_of("range_kernel"))
         annotate(declaration, annotation::kernel, fingerprint_of(*function));
-      if (is_entry("group_kernel"))
+      if (is_instance_of("group_kernel"))
         if (const std::vector<std::uint64_t> pairs = constant_local_extents(*function); !pairs.empty())
           annotate(declaration, annotation::constant_arguments, pairs);
     } else if (const auto* variable = dyn_cast<VarDecl>(&declaration)) {

@@ -1,0 +1,75 @@
+#!/usr/bin/env bash
+# What the plugin leaves in an object, and that flags meant for the host do not disturb it.
+# shellcheck source=tests/support/shell.sh
+source "$SHEAF_TEST_SUPPORT"
+
+cat >plain.cpp <<'SOURCE'
+#include <sycl/queue.hpp>
+void finish(sycl::queue& q) { q.wait(); }
+SOURCE
+sheaf++ -c plain.cpp
+expect_no_output sheaf_images readelf --sections --wide plain.o
+expect_no_output __sheaf_register nm plain.o
+
+cat >kernels.cpp <<'SOURCE'
+#include <sycl/queue.hpp>
+#include <sycl/local_accessor.hpp>
+#include <sycl/usm.hpp>
+#include <cmath>
+#include <cstring>
+int main() {
+  sycl::queue q{sycl::property::queue::in_order{}};
+  float* a = sycl::malloc_shared<float>(64, q);
+  for (int i = 0; i < 64; ++i) a[i] = float(i);
+  q.parallel_for<class scale>(sycl::range{32}, [=](sycl::id<1> i) { a[i] = a[i] * a[i + 32] + 1.0f; });
+  q.submit([&](sycl::handler& h) {
+    sycl::local_accessor<float, 2> tile{{2, 4}, h};
+    h.parallel_for<class tiled>(sycl::nd_range<2>{{2, 4}, {2, 4}}, [=](sycl::nd_item<2> item) {
+      const size_t row = item.get_local_id(0), column = item.get_local_id(1);
+      tile[row][column] = float(column);
+      item.barrier();
+      a[48 + row * 4 + column] = tile[row][0] + tile[row][1] + tile[row][2] + tile[row][3];
+    });
+  });
+  q.single_task<class divide>([=] {
+    std::memcpy(a + 40, a, int(a[0]) * sizeof(float));
+    a[0] = std::sin(a[40] - 1.0f) / a[1];
+  }).wait();
+  const bool right = a[0] == 0 && a[31] == 31 * 63 + 1 && a[55] == 6;
+  sycl::free(a, q);
+  return right ? 0 : 1;
+}
+SOURCE
+
+targets=(--offload-arch=x86-64)
+if [[ $SHEAF_CUDA_ROOT ]]; then targets+=(--offload-arch=sm_90); fi
+export ONEAPI_DEVICE_SELECTOR='cpu:*'
+
+# build_and_run NAME FLAG...: also leaves the program's PTX, if it has any, in NAME.ptx.
+build_and_run() {
+  sheaf++ "${targets[@]}" "${@:2}" kernels.cpp -o "$1"
+  ASAN_OPTIONS=detect_leaks=0 "./$1" || fail "wrong results with ${*:2}"
+  sheaf-inspect --extract "$1.images" "$1" >/dev/null
+  find "$1.images" -name '*.ptx' -exec cat {} + >"$1.ptx"
+}
+
+build_and_run usual -O2 -march=native -fopenmp -D_FORTIFY_SOURCE=2 -D_GLIBCXX_ASSERTIONS -fstack-protector-all
+build_and_run checked -O0 -g -ffp-contract=off -fsanitize=address,undefined --coverage
+build_and_run fast -O1 -ffast-math -fprofile-instr-generate -fcoverage-mapping
+[[ $SHEAF_CUDA_ROOT ]] || exit 0
+
+expect_output fma.rn.f32 cat usual.ptx
+expect_output ld.shared.v4 cat usual.ptx
+expect_output div.rn.f32 cat usual.ptx
+expect_no_output .loc$'\t' cat usual.ptx
+expect_output .loc$'\t' cat checked.ptx
+expect_no_output fma. sed -n '/entry.*scale/,/^}/p' checked.ptx
+expect_output sin.approx cat fast.ptx
+expect_output div.approx cat fast.ptx
+
+# The wide entry has all eight loads of its four items in flight before the first store.
+accesses=$(sed -n '/entry.*wide_range_kernel/,/^}/p' usual.ptx | grep -oE '(ld|st)\.global' | tr -d '\n')
+[[ $accesses == *$(printf 'ld.global%.0s' {1..8})st.global* ]] || fail "the wide entry's accesses are $accesses"
+# Each entry waits for its predecessor before anything else.
+first=$(awk '/^.visible .entry/ { open = 1 } open && /ld\.global|st\.global|ret;|griddepcontrol.wait/ { print $1; open = 0 }' usual.ptx)
+[[ $(sort -u <<<"$first") == 'griddepcontrol.wait;' ]] || fail "entries begin with $first"
