@@ -61,8 +61,10 @@ void launch_reducing(handler& group, const Range& items, const Kernel& kernel, c
   sheaf::abi::kernel_slot* const slot =
       slot_of_entry<kernel_name_t<Name, Kernel>, Kernel, body, sheaf::abi::kernel_kind::nd_range, dimensions>();
   const reduction_plan plan = plan_reduction(group, slot, items, (Variables::result_size + ...));
-  handler_access::launch<body>(group, slot, plan.shape, nullptr, kernel, std::tie(variables...), items);
-  handler_access::bind_scratch(group, 0, scratch_alignment + (scratch_size<Variables>(plan.groups) + ...));
+  handler_access::launch<body>(group, slot, plan.shape, kernel, nullptr, std::tie(variables...), items);
+  // Every body starts with the user's function object; these continue with the scratch pointer.
+  constexpr std::size_t scratch_offset = round_up(sizeof(Kernel), alignof(char*));
+  handler_access::bind_scratch(group, scratch_offset, scratch_alignment + (scratch_size<Variables>(plan.groups) + ...));
 }
 
 template <class Name, class Range, class Arguments, std::size_t... I>

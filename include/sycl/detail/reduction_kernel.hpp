@@ -39,9 +39,10 @@ struct reduction_variable {
 // Scratch memory holds a counter of finished groups, and then each variable's results, group by group.
 inline constexpr std::size_t scratch_alignment = 256;
 
+constexpr std::size_t round_up(std::size_t size, std::size_t unit) noexcept { return (size + unit - 1) / unit * unit; }
+
 template <class Variable> constexpr std::size_t scratch_size(std::size_t groups) noexcept {
-  const std::size_t size = groups * Variable::result_size;
-  return (size + scratch_alignment - 1) / scratch_alignment * scratch_alignment;
+  return round_up(groups * Variable::result_size, scratch_alignment);
 }
 
 // Stands in for a group where one thread does the work alone.
@@ -160,8 +161,8 @@ template <int Dimensions, class Kernel, class... Variables> struct nd_range_redu
     partials.finish(team, scratch, team.get_group_linear_id(), team.get_group_linear_range());
   }
 
-  char* scratch; // first, where the launch stores it
   Kernel kernel;
+  char* scratch;
   std::tuple<Variables...> variables;
   nd_range<Dimensions> space;
 };
@@ -226,8 +227,8 @@ template <int Dimensions, class Kernel, class... Variables> struct range_reducti
 
   static constexpr bool is_small = ((Variables::extent == 1 && sizeof(typename Variables::partial) <= 8) && ...);
 
-  char* scratch; // first, where the launch stores it
   Kernel kernel;
+  char* scratch;
   std::tuple<Variables...> variables;
   range<Dimensions> extent;
 };
