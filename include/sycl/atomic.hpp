@@ -14,7 +14,9 @@ public:
     static_assert(sizeof(Element) == sizeof(T), "the pointer's element must have the size of the atomic's");
   }
 
-  void store(T operand, memory_order order = memory_order::relaxed) const noexcept { ref().store(operand, order); }
+  void store(T operand, memory_order order = memory_order::relaxed) const noexcept {
+    ref().store(operand, order);
+  }
   T load(memory_order order = memory_order::relaxed) const noexcept { return ref().load(order); }
   T exchange(T operand, memory_order order = memory_order::relaxed) const noexcept {
     return ref().exchange(operand, order);

@@ -27,7 +27,8 @@ constexpr atomic_scope builtin_scope(memory_scope scope) noexcept {
 } // namespace detail
 
 inline void atomic_fence(memory_order order, memory_scope scope) noexcept {
-  if (order != memory_order::relaxed) __sheaf_fence(detail::builtin_order(order), detail::builtin_scope(scope));
+  if (order != memory_order::relaxed)
+    __sheaf_fence(detail::builtin_order(order), detail::builtin_scope(scope));
 }
 
 } // namespace sycl

@@ -72,7 +72,8 @@ public:
     return cell(order, scope).subtract(operand);
   }
   template <class U = T, if_integral<U> = 0>
-  T fetch_and(T operand, memory_order order = DefaultOrder, memory_scope scope = DefaultScope) const noexcept {
+  T fetch_and(T operand, memory_order order = DefaultOrder,
+              memory_scope scope = DefaultScope) const noexcept {
     return cell(order, scope).bit_and(operand);
   }
   template <class U = T, if_integral<U> = 0>
@@ -80,15 +81,18 @@ public:
     return cell(order, scope).bit_or(operand);
   }
   template <class U = T, if_integral<U> = 0>
-  T fetch_xor(T operand, memory_order order = DefaultOrder, memory_scope scope = DefaultScope) const noexcept {
+  T fetch_xor(T operand, memory_order order = DefaultOrder,
+              memory_scope scope = DefaultScope) const noexcept {
     return cell(order, scope).bit_xor(operand);
   }
   template <class U = T, if_number<U> = 0>
-  T fetch_min(T operand, memory_order order = DefaultOrder, memory_scope scope = DefaultScope) const noexcept {
+  T fetch_min(T operand, memory_order order = DefaultOrder,
+              memory_scope scope = DefaultScope) const noexcept {
     return cell(order, scope).template extreme<true>(operand);
   }
   template <class U = T, if_number<U> = 0>
-  T fetch_max(T operand, memory_order order = DefaultOrder, memory_scope scope = DefaultScope) const noexcept {
+  T fetch_max(T operand, memory_order order = DefaultOrder,
+              memory_scope scope = DefaultScope) const noexcept {
     return cell(order, scope).template extreme<false>(operand);
   }
 
@@ -104,9 +108,15 @@ public:
   template <class U = T, if_counter<U> = 0> T operator--() const noexcept { return *this -= 1; }
   template <class U = T, if_counter<U> = 0> T operator++(int) const noexcept { return fetch_add(1); }
   template <class U = T, if_counter<U> = 0> T operator--(int) const noexcept { return fetch_sub(1); }
-  template <class U = T, if_integral<U> = 0> T operator&=(T bits) const noexcept { return fetch_and(bits) & bits; }
-  template <class U = T, if_integral<U> = 0> T operator|=(T bits) const noexcept { return fetch_or(bits) | bits; }
-  template <class U = T, if_integral<U> = 0> T operator^=(T bits) const noexcept { return fetch_xor(bits) ^ bits; }
+  template <class U = T, if_integral<U> = 0> T operator&=(T bits) const noexcept {
+    return fetch_and(bits) & bits;
+  }
+  template <class U = T, if_integral<U> = 0> T operator|=(T bits) const noexcept {
+    return fetch_or(bits) | bits;
+  }
+  template <class U = T, if_integral<U> = 0> T operator^=(T bits) const noexcept {
+    return fetch_xor(bits) ^ bits;
+  }
 
 private:
   // Nobody outside the group can see local memory.

@@ -66,8 +66,8 @@ namespace detail {
 enum class operation { other, add, multiply, bit_and, bit_or, bit_xor, all, any, min, max };
 
 template <template <class> class Family, class Op, class T>
-inline constexpr bool is_operator = std::is_same_v<Op, Family<void>> || std::is_same_v<Op, Family<T>> ||
-                                    std::is_same_v<Op, Family<const T>>;
+inline constexpr bool is_operator =
+    std::is_same_v<Op, Family<void>> || std::is_same_v<Op, Family<T>> || std::is_same_v<Op, Family<const T>>;
 
 template <class BinaryOperation, class Value> constexpr operation operation_of() noexcept {
   using op = std::remove_cv_t<BinaryOperation>;

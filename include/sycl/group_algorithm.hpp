@@ -38,7 +38,8 @@ maybe<T> reduce_range(const Group& group, Ptr first, Ptr last, const Op& op) {
   } else {
     const maybe_operator<T, Op> combine{op};
     maybe<T> partial;
-    visit_share(group, first, last, [&](const auto& x) { partial = combine(partial, {static_cast<T>(x), true}); });
+    visit_share(group, first, last,
+                [&](const auto& x) { partial = combine(partial, {static_cast<T>(x), true}); });
     return detail::reduce(group, partial, combine);
   }
 }
@@ -47,7 +48,9 @@ maybe<T> reduce_range(const Group& group, Ptr first, Ptr last, const Op& op) {
 template <bool Inclusive, class Group, class InPtr, class OutPtr, class T, class Op>
 OutPtr scan_range(const Group& group, InPtr first, InPtr last, OutPtr result, maybe<T> carry, const Op& op) {
   const std::ptrdiff_t count = last - first;
-  const auto after_carry = [&](const T& x) { return carry.is_set ? static_cast<T>(op(carry.stored.value, x)) : x; };
+  const auto after_carry = [&](const T& x) {
+    return carry.is_set ? static_cast<T>(op(carry.stored.value, x)) : x;
+  };
   group_barrier(group);
   if (__sheaf_has(device_feature::lockstep_lanes)) {
     for (std::ptrdiff_t start = 0; start < count; start += size_of(group)) {
@@ -56,7 +59,8 @@ OutPtr scan_range(const Group& group, InPtr first, InPtr last, OutPtr result, ma
       const T x = static_cast<T>(first[i < count ? i : start]);
       T scanned = after_carry(scan<Inclusive>(group, x, op));
       if (!Inclusive && group.leader()) scanned = carry.stored.value;
-      carry = {broadcast(group, Inclusive ? scanned : static_cast<T>(op(scanned, x)), size_of(group) - 1), true};
+      carry = {broadcast(group, Inclusive ? scanned : static_cast<T>(op(scanned, x)), size_of(group) - 1),
+               true};
       if (i < count) result[i] = scanned;
     }
   } else if (group.leader()) {

@@ -35,7 +35,9 @@ public:
   id<Dimensions> get_logical_local_id() const noexcept { return logical_.get_id(); }
   std::size_t get_logical_local_id(int dimension) const noexcept { return logical_.get_id(dimension); }
   range<Dimensions> get_physical_local_range() const noexcept { return physical_.get_range(); }
-  std::size_t get_physical_local_range(int dimension) const noexcept { return physical_.get_range(dimension); }
+  std::size_t get_physical_local_range(int dimension) const noexcept {
+    return physical_.get_range(dimension);
+  }
   id<Dimensions> get_physical_local_id() const noexcept { return physical_.get_id(); }
   std::size_t get_physical_local_id(int dimension) const noexcept { return physical_.get_id(dimension); }
 
@@ -48,8 +50,8 @@ private:
   friend struct detail::item_factory;
   h_item(const group<Dimensions>& owner, const id<Dimensions>& physical, const id<Dimensions>& logical,
          const range<Dimensions>& logical_range) noexcept
-      : global_(detail::item_factory::make<plain_item>(owner.get_group_id() * owner.get_local_range() + physical,
-                                                       owner.get_global_range())),
+      : global_(detail::item_factory::make<plain_item>(
+            owner.get_group_id() * owner.get_local_range() + physical, owner.get_global_range())),
         logical_(detail::item_factory::make<plain_item>(logical, logical_range)),
         physical_(detail::item_factory::make<plain_item>(physical, owner.get_local_range())) {}
 
@@ -92,7 +94,8 @@ void for_each_id(const range<Dimensions>& extent, const Visit& visit, id<Dimensi
   if constexpr (Dimension == Dimensions)
     visit(index);
   else
-    for (; index[Dimension] < extent[Dimension]; ++index[Dimension]) for_each_id<Dimension + 1>(extent, visit, index);
+    for (; index[Dimension] < extent[Dimension]; ++index[Dimension])
+      for_each_id<Dimension + 1>(extent, visit, index);
 }
 
 } // namespace detail
@@ -107,7 +110,8 @@ void group<Dimensions>::parallel_for_work_item(const Function& function) const n
 
 template <int Dimensions>
 template <class Function>
-void group<Dimensions>::parallel_for_work_item(range_type logical_range, const Function& function) const noexcept {
+void group<Dimensions>::parallel_for_work_item(range_type logical_range,
+                                               const Function& function) const noexcept {
   detail::for_each_id(logical_range, [&](const id_type& index) {
     function(detail::item_factory::make<h_item<Dimensions>>(*this, index % size_, index, logical_range));
   });

@@ -21,7 +21,8 @@ template <class Functor, int Dimensions> struct hierarchical_body {
   void operator()() const {
     const std::size_t linear = __sheaf_group_id(0) * active_threads + rank_in_group();
     if (rank_in_group() < active_threads && linear < count.size())
-      call_kernel(functor, item_factory::make<group<Dimensions>>(index_at(linear, count), count, size, false));
+      call_kernel(functor,
+                  item_factory::make<group<Dimensions>>(index_at(linear, count), count, size, false));
   }
 
   Functor functor;
@@ -34,8 +35,8 @@ template <class Name, int Dimensions, class Functor>
 void launch_work_groups(handler& group, const range<Dimensions>& count, const launch_shape& groups,
                         const Functor& functor) {
   using body = hierarchical_body<Functor, Dimensions>;
-  sheaf::abi::kernel_slot* const slot =
-      slot_of_entry<kernel_name_t<Name, Functor>, Functor, body, sheaf::abi::kernel_kind::nd_range, Dimensions>();
+  sheaf::abi::kernel_slot* const slot = slot_of_entry<kernel_name_t<Name, Functor>, Functor, body,
+                                                      sheaf::abi::kernel_kind::nd_range, Dimensions>();
   const hierarchical_plan plan = plan_hierarchical(group, slot, groups);
   const auto size = from_axes<range<Dimensions>>([&](unsigned axis) { return plan.group_size[axis]; });
   handler_access::launch<body>(group, slot, plan.shape, functor, count, size, plan.active_threads);
@@ -47,7 +48,8 @@ void launch_hierarchical(handler& group, range<Dimensions> groups, const Functor
 }
 
 template <class Name, int Dimensions, class Functor>
-void launch_hierarchical(handler& group, range<Dimensions> groups, range<Dimensions> size, const Functor& functor) {
+void launch_hierarchical(handler& group, range<Dimensions> groups, range<Dimensions> size,
+                         const Functor& functor) {
   launch_work_groups<Name>(group, groups, nd_range<Dimensions>(groups, size), functor);
 }
 

@@ -8,7 +8,8 @@ template <int Dimensions = 1, bool WithOffset = true> class item;
 
 template <int Dimensions = 1> class id : public detail::index_array<id<Dimensions>, Dimensions> {
   using base = detail::index_array<id, Dimensions>;
-  template <class T> using if_scalar = std::enable_if_t<Dimensions == 1 && sizeof(T), detail::if_index_scalar<T>>;
+  template <class T>
+  using if_scalar = std::enable_if_t<Dimensions == 1 && sizeof(T), detail::if_index_scalar<T>>;
 
 public:
   constexpr id() noexcept : base() {}
@@ -27,16 +28,20 @@ public:
   constexpr operator detail::scalar_index<Dimensions>() const noexcept { return this->get(0); }
 
   // Without these, `index == 0` could convert either side.
-  template <class T, if_scalar<T> = 0> friend constexpr bool operator==(const id& lhs, const T& rhs) noexcept {
+  template <class T, if_scalar<T> = 0>
+  friend constexpr bool operator==(const id& lhs, const T& rhs) noexcept {
     return lhs[0] == static_cast<std::size_t>(rhs);
   }
-  template <class T, if_scalar<T> = 0> friend constexpr bool operator==(const T& lhs, const id& rhs) noexcept {
+  template <class T, if_scalar<T> = 0>
+  friend constexpr bool operator==(const T& lhs, const id& rhs) noexcept {
     return rhs[0] == static_cast<std::size_t>(lhs);
   }
-  template <class T, if_scalar<T> = 0> friend constexpr bool operator!=(const id& lhs, const T& rhs) noexcept {
+  template <class T, if_scalar<T> = 0>
+  friend constexpr bool operator!=(const id& lhs, const T& rhs) noexcept {
     return !(lhs == rhs);
   }
-  template <class T, if_scalar<T> = 0> friend constexpr bool operator!=(const T& lhs, const id& rhs) noexcept {
+  template <class T, if_scalar<T> = 0>
+  friend constexpr bool operator!=(const T& lhs, const id& rhs) noexcept {
     return !(rhs == lhs);
   }
 };

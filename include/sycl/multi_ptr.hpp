@@ -94,10 +94,11 @@ public:
             std::enable_if_t<detail::includes(Space, From) && detail::widens_to<T, ElementType>, int> = 0>
   multi_ptr(const multi_ptr<T, From, Decorated>& other) noexcept : address_(other.get()) {}
 
-  template <class T, addrspace From, access::decorated Decorated,
-            std::enable_if_t<From == Space ? detail::recovers_type<T, ElementType>
-                                           : detail::includes(From, Space) && detail::widens_to<T, ElementType>,
-                             bool> = true>
+  template <
+      class T, addrspace From, access::decorated Decorated,
+      std::enable_if_t<From == Space ? detail::recovers_type<T, ElementType>
+                                     : detail::includes(From, Space) && detail::widens_to<T, ElementType>,
+                       bool> = true>
   explicit multi_ptr(const multi_ptr<T, From, Decorated>& other) noexcept
       : address_(static_cast<pointer>(other.get())) {}
 

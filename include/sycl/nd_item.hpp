@@ -33,14 +33,18 @@ public:
   range<Dimensions> get_local_range() const noexcept { return get_group().get_local_range(); }
   std::size_t get_local_range(int dimension) const noexcept { return get_local_range()[dimension]; }
   id<Dimensions> get_offset() const noexcept { return offset_; }
-  nd_range<Dimensions> get_nd_range() const noexcept { return {get_global_range(), get_local_range(), offset_}; }
+  nd_range<Dimensions> get_nd_range() const noexcept {
+    return {get_global_range(), get_local_range(), offset_};
+  }
 
   // From SYCL 1.2.1. A barrier orders every kind of memory within the group.
   void barrier(access::fence_space = access::fence_space::global_and_local) const noexcept {
     __sheaf_group_barrier();
   }
 
-  friend bool operator==(const nd_item& lhs, const nd_item& rhs) noexcept { return lhs.offset_ == rhs.offset_; }
+  friend bool operator==(const nd_item& lhs, const nd_item& rhs) noexcept {
+    return lhs.offset_ == rhs.offset_;
+  }
   friend bool operator!=(const nd_item& lhs, const nd_item& rhs) noexcept { return !(lhs == rhs); }
 
 private:

@@ -25,7 +25,9 @@ public:
   friend constexpr bool operator==(const nd_range& lhs, const nd_range& rhs) noexcept {
     return lhs.global_ == rhs.global_ && lhs.local_ == rhs.local_ && lhs.offset_ == rhs.offset_;
   }
-  friend constexpr bool operator!=(const nd_range& lhs, const nd_range& rhs) noexcept { return !(lhs == rhs); }
+  friend constexpr bool operator!=(const nd_range& lhs, const nd_range& rhs) noexcept {
+    return !(lhs == rhs);
+  }
 
 private:
   range<Dimensions> global_;

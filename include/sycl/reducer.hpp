@@ -24,7 +24,9 @@ template <class T, class Op> struct reduction_rule<T, Op, false> {
 
   static partial empty() noexcept { return {}; }
   static partial of(const T& value) noexcept { return {value, true}; }
-  static const T* value_in(const partial& result) noexcept { return result.is_set ? &result.stored.value : nullptr; }
+  static const T* value_in(const partial& result) noexcept {
+    return result.is_set ? &result.stored.value : nullptr;
+  }
   maybe_operator<T, Op> combiner() const noexcept { return {op}; }
 
   Op op;
@@ -42,7 +44,8 @@ template <class T, class BinaryOperation, int Dimensions, bool HasIdentity> clas
   using operation = detail::operation;
 
   template <int D, operation Kind, bool Allowed = true>
-  using if_operator = std::enable_if_t<D == 0 && detail::operation_of<BinaryOperation, T>() == Kind && Allowed, int>;
+  using if_operator =
+      std::enable_if_t<D == 0 && detail::operation_of<BinaryOperation, T>() == Kind && Allowed, int>;
   static constexpr bool has_bits = std::is_integral_v<detail::element_t<T>>;
   static constexpr bool counts = std::is_integral_v<T> && !std::is_same_v<T, bool>;
 
@@ -72,7 +75,8 @@ public:
   template <int D = Dimensions, if_operator<D, operation::add> = 0> reducer& operator+=(const T& partial) {
     return combine(partial);
   }
-  template <int D = Dimensions, if_operator<D, operation::multiply> = 0> reducer& operator*=(const T& partial) {
+  template <int D = Dimensions, if_operator<D, operation::multiply> = 0>
+  reducer& operator*=(const T& partial) {
     return combine(partial);
   }
   template <int D = Dimensions, if_operator<D, operation::bit_and, has_bits> = 0>
@@ -90,7 +94,9 @@ public:
   template <int D = Dimensions, if_operator<D, operation::add, counts> = 0> reducer& operator++() {
     return combine(1);
   }
-  template <int D = Dimensions, if_operator<D, operation::add, counts> = 0> void operator++(int) { combine(1); }
+  template <int D = Dimensions, if_operator<D, operation::add, counts> = 0> void operator++(int) {
+    combine(1);
+  }
 
 private:
   const rule& rule_;

@@ -11,7 +11,8 @@
 namespace sycl {
 
 namespace property::reduction {
-struct initialize_to_identity : detail::property_base<detail::property_id::reduction_initialize_to_identity> {};
+struct initialize_to_identity : detail::property_base<detail::property_id::reduction_initialize_to_identity> {
+};
 } // namespace property::reduction
 
 namespace detail {
@@ -27,8 +28,8 @@ struct reduction_plan {
 
 // The groups that run a range, or an nd_range that may be empty. `result_size` is the bytes of one
 // group's partial results.
-SHEAF_API reduction_plan plan_reduction(handler& group, sheaf::abi::kernel_slot* slot, const launch_shape& items,
-                                        std::size_t result_size);
+SHEAF_API reduction_plan plan_reduction(handler& group, sheaf::abi::kernel_slot* slot,
+                                        const launch_shape& items, std::size_t result_size);
 
 // The identity is the one given, if any, or else the known one, if any.
 template <class T, int Dimensions, std::size_t Extent, class Output, class Op, class... Identity>
@@ -53,27 +54,31 @@ accessor<T, Dimensions> reduction_output(buffer<T, Dimensions, Allocator>& varia
 template <class Op> using if_combiner = std::enable_if_t<!std::is_convertible_v<Op, property_list>, int>;
 
 template <class Name, class Range, class Kernel, class... Variables>
-void launch_reducing(handler& group, const Range& items, const Kernel& kernel, const Variables&... variables) {
+void launch_reducing(handler& group, const Range& items, const Kernel& kernel,
+                     const Variables&... variables) {
   constexpr int dimensions = Range::dimensions;
   constexpr bool has_groups = std::is_same_v<Range, nd_range<dimensions>>;
   using body = std::conditional_t<has_groups, nd_range_reduction<dimensions, Kernel, Variables...>,
                                   range_reduction<dimensions, Kernel, Variables...>>;
-  sheaf::abi::kernel_slot* const slot =
-      slot_of_entry<kernel_name_t<Name, Kernel>, Kernel, body, sheaf::abi::kernel_kind::nd_range, dimensions>();
+  sheaf::abi::kernel_slot* const slot = slot_of_entry<kernel_name_t<Name, Kernel>, Kernel, body,
+                                                      sheaf::abi::kernel_kind::nd_range, dimensions>();
   const reduction_plan plan = plan_reduction(group, slot, items, (Variables::result_size + ...));
   handler_access::launch<body>(group, slot, plan.shape, kernel, nullptr, std::tie(variables...), items);
   // Every body starts with the user's function object; these continue with the scratch pointer.
   constexpr std::size_t scratch_offset = round_up(sizeof(Kernel), alignof(char*));
-  handler_access::bind_scratch(group, scratch_offset, scratch_alignment + (scratch_size<Variables>(plan.groups) + ...));
+  handler_access::bind_scratch(group, scratch_offset,
+                               scratch_alignment + (scratch_size<Variables>(plan.groups) + ...));
 }
 
 template <class Name, class Range, class Arguments, std::size_t... I>
-void launch_reducing(std::index_sequence<I...>, handler& group, const Range& items, const Arguments& arguments) {
+void launch_reducing(std::index_sequence<I...>, handler& group, const Range& items,
+                     const Arguments& arguments) {
   launch_reducing<Name>(group, items, std::get<sizeof...(I)>(arguments), std::get<I>(arguments)...);
 }
 
 // The kernel comes last, behind the variables.
-template <class Name, class Range, class... Rest> void launch_reduction(handler& group, Range items, Rest&&... rest) {
+template <class Name, class Range, class... Rest>
+void launch_reduction(handler& group, Range items, Rest&&... rest) {
   launch_reducing<Name>(std::make_index_sequence<sizeof...(Rest) - 1>(), group, items, std::tie(rest...));
 }
 
@@ -84,7 +89,8 @@ auto reduction(T* variable, Op combiner, const property_list& properties = {}) {
   return detail::make_reduction<T, 0, 1>(variable, combiner, properties);
 }
 template <class T, class Op, detail::if_combiner<Op> = 0>
-auto reduction(T* variable, const std::remove_cv_t<T>& identity, Op combiner, const property_list& properties = {}) {
+auto reduction(T* variable, const std::remove_cv_t<T>& identity, Op combiner,
+               const property_list& properties = {}) {
   return detail::make_reduction<T, 0, 1>(variable, combiner, properties, identity);
 }
 
@@ -106,7 +112,8 @@ auto reduction(buffer<T, Dimensions, Allocator> variable, handler& group, Op com
 template <class T, int Dimensions, class Allocator, class Op, detail::if_combiner<Op> = 0>
 auto reduction(buffer<T, Dimensions, Allocator> variable, handler& group, const std::remove_cv_t<T>& identity,
                Op combiner, const property_list& properties = {}) {
-  return detail::make_reduction<T, 0, 1>(detail::reduction_output(variable, group), combiner, properties, identity);
+  return detail::make_reduction<T, 0, 1>(detail::reduction_output(variable, group), combiner, properties,
+                                         identity);
 }
 
 } // namespace sycl

@@ -37,7 +37,9 @@ struct stream_setting {
 
 } // namespace detail
 
-constexpr detail::stream_setting setprecision(int precision) { return {detail::stream_token::precision, precision}; }
+constexpr detail::stream_setting setprecision(int precision) {
+  return {detail::stream_token::precision, precision};
+}
 constexpr detail::stream_setting setw(int width) { return {detail::stream_token::width, width}; }
 
 // Plain data: the command group owns the log, and prints it after the kernel.
@@ -72,7 +74,8 @@ private:
   }
 
   const stream& put(token kind, std::uint64_t value) const noexcept {
-    const std::uint64_t index = atomic_ref<std::uint64_t, memory_order::relaxed, memory_scope::device>(*count_)++;
+    const std::uint64_t index =
+        atomic_ref<std::uint64_t, memory_order::relaxed, memory_scope::device>(*count_)++;
     if (index < capacity_) records_[index] = {value, writer(), static_cast<std::uint8_t>(kind)};
     return *this;
   }
@@ -144,20 +147,23 @@ private:
   std::uint64_t serial_;
 };
 
-template <int D, bool WithOffset> const stream& operator<<(const stream& out, const item<D, WithOffset>& value) {
+template <int D, bool WithOffset>
+const stream& operator<<(const stream& out, const item<D, WithOffset>& value) {
   return out << "item(range: " << value.get_range() << ", id: " << value.get_id()
              << ", offset: " << value.get_offset() << ')';
 }
 template <int D> const stream& operator<<(const stream& out, const nd_range<D>& value) {
-  return out << "nd_range(global_range: " << value.get_global_range() << ", local_range: " << value.get_local_range()
-             << ", offset: " << value.get_offset() << ')';
+  return out << "nd_range(global_range: " << value.get_global_range()
+             << ", local_range: " << value.get_local_range() << ", offset: " << value.get_offset() << ')';
 }
 template <int D> const stream& operator<<(const stream& out, const nd_item<D>& value) {
-  return out << "nd_item(global_id: " << value.get_global_id() << ", local_id: " << value.get_local_id() << ')';
+  return out << "nd_item(global_id: " << value.get_global_id() << ", local_id: " << value.get_local_id()
+             << ')';
 }
 template <int D> const stream& operator<<(const stream& out, const group<D>& value) {
   return out << "group(id: " << value.get_group_id() << ", global_range: " << value.get_global_range()
-             << ", local_range: " << value.get_local_range() << ", group_range: " << value.get_group_range() << ')';
+             << ", local_range: " << value.get_local_range() << ", group_range: " << value.get_group_range()
+             << ')';
 }
 template <int D> const stream& operator<<(const stream& out, const h_item<D>& value) {
   return out << "h_item(global " << value.get_global() << ", logical local " << value.get_logical_local()

@@ -13,7 +13,9 @@ namespace {
 
 using sheaf::sched::item_count;
 
-std::size_t pieces_to_cover(std::size_t total, std::size_t piece) { return total / piece + (total % piece != 0); }
+std::size_t pieces_to_cover(std::size_t total, std::size_t piece) {
+  return total / piece + (total % piece != 0);
+}
 
 bool requires_group_size(const launch_limits& limits) { return limits.required_group_size[0] != 0; }
 
@@ -43,8 +45,9 @@ std::size_t reduction_threads(const launch_limits& limits, std::size_t items) {
 bool starts_from_identity(const property_list& properties, bool has_identity) {
   const bool asked = properties.has_property<property::reduction::initialize_to_identity>();
   if (asked && !has_identity)
-    sheaf::fail(errc::invalid,
-                "initialize_to_identity needs an identity, but none was given and the operator has no known one");
+    sheaf::fail(
+        errc::invalid,
+        "initialize_to_identity needs an identity, but none was given and the operator has no known one");
   return asked;
 }
 
@@ -56,7 +59,8 @@ void check_reduction_buffer(std::size_t elements) {
 reduction_plan plan_reduction(handler& group, sheaf::abi::kernel_slot* slot, const launch_shape& items,
                               std::size_t result_size) {
   const std::size_t count = sheaf::sched::checked_item_count(items);
-  if (items.has_groups && count != 0) return {items, count / std::max<std::size_t>(item_count(items.local), 1)};
+  if (items.has_groups && count != 0)
+    return {items, count / std::max<std::size_t>(item_count(items.local), 1)};
 
   constexpr std::size_t chunks_per_core = 4;
   constexpr std::size_t scratch_limit = std::size_t{16} << 20;
@@ -73,7 +77,8 @@ reduction_plan plan_reduction(handler& group, sheaf::abi::kernel_slot* slot, con
   return {shape, groups};
 }
 
-hierarchical_plan plan_hierarchical(handler& group, sheaf::abi::kernel_slot* slot, const launch_shape& groups) {
+hierarchical_plan plan_hierarchical(handler& group, sheaf::abi::kernel_slot* slot,
+                                    const launch_shape& groups) {
   const sheaf::api::group_builder& builder = handler_access::builder(group);
   const launch_limits limits = handler_access::limits(group, slot);
   const std::size_t count = sheaf::sched::checked_item_count(groups);
@@ -88,9 +93,11 @@ hierarchical_plan plan_hierarchical(handler& group, sheaf::abi::kernel_slot* slo
   constexpr std::size_t most_threads = 128;
   std::size_t threads = 1;
   if (limits.is_gpu && !requires_group_size(limits) && builder.local_memory_size() == 0)
-    threads = std::clamp<std::size_t>(pieces_to_cover(count, limits.compute_units * resident_groups), 1, most_threads);
+    threads = std::clamp<std::size_t>(pieces_to_cover(count, limits.compute_units * resident_groups), 1,
+                                      most_threads);
 
-  hierarchical_plan plan{one_group(groups.dimensions, limits, threads), {}, static_cast<std::uint32_t>(threads)};
+  hierarchical_plan plan{
+      one_group(groups.dimensions, limits, threads), {}, static_cast<std::uint32_t>(threads)};
   if (requires_group_size(limits)) {
     // The launch refuses any size but the required one.
     if (groups.has_groups) std::ranges::copy(groups.local, plan.shape.local);

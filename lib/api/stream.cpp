@@ -24,7 +24,8 @@ using detail::stream_token;
 class unflushed_text {
 public:
   // A width or precision beyond `limit` could add nothing that gets printed.
-  explicit unflushed_text(std::size_t limit) : limit_(static_cast<int>(std::min<std::size_t>(limit, INT_MAX))) {
+  explicit unflushed_text(std::size_t limit)
+      : limit_(static_cast<int>(std::min<std::size_t>(limit, INT_MAX))) {
     out_.imbue(std::locale::classic());
     out_ << std::boolalpha;
   }
@@ -109,7 +110,8 @@ public:
   void print() const {
     std::string output;
     std::map<std::uint64_t, unflushed_text> writers;
-    for (const stream_record& record : std::span(records(), std::min(std::exchange(count(), 0), capacity()))) {
+    for (const stream_record& record :
+         std::span(records(), std::min(std::exchange(count(), 0), capacity()))) {
       const auto writer = writers.try_emplace(std::uint64_t{record.writer}, size_).first;
       if (!writer->second.add(record)) continue;
       output += writer->second.text();

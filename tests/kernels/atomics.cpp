@@ -38,7 +38,8 @@ TEMPLATE_TEST_CASE("No atomic update is lost", "", int, unsigned long long, floa
       atomically<T, memory_order::seq_cst>(all->remainder).fetch_sub(1);
       atomically<T, memory_order::acq_rel>(all->lowest).fetch_min(value);
       atomically(all->highest).fetch_max(value, memory_order::release, memory_scope::system);
-      for (T seen = atomically(all->retried); !atomically(all->retried).compare_exchange_weak(seen, seen + 1);) {
+      for (T seen = atomically(all->retried);
+           !atomically(all->retried).compare_exchange_weak(seen, seen + 1);) {
       }
       atomically(all->displaced) += atomically(all->last).exchange(static_cast<T>(index[0]));
     });
@@ -57,34 +58,37 @@ TEST_CASE("Atomics work on bits, pointers and local memory, with any order and s
   const memory_order order = GENERATE(memory_order::relaxed, memory_order::acq_rel, memory_order::seq_cst);
   const memory_scope scope = GENERATE(memory_scope::work_group, memory_scope::system);
   auto array = test::make_shared_vector<double>(queue, 100);
-  test::check_items(queue, sycl::nd_range<1>(64, 32), [=, base = array.data()](sycl::nd_item<1> item, test::outcome& expect) {
-    struct cells {
-      unsigned set = 0, cleared = ~0U, toggled = 5;
-      int old_style = 0;
-      float lowest = -1;
-      sycl::half small = 0;
-      double* cursor;
-    };
-    cells& local = *sycl::ext::oneapi::group_local_memory<cells>(item.get_group());
-    if (item.get_group().leader()) atomically(local.cursor).store(base, order, scope);
-    sycl::group_barrier(item.get_group(), scope);
+  test::check_items(queue, sycl::nd_range<1>(64, 32),
+                    [=, base = array.data()](sycl::nd_item<1> item, test::outcome& expect) {
+                      struct cells {
+                        unsigned set = 0, cleared = ~0U, toggled = 5;
+                        int old_style = 0;
+                        float lowest = -1;
+                        sycl::half small = 0;
+                        double* cursor;
+                      };
+                      cells& local = *sycl::ext::oneapi::group_local_memory<cells>(item.get_group());
+                      if (item.get_group().leader()) atomically(local.cursor).store(base, order, scope);
+                      sycl::group_barrier(item.get_group(), scope);
 
-    const unsigned bit = 1U << item.get_local_id(0);
-    expect((atomically(local.set).fetch_or(bit, order, scope) & bit) == 0);
-    expect(((atomically(local.cleared) &= ~bit) & bit) == 0);
-    atomically(local.toggled) ^= bit;
-    atomically(local.cursor).fetch_add(3, order, scope);
-    atomically(local.cursor)--;
-    atomically(local.lowest).fetch_min(bit == 1 ? -NAN : -2.0F);
-    atomically(local.small) += 0.5F;
-    sycl::atomic_fetch_add(sycl::atomic<int, sycl::addrspace_local>(sycl::local_ptr<int>(&local.old_style)), 2);
-    sycl::atomic_fence(order, scope);
-    item.barrier();
+                      const unsigned bit = 1U << item.get_local_id(0);
+                      expect((atomically(local.set).fetch_or(bit, order, scope) & bit) == 0);
+                      expect(((atomically(local.cleared) &= ~bit) & bit) == 0);
+                      atomically(local.toggled) ^= bit;
+                      atomically(local.cursor).fetch_add(3, order, scope);
+                      atomically(local.cursor)--;
+                      atomically(local.lowest).fetch_min(bit == 1 ? -NAN : -2.0F);
+                      atomically(local.small) += 0.5F;
+                      sycl::atomic_fetch_add(
+                          sycl::atomic<int, sycl::addrspace_local>(sycl::local_ptr<int>(&local.old_style)),
+                          2);
+                      sycl::atomic_fence(order, scope);
+                      item.barrier();
 
-    expect(local.set == ~0U && local.cleared == 0 && local.toggled == ~5U);
-    expect(local.cursor == base + 64 && local.old_style == 64);
-    expect(local.lowest == -2 && local.small == 16);
-  });
+                      expect(local.set == ~0U && local.cleared == 0 && local.toggled == ~5U);
+                      expect(local.cursor == base + 64 && local.old_style == 64);
+                      expect(local.lowest == -2 && local.small == 16);
+                    });
 }
 
 TEST_CASE("Fences publish plain writes to the group that finishes last") {
@@ -93,14 +97,14 @@ TEST_CASE("Fences publish plain writes to the group that finishes last") {
   auto values = test::make_shared_vector<int>(queue, groups);
   auto state = test::make_shared_vector<int>(queue, 2);
   test::run(GENERATE(test::eager, test::recorded), queue, [&] {
-    queue.parallel_for(sycl::nd_range<1>(groups, 1), [value = values.data(), arrived = &state[0],
-                                                      sum = &state[1]](sycl::nd_item<1> item) {
-      value[item.get_group(0)] = 3;
-      sycl::atomic_fence(memory_order::release, memory_scope::device);
-      if (++atomically(*arrived) != groups) return;
-      sycl::atomic_fence(memory_order::acquire, memory_scope::device);
-      for (int i = 0; i < groups; ++i) *sum += value[i];
-    });
+    queue.parallel_for(sycl::nd_range<1>(groups, 1),
+                       [value = values.data(), arrived = &state[0], sum = &state[1]](sycl::nd_item<1> item) {
+                         value[item.get_group(0)] = 3;
+                         sycl::atomic_fence(memory_order::release, memory_scope::device);
+                         if (++atomically(*arrived) != groups) return;
+                         sycl::atomic_fence(memory_order::acquire, memory_scope::device);
+                         for (int i = 0; i < groups; ++i) *sum += value[i];
+                       });
   });
   CHECK(state[1] == 3 * groups);
 }

@@ -20,8 +20,9 @@ template <class Submit> void check_items(sycl::queue& queue, std::size_t count, 
   for (const mode how : {eager, recorded}) {
     auto outcomes = make_shared_vector<outcome>(queue, count);
     run(how, queue, [&] { queue.submit([&](sycl::handler& handler) { submit(handler, outcomes.data()); }); });
-    const auto bad = std::find_if(outcomes.begin(), outcomes.end(),
-                                  [](const outcome& item) { return item.runs != 1 || item.failed_line != 0; });
+    const auto bad = std::find_if(outcomes.begin(), outcomes.end(), [](const outcome& item) {
+      return item.runs != 1 || item.failed_line != 0;
+    });
     if (bad != outcomes.end())
       FAIL_CHECK("item " << bad - outcomes.begin() << " ran " << bad->runs << " times and failed line "
                          << bad->failed_line << (how == eager ? ", eagerly" : ", in a graph"));

@@ -6,7 +6,8 @@ namespace {
 using sycl::memory_order;
 using sycl::memory_scope;
 
-template <class Name, class T, class Function> void transform(sycl::queue& queue, T* data, Function function) {
+template <class Name, class T, class Function>
+void transform(sycl::queue& queue, T* data, Function function) {
   queue.parallel_for<Name>(sycl::nd_range<1>(256, 256), [=](sycl::nd_item<1> item) {
     data[item.get_global_id(0)] = function(item, data[item.get_global_id(0)]);
   });
@@ -45,6 +46,7 @@ void launch(sycl::queue& queue, int* integers, float* floats) {
       floats[item.get_global_linear_id()] = tile[item.get_local_id(1)][item.get_local_id(0)];
     });
   });
-  queue.parallel_for<class dot_product>(256, sycl::reduction(floats, sycl::plus<>()),
-                                        [=](sycl::id<1> i, auto& sum) { sum += floats[i + 1] * floats[i + 9]; });
+  queue.parallel_for<class dot_product>(
+      256, sycl::reduction(floats, sycl::plus<>()),
+      [=](sycl::id<1> i, auto& sum) { sum += floats[i + 1] * floats[i + 9]; });
 }

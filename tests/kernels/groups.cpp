@@ -107,7 +107,8 @@ TEST_CASE("Every query of a work-item agrees with its position") {
     const sycl::sub_group lanes = item.get_sub_group();
     const std::size_t rank = (item.get_local_id(0) * 3 + item.get_local_id(1)) * 7 + item.get_local_id(2);
     expect(item.get_nd_range() == space);
-    expect(item.get_global_id() == group.get_group_id() * sycl::id(2, 3, 7) + item.get_local_id() + space.get_offset());
+    expect(item.get_global_id() ==
+           group.get_group_id() * sycl::id(2, 3, 7) + item.get_local_id() + space.get_offset());
     expect(item.get_local_linear_id() == rank && group.leader() == (rank == 0));
     expect(item.get_group_linear_id() == (group[0] * 3 + group[1]) * 2 + group[2]);
     expect(lanes.get_group_id() == rank / 32 && lanes.get_local_id() == rank % 32);
@@ -157,14 +158,16 @@ TEST_CASE("Lanes that have diverged and rejoined all take part") {
     expect(lane + 2 >= size || left == lane + 2);
     expect(lane == 0 || right == lane - 1);
     expect((lane ^ 1) >= size || partner == (lane ^ 1));
-    expect(sycl::select_from_group(lanes, lane * 0x100000001, size - 1 - lane) == (size - 1 - lane) * 0x100000001);
+    expect(sycl::select_from_group(lanes, lane * 0x100000001, size - 1 - lane) ==
+           (size - 1 - lane) * 0x100000001);
 
     const oneapi::sub_group_mask odd = oneapi::group_ballot(lanes, lane % 2 == 1);
     expect(odd.count() == size / 2 && odd[lane] == (lane % 2 == 1));
     expect(oneapi::group_ballot(lanes).find_high() == size - 1);
 
     // Sub-groups may go their own ways.
-    if (lanes.get_group_linear_id() % 2 == 1) expect(sycl::reduce_over_group(lanes, 1.0, sycl::plus<>()) == size);
+    if (lanes.get_group_linear_id() % 2 == 1)
+      expect(sycl::reduce_over_group(lanes, 1.0, sycl::plus<>()) == size);
     expect(sycl::reduce_over_group(item.get_group(), 1U, sycl::plus<>()) == item.get_local_range(0));
   });
 }
@@ -199,24 +202,26 @@ TEST_CASE("A group copies to and from local memory, which pointers recognise") {
   sycl::queue queue = test::queue();
   auto data = test::make_shared_vector<int>(queue, 300);
   std::iota(data.begin(), data.end(), 0);
-  test::check_items(queue, sycl::nd_range<1>(33, 33), [global = data.data()](sycl::nd_item<1> item, outcome& expect) {
-    const sycl::group<1> group = item.get_group();
-    int* const local = *oneapi::group_local_memory<int[100]>(group);
-    expect(local[99 - item.get_local_id(0)] == 0);
-    expect(*oneapi::group_local_memory<double>(group, 2.5) == 2.5);
+  test::check_items(
+      queue, sycl::nd_range<1>(33, 33), [global = data.data()](sycl::nd_item<1> item, outcome& expect) {
+        const sycl::group<1> group = item.get_group();
+        int* const local = *oneapi::group_local_memory<int[100]>(group);
+        expect(local[99 - item.get_local_id(0)] == 0);
+        expect(*oneapi::group_local_memory<double>(group, 2.5) == 2.5);
 
-    item.wait_for(item.async_work_group_copy(sycl::decorated_local_ptr<int>(local),
-                                             sycl::decorated_global_ptr<const int>(global), 100, 2));
-    expect(local[99 - item.get_local_id(0)] == 2 * (99 - static_cast<int>(item.get_local_id(0))));
-    group.async_work_group_copy(sycl::global_ptr<int>(global + 200), sycl::local_ptr<int>(local), 50, 2).wait();
-    expect(global[298] == 98 && global[299] == 299);
-    expect(oneapi::experimental::cuda::ldg(global + 5) == 5);
+        item.wait_for(item.async_work_group_copy(sycl::decorated_local_ptr<int>(local),
+                                                 sycl::decorated_global_ptr<const int>(global), 100, 2));
+        expect(local[99 - item.get_local_id(0)] == 2 * (99 - static_cast<int>(item.get_local_id(0))));
+        group.async_work_group_copy(sycl::global_ptr<int>(global + 200), sycl::local_ptr<int>(local), 50, 2)
+            .wait();
+        expect(global[298] == 98 && global[299] == 299);
+        expect(oneapi::experimental::cuda::ldg(global + 5) == 5);
 
-    expect(sycl::address_space_cast<addrspace::local_space, decorated::no>(local) == local);
-    expect(sycl::address_space_cast<addrspace::global_space, decorated::no>(local) == nullptr);
-    expect(sycl::khr::dynamic_addrspace_cast<addrspace::local_space>(global) == nullptr);
-    expect(sycl::khr::static_addrspace_cast<addrspace::global_space>(global)[3] == 3);
-  });
+        expect(sycl::address_space_cast<addrspace::local_space, decorated::no>(local) == local);
+        expect(sycl::address_space_cast<addrspace::global_space, decorated::no>(local) == nullptr);
+        expect(sycl::khr::dynamic_addrspace_cast<addrspace::local_space>(global) == nullptr);
+        expect(sycl::khr::static_addrspace_cast<addrspace::global_space>(global)[3] == 3);
+      });
 }
 
 TEST_CASE("Local memory may exceed 48 KiB, and each array is aligned for its type") {
@@ -236,10 +241,10 @@ TEST_CASE("Local memory may exceed 48 KiB, and each array is aligned for its typ
       expect(small[0] == 7 && large[count - 1 - rank].w() == static_cast<double>(count - 1 - rank));
     });
   };
-  test::check_items(queue, 64, [&](sycl::handler& handler, outcome* outcomes) { submit(count, handler, outcomes); });
+  test::check_items(queue, 64,
+                    [&](sycl::handler& handler, outcome* outcomes) { submit(count, handler, outcomes); });
 
   const std::size_t limit = queue.get_device().get_info<sycl::info::device::local_mem_size>();
-  test::check_error(sycl::errc::memory_allocation, std::to_string(limit), [&] {
-    queue.submit([&](sycl::handler& handler) { submit(limit, handler, nullptr); });
-  });
+  test::check_error(sycl::errc::memory_allocation, std::to_string(limit),
+                    [&] { queue.submit([&](sycl::handler& handler) { submit(limit, handler, nullptr); }); });
 }

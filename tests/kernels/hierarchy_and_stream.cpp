@@ -66,11 +66,13 @@ TEST_CASE("A logical range wraps around the physical one") {
     const auto into = [](int* id) {
       return [=](sycl::group<1> group) {
         group.parallel_for_work_item(sycl::range(10), [&](sycl::h_item<1> item) {
-          id[group[0] * item.get_local_range(0) + item.get_local_id(0)] += static_cast<int>(item.get_global_id(0)) + 1;
+          id[group[0] * item.get_local_range(0) + item.get_local_id(0)] +=
+              static_cast<int>(item.get_global_id(0)) + 1;
         });
       };
     };
-    queue.submit([&](sycl::handler& h) { h.parallel_for_work_group(sycl::range(2), sycl::range(4), into(&ids[0])); });
+    queue.submit(
+        [&](sycl::handler& h) { h.parallel_for_work_group(sycl::range(2), sycl::range(4), into(&ids[0])); });
     queue.submit([&](sycl::handler& h) { h.parallel_for_work_group(sycl::range(2), into(&ids[20])); });
   });
   for (int i = 0; i < 20; ++i) {
@@ -88,7 +90,8 @@ TEST_CASE("A hierarchical kernel keeps to its required size and to the device's 
   queue.submit([&](sycl::handler& h) { h.parallel_for_work_group(sycl::range(3), kernel); }).wait();
   CHECK(std::count(count.begin(), count.end(), 8) == 3);
   test::check_error(sycl::errc::nd_range, "reqd_work_group_size", [&] {
-    queue.submit([&](sycl::handler& h) { h.parallel_for_work_group(sycl::range(3), sycl::range(4), kernel); });
+    queue.submit(
+        [&](sycl::handler& h) { h.parallel_for_work_group(sycl::range(3), sycl::range(4), kernel); });
   });
   test::check_error(sycl::errc::nd_range, "at most 1024", [&] {
     queue.submit([](sycl::handler& h) {
@@ -98,19 +101,22 @@ TEST_CASE("A hierarchical kernel keeps to its required size and to the device's 
 }
 
 TEST_CASE("A stream formats values as an ostream does") {
-  CHECK(printed_by(GENERATE(test::eager, test::recorded), [](sycl::handler& handler) {
-          const sycl::stream out(1024, 256, handler);
-          handler.single_task([=] {
-            out << "a string of some length " << 'c' << ' ' << -5 << ' ' << ~0ULL << ' ' << true << sycl::endl;
-            out << sycl::hex << sycl::showbase << -1 << ' ' << sycl::setw(6) << 255 << sycl::endl;
-            out << 10 << ' ' << 0.1F << ' ' << sycl::half(1.5F) << ' ' << sycl::setprecision(12) << 1 / 3.0 << ' '
-                << sycl::setprecision(1) << sycl::scientific << sycl::showpos << 250.0 << sycl::endl;
-            out << sycl::int3(1, 2, 3).swizzle<2, 0>() << sycl::id(4, 5) << " unflushed";
-          });
-        }) == "a string of some length c -5 18446744073709551615 true\n"
-              "0xffffffff   0xff\n"
-              "10 0.1 1.5 0.333333333333 +2.5e+02\n"
-              "{3, 1}{4, 5} unflushed");
+  CHECK(printed_by(GENERATE(test::eager, test::recorded),
+                   [](sycl::handler& handler) {
+                     const sycl::stream out(1024, 256, handler);
+                     handler.single_task([=] {
+                       out << "a string of some length " << 'c' << ' ' << -5 << ' ' << ~0ULL << ' ' << true
+                           << sycl::endl;
+                       out << sycl::hex << sycl::showbase << -1 << ' ' << sycl::setw(6) << 255 << sycl::endl;
+                       out << 10 << ' ' << 0.1F << ' ' << sycl::half(1.5F) << ' ' << sycl::setprecision(12)
+                           << 1 / 3.0 << ' ' << sycl::setprecision(1) << sycl::scientific << sycl::showpos
+                           << 250.0 << sycl::endl;
+                       out << sycl::int3(1, 2, 3).swizzle<2, 0>() << sycl::id(4, 5) << " unflushed";
+                     });
+                   }) == "a string of some length c -5 18446744073709551615 true\n"
+                         "0xffffffff   0xff\n"
+                         "10 0.1 1.5 0.333333333333 +2.5e+02\n"
+                         "{3, 1}{4, 5} unflushed");
 }
 
 TEST_CASE("Items do not mix their output between flushes") {

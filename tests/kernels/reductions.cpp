@@ -53,7 +53,8 @@ TEST_CASE("Spans reduce element by element over a range of several dimensions") 
   sycl::queue queue = test::queue();
   auto bins = test::make_shared_vector<int>(queue, 3 + 40, 1);
   test::run(GENERATE(test::eager, test::recorded), queue, [&] {
-    queue.parallel_for(sycl::range(3, 40, 101), sycl::reduction(sycl::span<int, 3>(bins.data(), 3), sycl::plus<>()),
+    queue.parallel_for(sycl::range(3, 40, 101),
+                       sycl::reduction(sycl::span<int, 3>(bins.data(), 3), sycl::plus<>()),
                        sycl::reduction(sycl::span<int, 40>(&bins[3], 40), sycl::plus<>(), from_identity),
                        [](sycl::item<3> item, auto& planes, auto& rows) {
                          planes[item[0]] += static_cast<int>(item[0]);
@@ -152,7 +153,8 @@ TEST_CASE("A kernel that needs many registers gets groups that fit") {
 TEST_CASE("A reduction that cannot work is refused") {
   sycl::queue queue = test::queue();
   interval variable(0, 0);
-  test::check_error(sycl::errc::invalid, "identity", [&] { sycl::reduction(&variable, hull, from_identity); });
+  test::check_error(sycl::errc::invalid, "identity",
+                    [&] { sycl::reduction(&variable, hull, from_identity); });
   sycl::buffer<int> pair(2);
   test::check_error(sycl::errc::invalid, "one element", [&] {
     queue.submit([&](sycl::handler& handler) { sycl::reduction(pair, handler, sycl::plus<>()); });

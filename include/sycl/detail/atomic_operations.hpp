@@ -46,17 +46,18 @@ public:
   }
   bool compare_exchange(T& expected, T desired, memory_order failure) const noexcept {
     auto seen = sycl::bit_cast<bits>(expected);
-    const bool exchanged = __atomic_compare_exchange_n(as<bits>(), &seen, sycl::bit_cast<bits>(desired), false,
-                                                       order(), builtin_order(read_part(failure)));
+    const bool exchanged = __atomic_compare_exchange_n(as<bits>(), &seen, sycl::bit_cast<bits>(desired),
+                                                       false, order(), builtin_order(read_part(failure)));
     if (!exchanged) expected = sycl::bit_cast<T>(seen);
     return exchanged;
   }
 
   template <class Difference> T add(Difference operand) const noexcept {
     if constexpr (std::is_pointer_v<T>)
-      return sycl::bit_cast<T>(
-          __atomic_fetch_add(as<bits>(), static_cast<bits>(operand) * sizeof(std::remove_pointer_t<T>), order()));
-    else if constexpr (std::is_integral_v<T> || (std::is_floating_point_v<T> && has_float_and_extreme_atomics))
+      return sycl::bit_cast<T>(__atomic_fetch_add(
+          as<bits>(), static_cast<bits>(operand) * sizeof(std::remove_pointer_t<T>), order()));
+    else if constexpr (std::is_integral_v<T> ||
+                       (std::is_floating_point_v<T> && has_float_and_extreme_atomics))
       return __atomic_fetch_add(as<T>(), operand, order());
     else
       return update([&](T old) { return old + operand; });

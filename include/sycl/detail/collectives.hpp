@@ -67,7 +67,8 @@ public:
   }
 
   template <class T> T& at(std::uint32_t distance) const noexcept {
-    auto* slots = static_cast<char*>(__sheaf_group_scratch(sheaf::abi::max_group_size * slot_size, slot_size));
+    auto* slots =
+        static_cast<char*>(__sheaf_group_scratch(sheaf::abi::max_group_size * slot_size, slot_size));
     return *reinterpret_cast<T*>(slots + (std::size_t{rank_in_group()} + distance) * slot_size);
   }
 };
@@ -81,15 +82,18 @@ template <class T, class Op> T reduce_by_instruction(std::uint32_t lanes, T x) n
   constexpr lane_reduction instruction = [] {
     switch (operation_of<Op, T>()) {
     case operation::add: return lane_reduction::add;
-    case operation::min: return std::is_signed_v<T> ? lane_reduction::min_signed : lane_reduction::min_unsigned;
-    case operation::max: return std::is_signed_v<T> ? lane_reduction::max_signed : lane_reduction::max_unsigned;
+    case operation::min:
+      return std::is_signed_v<T> ? lane_reduction::min_signed : lane_reduction::min_unsigned;
+    case operation::max:
+      return std::is_signed_v<T> ? lane_reduction::max_signed : lane_reduction::max_unsigned;
     case operation::bit_and:
     case operation::all: return lane_reduction::all;
     case operation::bit_xor: return lane_reduction::parity;
     default: return lane_reduction::any;
     }
   }();
-  return static_cast<T>(__sheaf_sub_group_reduce(instruction, first_lanes(lanes), static_cast<std::uint32_t>(x)));
+  return static_cast<T>(
+      __sheaf_sub_group_reduce(instruction, first_lanes(lanes), static_cast<std::uint32_t>(x)));
 }
 
 // Combines the values of the first `used` lanes. Only lane 0 gets the result.
@@ -203,7 +207,8 @@ T scan_work_group(const Group& group, T x, const Op& op) {
 }
 
 // The leader's result of an exclusive scan means nothing.
-template <bool Inclusive, class Group, class T, class Op> T scan(const Group& group, const T& x, const Op& op) {
+template <bool Inclusive, class Group, class T, class Op>
+T scan(const Group& group, const T& x, const Op& op) {
   if (published_values::suit<T>())
     return published_values::exchange(group, x, [&](published_values slots, std::uint32_t count) {
       T before = slots.at<T>(0);

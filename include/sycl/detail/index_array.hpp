@@ -59,9 +59,11 @@ public:
   }
 #define SHEAF_INDEX_ARITHMETIC(op)                                                                           \
   SHEAF_INDEX_OPERATOR(op)                                                                                   \
-  friend constexpr Index& operator op##=(Index& lhs, const Index& rhs) noexcept { return lhs = lhs op rhs; } \
+  friend constexpr Index& operator op## = (Index & lhs, const Index& rhs) noexcept {                         \
+    return lhs = lhs op rhs;                                                                                 \
+  }                                                                                                          \
   template <class T, if_index_scalar<T> = 0>                                                                 \
-  friend constexpr Index& operator op##=(Index& lhs, const T& rhs) noexcept {                                \
+  friend constexpr Index& operator op## = (Index & lhs, const T& rhs) noexcept {                             \
     return lhs = lhs op rhs;                                                                                 \
   }
 

@@ -22,7 +22,9 @@ inline std::uint32_t rank_in_group() noexcept {
 }
 
 inline std::uint32_t sub_group_rank() noexcept { return rank_in_group() / lane_count; }
-inline std::uint32_t sub_groups_in_group() noexcept { return (items_in_group() + lane_count - 1) / lane_count; }
+inline std::uint32_t sub_groups_in_group() noexcept {
+  return (items_in_group() + lane_count - 1) / lane_count;
+}
 
 // Only the last sub-group can be short.
 inline std::uint32_t lanes_in_sub_group() noexcept {
@@ -30,7 +32,9 @@ inline std::uint32_t lanes_in_sub_group() noexcept {
   return remaining < lane_count ? remaining : lane_count;
 }
 
-constexpr std::uint32_t first_lanes(std::uint32_t count) noexcept { return all_lanes >> (lane_count - count); }
+constexpr std::uint32_t first_lanes(std::uint32_t count) noexcept {
+  return all_lanes >> (lane_count - count);
+}
 
 // Calls `function(lanes)` with the sub-group's size. A GPU checks a variable member mask on every use,
 // so groups without a short sub-group get a copy of the code in which the size is a constant.

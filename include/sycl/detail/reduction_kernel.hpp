@@ -39,7 +39,9 @@ struct reduction_variable {
 // Scratch memory holds a counter of finished groups, and then each variable's results, group by group.
 inline constexpr std::size_t scratch_alignment = 256;
 
-constexpr std::size_t round_up(std::size_t size, std::size_t unit) noexcept { return (size + unit - 1) / unit * unit; }
+constexpr std::size_t round_up(std::size_t size, std::size_t unit) noexcept {
+  return (size + unit - 1) / unit * unit;
+}
 
 template <class Variable> constexpr std::size_t scratch_size(std::size_t groups) noexcept {
   return round_up(groups * Variable::result_size, scratch_alignment);
@@ -71,7 +73,8 @@ public:
   }
 
   // This and `conclude` advance `scratch` past the variable's part.
-  template <class Team> void publish(const Team& team, char*& scratch, std::size_t group, std::size_t groups) const {
+  template <class Team>
+  void publish(const Team& team, char*& scratch, std::size_t group, std::size_t groups) const {
     partial* const results = take(scratch, groups) + group * extent;
     for (std::size_t element = 0; element < extent; ++element) {
       const partial result = detail::reduce(team, partials_[element].value, variable_.rule.combiner());
@@ -92,8 +95,8 @@ public:
         variable_.store(element, combine_groups(element, 0, 1));
     } else {
       for (std::size_t element = 0; element < extent; ++element) {
-        const partial total =
-            detail::reduce(team, combine_groups(element, rank_in(team), size_of(team)), variable_.rule.combiner());
+        const partial total = detail::reduce(team, combine_groups(element, rank_in(team), size_of(team)),
+                                             variable_.rule.combiner());
         if (team.leader()) variable_.store(element, total);
       }
     }
@@ -111,7 +114,8 @@ private:
 template <class Indices, class... Variables> class accumulator_set;
 
 // One thread's partial results for all variables of a launch.
-template <std::size_t... I, class... Variables> class accumulator_set<std::index_sequence<I...>, Variables...> {
+template <std::size_t... I, class... Variables>
+class accumulator_set<std::index_sequence<I...>, Variables...> {
 public:
   accumulator_set(const std::tuple<Variables...>& variables) : each_(std::get<I>(variables)...) {}
 
@@ -121,7 +125,8 @@ public:
 
   void absorb(const accumulator_set& other) { (std::get<I>(each_).absorb(std::get<I>(other.each_)), ...); }
 
-  template <class Team> void finish(const Team& team, char* scratch, std::size_t group, std::size_t groups) const {
+  template <class Team>
+  void finish(const Team& team, char* scratch, std::size_t group, std::size_t groups) const {
     char* position = scratch + scratch_alignment;
     (std::get<I>(each_).publish(team, position, group, groups), ...);
     const bool is_last = team.leader() && (groups == 1 || arrives_last(scratch, groups));
@@ -186,10 +191,12 @@ template <int Dimensions, class Kernel, class... Variables> struct range_reducti
     const std::size_t count = extent.size();
     accumulators<Variables...> partials(variables);
     std::size_t start = 0;
-    const std::size_t own = __sheaf_group_id(0) * tile + sub_group_rank() * lane_count * depth + __sheaf_lane_id();
+    const std::size_t own =
+        __sheaf_group_id(0) * tile + sub_group_rank() * lane_count * depth + __sheaf_lane_id();
     if (threads % lane_count == 0)
       for (; count - start >= groups * tile; start += groups * tile)
-        for (std::size_t step = 0; step < depth; ++step) partials.run(kernel, item_at(start + own + step * lane_count));
+        for (std::size_t step = 0; step < depth; ++step)
+          partials.run(kernel, item_at(start + own + step * lane_count));
     for (start += __sheaf_group_id(0) * threads + rank_in(team); start < count; start += groups * threads)
       partials.run(kernel, item_at(start));
     partials.finish(team, scratch, __sheaf_group_id(0), groups);
@@ -225,7 +232,8 @@ template <int Dimensions, class Kernel, class... Variables> struct range_reducti
   }
   item<Dimensions> item_at(std::size_t linear) const noexcept { return item_at(index_at(linear, extent)); }
 
-  static constexpr bool is_small = ((Variables::extent == 1 && sizeof(typename Variables::partial) <= 8) && ...);
+  static constexpr bool is_small =
+      ((Variables::extent == 1 && sizeof(typename Variables::partial) <= 8) && ...);
 
   Kernel kernel;
   char* scratch;

@@ -29,11 +29,11 @@ public:
   constexpr size_type size() const noexcept { return IsMember ? 1 : group_.get_local_linear_range(); }
 
 #ifdef __cpp_lib_mdspan
-  using extents_type = std::conditional_t<
-      !IsMember, std::dextents<size_type, dimensions>,
-      std::conditional_t<dimensions == 1, std::extents<size_type, 1>,
-                         std::conditional_t<dimensions == 2, std::extents<size_type, 1, 1>,
-                                            std::extents<size_type, 1, 1, 1>>>>;
+  using extents_type =
+      std::conditional_t<!IsMember, std::dextents<size_type, dimensions>,
+                         std::conditional_t<dimensions == 1, std::extents<size_type, 1>,
+                                            std::conditional_t<dimensions == 2, std::extents<size_type, 1, 1>,
+                                                               std::extents<size_type, 1, 1, 1>>>>;
 
   constexpr extents_type extents() const noexcept {
     std::array<size_type, dimensions> sizes{};
@@ -43,13 +43,17 @@ public:
   constexpr size_type extent(std::size_t r) const noexcept { return extents().extent(r); }
   static constexpr std::size_t rank() noexcept { return extents_type::rank(); }
   static constexpr std::size_t rank_dynamic() noexcept { return extents_type::rank_dynamic(); }
-  static constexpr std::size_t static_extent(std::size_t r) noexcept { return extents_type::static_extent(r); }
+  static constexpr std::size_t static_extent(std::size_t r) noexcept {
+    return extents_type::static_extent(r);
+  }
 #endif
 
   friend bool operator==(const khr_group_base& lhs, const khr_group_base& rhs) noexcept {
     return lhs.group_ == rhs.group_;
   }
-  friend bool operator!=(const khr_group_base& lhs, const khr_group_base& rhs) noexcept { return !(lhs == rhs); }
+  friend bool operator!=(const khr_group_base& lhs, const khr_group_base& rhs) noexcept {
+    return !(lhs == rhs);
+  }
 
 protected:
   explicit khr_group_base(const Group& group) noexcept : group_(group) {}
@@ -64,7 +68,8 @@ private:
 
 namespace sycl::khr {
 
-template <int Dimensions = 1> class work_group : public sycl::detail::khr_group_base<group<Dimensions>, false> {
+template <int Dimensions = 1>
+class work_group : public sycl::detail::khr_group_base<group<Dimensions>, false> {
 public:
   work_group(const group<Dimensions>& plain) noexcept : work_group::khr_group_base(plain) {}
   operator group<Dimensions>() const noexcept { return this->plain_group(); }

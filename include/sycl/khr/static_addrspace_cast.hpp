@@ -7,7 +7,8 @@
 
 namespace sycl::khr {
 
-template <addrspace Space, class T> multi_ptr<T, Space, access::decorated::no> static_addrspace_cast(T* pointer) {
+template <addrspace Space, class T>
+multi_ptr<T, Space, access::decorated::no> static_addrspace_cast(T* pointer) {
   return multi_ptr<T, Space, access::decorated::no>(pointer);
 }
 

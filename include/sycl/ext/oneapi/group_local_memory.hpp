@@ -35,7 +35,8 @@ local_ptr<T> group_local_memory(Group group, Arguments&&... arguments) {
   using element = std::remove_all_extents_t<T>;
   if constexpr (sizeof...(Arguments) == 0 && std::is_arithmetic_v<element>) {
     constexpr std::size_t size = sizeof(T);
-    for (std::size_t i = group.get_local_linear_id(); i < size / sizeof(element); i += group.get_local_linear_range())
+    for (std::size_t i = group.get_local_linear_id(); i < size / sizeof(element);
+         i += group.get_local_linear_range())
       reinterpret_cast<element*>(object)[i] = 0;
   } else if (group.leader()) {
     if constexpr (std::is_aggregate_v<T>)

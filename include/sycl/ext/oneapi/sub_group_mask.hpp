@@ -12,8 +12,7 @@ namespace sycl::ext::oneapi {
 
 // One bit for each lane that a sub-group can have.
 class sub_group_mask {
-  template <class T>
-  using if_bits = std::enable_if_t<std::is_integral_v<sycl::detail::element_t<T>>, int>;
+  template <class T> using if_bits = std::enable_if_t<std::is_integral_v<sycl::detail::element_t<T>>, int>;
 
 public:
   static constexpr std::size_t max_bits = sycl::detail::lane_count;
@@ -40,7 +39,9 @@ public:
 
   sub_group_mask() = default;
   sub_group_mask(unsigned long long bits) : bits_(static_cast<std::uint32_t>(bits)) {}
-  template <class T, std::size_t N, if_bits<T> = 0> sub_group_mask(const marray<T, N>& bits) { insert_bits(bits); }
+  template <class T, std::size_t N, if_bits<T> = 0> sub_group_mask(const marray<T, N>& bits) {
+    insert_bits(bits);
+  }
 
   bool operator[](id<1> position) const { return test(position); }
   reference operator[](id<1> position) { return {*this, position}; }
@@ -57,7 +58,8 @@ public:
 
   template <class T, if_bits<T> = 0> void insert_bits(const T& bits, id<1> position = 0) {
     if constexpr (sycl::detail::has_elements_v<T>) {
-      for (std::size_t i = 0; i < bits.size(); ++i) insert_bits(bits[i], position + i * sizeof(bits[i]) * CHAR_BIT);
+      for (std::size_t i = 0; i < bits.size(); ++i)
+        insert_bits(bits[i], position + i * sizeof(bits[i]) * CHAR_BIT);
     } else if (position[0] < max_bits) {
       const std::uint32_t field = static_cast<std::uint32_t>(std::make_unsigned_t<T>(-1)) << position[0];
       bits_ = (bits_ & ~field) | (static_cast<std::uint32_t>(bits) << position[0] & field);
@@ -65,13 +67,16 @@ public:
   }
   template <class T, if_bits<T> = 0> void extract_bits(T& bits, id<1> position = 0) const {
     if constexpr (sycl::detail::has_elements_v<T>)
-      for (std::size_t i = 0; i < bits.size(); ++i) extract_bits(bits[i], position + i * sizeof(bits[i]) * CHAR_BIT);
+      for (std::size_t i = 0; i < bits.size(); ++i)
+        extract_bits(bits[i], position + i * sizeof(bits[i]) * CHAR_BIT);
     else
       bits = static_cast<T>((*this >> position[0]).bits_);
   }
 
   void set() { bits_ = sycl::detail::all_lanes; }
-  void set(id<1> position, bool value = true) { bits_ = value ? bits_ | bit(position) : bits_ & ~bit(position); }
+  void set(id<1> position, bool value = true) {
+    bits_ = value ? bits_ | bit(position) : bits_ & ~bit(position);
+  }
   void reset() { bits_ = 0; }
   void reset(id<1> position) { set(position, false); }
   void reset_low() { reset(find_low()); }
