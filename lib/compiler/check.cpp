@@ -42,6 +42,8 @@ public:
     if (isa<IndirectBrInst>(instruction)) return "has a computed 'goto', which devices cannot run";
 
     const auto* call = dyn_cast<CallBase>(&instruction);
+    // The id stays on the host, so it may be defined anywhere.
+    if (call && call->getCalledOperand()->getName() == builtin::specialization_constant) return {};
     for (const Use& operand : instruction.operands())
       if (const auto* constant = dyn_cast<Constant>(operand); constant && !(call && call->isCallee(&operand)))
         if (std::string found = in_constant(*constant); !found.empty()) return found;
