@@ -1,0 +1,1 @@
+sheaf_add_example(conjugate_gradients SOURCES conjugate_gradients.cpp)

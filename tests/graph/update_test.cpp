@@ -1,0 +1,220 @@
+// Dynamic parameters, ranges, dynamic command groups and whole-graph update.
+#include "fixture.hpp"
+
+#include <numeric>
+#include <thread>
+
+namespace {
+
+class add_amount;
+
+struct amount_adder {
+  void operator()(sycl::id<1> i) const { cells[i] += amount; }
+
+  int* cells;
+  int amount;
+};
+
+} // namespace
+
+TEST_CASE_METHOD(graph_fixture, "nodes that share a kernel each own their arguments") {
+  graphs::dynamic_parameter target(graph, values);
+  graphs::dynamic_parameter amount(graph, 5);
+  const node first = graph.add([&](handler& group) {
+    group.set_args(target, amount);
+    group.parallel_for<add_amount>(2, amount_adder{values, 5});
+  });
+  const node second = graph.add([&](handler& group) {
+    group.set_args(values + 4, amount);
+    group.parallel_for<add_amount>(2, amount_adder{values + 4, 5});
+  });
+  auto executable = finalize_updatable();
+  const auto untouched = graph.finalize();
+  target.update(values + 2);
+  amount.update(100);
+  queue.ext_oneapi_graph(executable);
+  executable.update(first);
+  queue.ext_oneapi_graph(executable);
+  executable.update({first, second, second});
+  replay(executable);
+  replay(untouched);
+  CHECK(std::vector(values, values + 6) == std::vector{10, 10, 200, 200, 115, 115});
+}
+
+TEST_CASE_METHOD(graph_fixture, "a capture that cannot be told from another is refused") {
+  graphs::dynamic_parameter second(7);
+  const auto kernel = [cells = values, a = 7, b = 7] { *cells = a * 10 + b; };
+  const auto add_with = [&](const std::function<void(handler&)>& set_arguments) {
+    return graph.add([&](handler& group) {
+      set_arguments(group);
+      group.single_task(kernel);
+    });
+  };
+  check_error(errc::invalid, "more than once",
+              [&] { add_with([&](handler& group) { group.set_arg(2, second); }); });
+  check_error(errc::invalid, "captures nothing",
+              [&] { add_with([&](handler& group) { group.set_arg(2, graphs::dynamic_parameter(-8)); }); });
+  add_with([&](handler& group) { group.set_args(values, 7, second); });
+  second.update(3);
+  replay(graph.finalize());
+  CHECK(values[0] == 73);
+}
+
+TEST_CASE_METHOD(graph_fixture, "an accessor can move to another buffer") {
+  std::vector<int> first(4, 1), second(8, 10);
+  {
+    sycl::buffer first_buffer{first}, second_buffer{second};
+    graphs::command_graph local{queue};
+    const sycl::accessor initial{first_buffer};
+    graphs::dynamic_parameter parameter(local, initial);
+    const node kernel = local.add([&](handler& group) {
+      group.require(parameter);
+      group.set_arg(0, parameter);
+      group.single_task([=] { initial[0] += static_cast<int>(initial.size()); });
+    });
+    auto executable = local.finalize(graphs::property::graph::updatable{});
+    queue.ext_oneapi_graph(executable);
+    parameter.update(sycl::accessor{second_buffer, sycl::range{3}, sycl::id{5}});
+    executable.update(kernel);
+    queue.ext_oneapi_graph(executable);
+  }
+  CHECK(first[0] == 5);
+  CHECK(second[5] == 13);
+}
+
+TEST_CASE_METHOD(graph_fixture, "ranges and local memory can be resized") {
+  graphs::dynamic_local_accessor<int> tile(graph, 4);
+  graphs::dynamic_work_group_memory<int[]> spare(graph, 1);
+  node kernel = graph.add([&](handler& group) {
+    const graphs::work_group_memory<int> fixed(group);
+    group.set_args(tile, spare);
+    group.parallel_for(sycl::nd_range<1>{4, 4}, [=, cells = values](sycl::nd_item<1> item) {
+      const auto own = tile.get();
+      for (std::size_t i = item.get_local_id(0); i < own.size(); i += item.get_local_range(0)) own[i] = 1;
+      sycl::group_barrier(item.get_group());
+      if (!item.get_group().leader()) return;
+      fixed = 1000;
+      spare.get()[0] = 100'000;
+      cells[item.get_group(0)] = std::accumulate(own.begin(), own.end(), 0) + fixed + spare.get()[0];
+    });
+  });
+  auto executable = finalize_updatable();
+  replay(executable);
+  CHECK(values[0] == 101'004);
+
+  tile.update(20'000);
+  kernel.update_nd_range(sycl::nd_range<1>{64, 32});
+  check_error(errc::memory_allocation, "local memory", [&] { tile.update(std::size_t{1} << 40); });
+  check_error(errc::nd_range, "does not divide", [&] { kernel.update_nd_range(sycl::nd_range<1>{10, 4}); });
+  check_error(errc::invalid, "1 dimensions", [&] { kernel.update_range(sycl::range{2, 2}); });
+  check_error(errc::invalid, "from a kernel", [&] { tile.get(); });
+  executable.update(kernel);
+  replay(executable);
+  CHECK(std::vector(values, values + 3) == std::vector{121'000, 121'000, 0});
+}
+
+TEST_CASE_METHOD(graph_fixture, "each alternative of a dynamic command group keeps its range") {
+  graphs::dynamic_command_group alternatives(
+      graph, {[&](handler& group) { group.parallel_for<add_amount>(0, amount_adder{values, 1}); },
+              [&](handler& group) {
+                group.parallel_for(sycl::range{2, 50}, sycl::reduction(values, sycl::plus<>()),
+                                   [](sycl::id<2>, auto& sum) { sum += 1; });
+              }});
+  node kernel = graph.add(alternatives);
+  auto executable = finalize_updatable();
+  kernel.update_range(sycl::range{3});
+  for (const std::size_t index : {0, 1, 0}) {
+    alternatives.set_active_index(index);
+    executable.update(kernel);
+    queue.ext_oneapi_graph(executable);
+  }
+  queue.wait();
+  CHECK(std::vector(values, values + 4) == std::vector{102, 2, 2, 0});
+  alternatives.set_active_index(1);
+  check_error(errc::invalid, "reductions", [&] { kernel.update_range(sycl::range{9, 9}); });
+}
+
+TEST_CASE_METHOD(graph_fixture, "a run that is held up keeps the values it was submitted with") {
+  const auto record_round = [&](int digit, std::size_t copied) {
+    graph = graphs::command_graph{queue};
+    record(queue, [&] {
+      queue.submit(append_digit(digit));
+      queue.submit([&](handler& group) {
+        group.host_task([this, digit] { values[0] = values[0] * 10 + digit + 1; });
+      });
+      queue.fill(values + 8, digit, 4);
+      queue.copy(values + 8, values + 16 + digit, copied);
+    });
+  };
+  record_round(1, 0);
+  auto executable = finalize_updatable();
+  queue.submit([](handler& group) {
+    group.host_task([] { std::this_thread::sleep_for(std::chrono::milliseconds(20)); });
+  });
+  queue.ext_oneapi_graph(executable);
+  for (const int digit : {3, 5}) {
+    record_round(digit, digit / 2);
+    executable.update(graph);
+    queue.ext_oneapi_graph(executable);
+  }
+  queue.wait();
+  CHECK(values[0] == 123456);
+  CHECK(std::vector(values + 17, values + 24) == std::vector{0, 0, 3, 0, 5, 5, 0});
+}
+
+TEST_CASE_METHOD(graph_fixture, "a refused update changes nothing") {
+  const auto refused = [](const char* text, const std::function<void()>& action) {
+    check_error(errc::invalid, text, action);
+  };
+  const auto clear = [&](handler& group) { group.memset(values + 1, 0, 4); };
+  const auto other_kernel = [&](handler& group) {
+    group.parallel_for<add_amount>(1, amount_adder{values, 1});
+  };
+  graphs::dynamic_parameter parameter(values);
+  const node kernel = graph.add(append_digit(1));
+  node other_node = graph.add(clear, depends_on(kernel));
+  auto executable = finalize_updatable();
+
+  const auto update_from = [&](const std::function<void(handler&)>& first,
+                               const std::function<void(handler&)>& second, bool linked) {
+    graphs::command_graph source{queue};
+    const node from = source.add(first);
+    const node to = source.add(second);
+    if (linked) source.make_edge(from, to);
+    executable.update(source);
+  };
+  refused("other edges", [&] { update_from(append_digit(9), clear, false); });
+  refused("of type memset", [&] { update_from(append_digit(9), append_digit(9), true); });
+  refused("runs kernel", [&] { update_from(other_kernel, clear, true); });
+  refused("from one of 0", [&] { executable.update(graphs::command_graph{queue}); });
+  refused("different contexts", [&] {
+    executable.update(graphs::command_graph{sycl::context{queue.get_device()}, queue.get_device()});
+  });
+  refused("updatable", [&] { graph.finalize().update(kernel); });
+  refused("updatable", [&] { graph.finalize().update(graph); });
+  refused("not in the executable", [&] { executable.update(graphs::command_graph{queue}.add()); });
+  refused("not in the executable", [&] { executable.update({kernel, graph.add()}); });
+  refused("only a kernel has a range", [&] { other_node.update_range(sycl::range{1}); });
+
+  refused("command_graph::add", [&] { queue.submit([&](handler& group) { group.set_arg(0, parameter); }); });
+  refused("only a kernel",
+          [&] { graph.add([&](handler& group) { group.set_arg(0, parameter), clear(group); }); });
+
+  using alternatives = graphs::dynamic_command_group;
+  sycl::buffer<int> buffer{count};
+  const auto fill_buffer = [&](handler& group) { group.fill(sycl::accessor{buffer, group}, 0); };
+  graphs::command_graph other{queue};
+  other.add(fill_buffer);
+  refused("at least one", [&] { alternatives(graph, {}); });
+  refused("cannot mix", [&] { alternatives(graph, {append_digit(1), clear}); });
+  refused("not the type empty", [&] { alternatives(graph, {[](handler&) {}}); });
+  refused("has only 1", [&] { alternatives(graph, {clear}).set_active_index(1); });
+  refused("another graph", [&] { graph.add(alternatives(other, {clear})); });
+  refused("different dependencies", [&] {
+    other.add(alternatives(other, {fill_buffer, [&](handler& group) { group.fill(values, 0, 1); }}));
+  });
+  CHECK(other.get_nodes().size() == 1);
+
+  replay(executable);
+  CHECK(values[0] == 1);
+}
