@@ -45,8 +45,7 @@ struct buffer_view {
   // Failures go to the queue that used the buffer last.
   void finish(const sched::ticket_list& accesses, bool is_shared) const noexcept {
     try {
-      for (const sched::ticket_ref& access : accesses)
-        if (!access->is_pending() || !sched::parking::is_held_here(*access)) access->wait();
+      for (const sched::ticket_ref& access : accesses) access->wait();
       if (!has_destination() || !(storage->replicas.was_written() || write_back.value_or(false))) return;
       std::optional<sched::host_hold> hold;
       if (is_shared) hold.emplace(storage, false, true);
@@ -83,8 +82,11 @@ public:
     if (parent_ != nullptr && !view_.has_destination()) return;
 
     sched::ticket_list accesses = view_.storage->unfinished_accesses();
-    const bool must_wait = (user_has_memory || view_.has_destination()) && !sched::parking::is_destroying_work();
-    if (must_wait || accesses.empty() || sheaf::backend::has_exited())
+    // A host task may hold the last handle. Then it cannot wait for itself, nor for what is parked behind it.
+    const auto own = std::ranges::remove_if(accesses, [](const auto& each) { return sched::parking::is_held_here(*each); });
+    accesses.erase(own.begin(), own.end());
+    const bool can_wait = !sched::parking::is_destroying_work() || std::ranges::none_of(accesses, &sched::ticket::is_pending);
+    if (((user_has_memory || view_.has_destination()) && can_wait) || accesses.empty() || sheaf::backend::has_exited())
       view_.finish(accesses, parent_ != nullptr);
     else
       sched::parking::park(sched::ticket::make(nullptr), std::move(accesses),

@@ -1,8 +1,7 @@
 #include <sycl/device.hpp>
 #include <sycl/event.hpp>
 
-#include "sched/async_errors.hpp"
-#include "sched/ticket.hpp"
+#include "sched/stream.hpp"
 #include "support/error.hpp"
 
 namespace sycl {
@@ -22,6 +21,15 @@ ticket& profiled_ticket(ticket* of) {
 void wait_for_each(detail::event_view events) {
   for (const event& each : events)
     if (ticket* awaited = detail::impl_of(each)) awaited->wait();
+  async_errors::throw_unhandled_fault();
+}
+
+// What the events depended on may have failed on other streams.
+void wait_and_deliver(detail::event_view events) {
+  wait_for_each(events);
+  sheaf::sched::stream::poll_all();
+  async_errors::throw_unhandled_fault();
+  async_errors::deliver_all();
 }
 
 } // namespace
@@ -53,25 +61,10 @@ std::vector<event> event::get_wait_list() const {
   return events;
 }
 
-void event::wait() const {
-  wait_for_each(*this);
-  async_errors::throw_unhandled_fault();
-}
-
-void event::wait(const std::vector<event>& events) {
-  wait_for_each(events);
-  async_errors::throw_unhandled_fault();
-}
-
-void event::wait_and_throw() const {
-  wait();
-  async_errors::deliver_all();
-}
-
-void event::wait_and_throw(const std::vector<event>& events) {
-  wait(events);
-  async_errors::deliver_all();
-}
+void event::wait() const { wait_for_each(*this); }
+void event::wait(const std::vector<event>& events) { wait_for_each(events); }
+void event::wait_and_throw() const { wait_and_deliver(*this); }
+void event::wait_and_throw(const std::vector<event>& events) { wait_and_deliver(events); }
 
 info::event_command_status event::answer(info::event::command_execution_status) const {
   if (impl_ == nullptr || impl_->poll()) return info::event_command_status::complete;

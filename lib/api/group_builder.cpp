@@ -78,6 +78,7 @@ sched::requirement& group_builder::require(const accessor_fields& access) {
     fail(errc::invalid, "a sub-buffer must start at a multiple of {} bytes (info::device::mem_base_addr_align)",
          backend::base_alignment);
   memory::replica& replica = target.replicas.locate(access.on_host || runs_on_host() ? nullptr : &device_);
+  buffers_.push_back(target.owner.lock());
   return group_.requirements.emplace_back(sched::requirement{
       target.shared_from_this(), &replica, access.id, access.writes, !(access.discards && access.covers_buffer), nullptr});
 }

@@ -91,6 +91,8 @@ private:
   backend::device& device_;
   const std::shared_ptr<backend::context>& context_;
   sycl::handler handler_{*this};
+  // A buffer that ends inside the command-group function must still wait for the command.
+  boost::container::small_vector<std::shared_ptr<void>, sched::requirement_list::static_capacity> buffers_;
   sched::command_group group_;
   group_builder* outer_; // a command-group function may submit to another queue
 

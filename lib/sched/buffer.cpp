@@ -65,7 +65,7 @@ host_hold::host_hold(std::shared_ptr<buffer> target, bool writes, bool needs_con
   buffer::order(own_, access, earlier_, nullptr);
   try {
     for (const ticket_ref& earlier : earlier_)
-      if (!earlier->is_pending() || !parking::is_held_here(*earlier)) earlier->wait();
+      if (!parking::is_held_here(*earlier)) earlier->wait();
     async_errors::throw_unhandled_fault();
     if (needs_contents) target_->replicas.make_current(host);
   } catch (...) {

@@ -168,6 +168,7 @@ bool parking::is_held(const ticket& candidate) {
 }
 
 bool parking::is_held_here(const ticket& candidate) {
+  if (!candidate.is_pending()) return false;
   const std::scoped_lock lock(parking_lot::get().mutex);
   return candidate.holder_ == std::this_thread::get_id();
 }

@@ -113,16 +113,22 @@ ticket_ref stream::follow_native_event(backend::device& device, void* native, co
   return followed;
 }
 
-void stream::finish_all(const backend::plugin* plugin) {
+boost::container::small_vector<stream*, 16> stream::busy_streams() {
   boost::container::small_vector<stream*, 16> busy;
-  {
-    stream_pool& pool = stream_pool::get();
-    const std::scoped_lock lock(pool.mutex);
-    for (stream* each : pool.streams)
-      if ((plugin == nullptr || &each->device_.plugin() == plugin) && (each->exposed_ || !each->is_idle()))
-        busy.push_back(each);
-  }
-  for (stream* each : busy) each->finish(true);
+  stream_pool& pool = stream_pool::get();
+  const std::scoped_lock lock(pool.mutex);
+  for (stream* each : pool.streams)
+    if (each->exposed_ || !each->is_idle()) busy.push_back(each);
+  return busy;
+}
+
+void stream::finish_all(const backend::plugin* plugin) {
+  for (stream* each : busy_streams())
+    if (plugin == nullptr || &each->device_.plugin() == plugin) each->finish(true);
+}
+
+void stream::poll_all() {
+  for (stream* each : busy_streams()) each->finish(false);
 }
 
 void stream::issue(ticket& own, command_group& group) {

@@ -24,6 +24,8 @@ public:
 
   // Waits for all that has been issued to the devices of `plugin`, or of every plugin.
   static void finish_all(const backend::plugin* plugin = nullptr);
+  // Collects the faults of every stream that has come to its end.
+  static void poll_all();
 
   backend::device& device() const noexcept { return device_; }
   unsigned number() const noexcept { return number_; }
@@ -55,6 +57,8 @@ public:
 
 private:
   stream(backend::device& device, const abi::stream_options& options, unsigned number);
+
+  static boost::container::small_vector<stream*, 16> busy_streams();
 
   void submit(ticket& own, command_group& group);
   void bind_scratch(command_group& group);

@@ -93,6 +93,24 @@ TEST_CASE("a buffer writes back where its constructor and settings say") {
     CHECK(appended == after);
     CHECK(shared[3] == 4);
   }
+  SECTION("made inside the command group") {
+    queue.submit([&](sycl::handler& group) {
+      sycl::buffer inner{data};
+      group.fill(inner.get_access(group), 3);
+    });
+    CHECK(data == std::vector(4, 3));
+  }
+  SECTION("last held by a host task that writes it") {
+    test::gate gate(queue);
+    queue.submit([&](sycl::handler& group) {
+      sycl::buffer inner{data};
+      inner.set_final_data(elsewhere.data());
+      group.host_task([inner, values = inner.get_access(group)] { values[0] = 9; });
+    });
+    gate.open();
+    queue.wait();
+    CHECK(elsewhere == std::vector{9, 1, 2, 3});
+  }
   SECTION("a shared pointer") {
     const std::shared_ptr<int[]> shared(new int[1]{5});
     use({shared, 1});

@@ -14,6 +14,7 @@ struct no_init : detail::property_base<detail::property_id::accessor_no_init> {}
 } // namespace property
 
 inline constexpr property::no_init no_init{};
+inline constexpr property::no_init noinit{}; // the provisional specification's name
 
 namespace detail {
 
