@@ -49,3 +49,16 @@ if(SHEAF_NVCC AND SHEAF_CUDART AND SHEAF_TEST_GPU_ARCHS)
                          LIBRARIES bench_common bench_harness ${SHEAF_CUDART} ${CMAKE_DL_LIBS} rt OPTIONS -O2)
   sheaf_register(bench KIND bench DEVICES cuda COMMAND bench_gpu)
 endif()
+
+sheaf_add_sycl_program(kernel_library MODULE SOURCES many_kernels.cpp OPTIONS -O2 -DKERNELS=1)
+add_executable(bench_programs programs_main.cpp)
+target_link_libraries(bench_programs PRIVATE bench_harness sheaf ${CMAKE_DL_LIBS})
+add_dependencies(bench_programs kernel_library)
+sheaf_register(bench_programs KIND bench DEVICES cpu cuda
+               COMMAND bench_programs ../bin/sheaf++ ${CMAKE_CURRENT_SOURCE_DIR}/many_kernels.cpp)
+# These take minutes to compile, so only `./dev bench` builds them.
+foreach(count 1 200 2000)
+  sheaf_add_sycl_program(kernels_${count} SOURCES many_kernels.cpp OPTIONS -O2 -g0 -DKERNELS=${count})
+  set_property(TARGET kernels_${count} PROPERTY EXCLUDE_FROM_ALL ON)
+  add_dependencies(benchmarks kernels_${count})
+endforeach()

@@ -2,8 +2,6 @@
 // standard headers which every SYCL program includes.
 #include "harness.hpp"
 
-#include <spawn.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include <cstdio>
@@ -29,16 +27,6 @@ std::string standard_headers() {
   return source + "int main() {}\n";
 }
 
-bool succeeds(std::vector<std::string> command) {
-  std::vector<char*> words;
-  for (std::string& word : command) words.push_back(word.data());
-  words.push_back(nullptr);
-  pid_t child = 0;
-  int status = -1;
-  if (posix_spawn(&child, words[0], nullptr, nullptr, words.data(), environ) == 0) waitpid(child, &status, 0);
-  return status == 0;
-}
-
 } // namespace
 
 int main(int argc, char** argv) {
@@ -55,7 +43,7 @@ int main(int argc, char** argv) {
   const auto compiling = [&](const char* name, const std::string& source, std::vector<std::string> command) {
     std::ofstream{folder / name} << source;
     command.insert(command.end(), {"-std=c++17", "-O2", "-c", folder / name, "-o", folder / "out.o"});
-    return bench::batch_of(1, [&all_compiled, command] { all_compiled &= succeeds(command); }, [] {});
+    return bench::batch_of(1, [&all_compiled, command] { all_compiled &= bench::succeeds(command); }, [] {});
   };
   table.compare("compile/one kernel", 2.5, compiling("hello.cpp", one_kernel, {argv[1], argv[3]}),
                 {{"the standard headers", compiling("headers.cpp", standard_headers(), {argv[2]})}},

@@ -1,5 +1,7 @@
 #include "harness.hpp"
 
+#include <spawn.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -134,6 +136,16 @@ int report::finish() const {
   }
   return std::all_of(rows_.begin(), rows_.end(), [](const row& measured) { return measured.is_correct; }) ? 0
                                                                                                           : 1;
+}
+
+bool succeeds(std::vector<std::string> command) {
+  std::vector<char*> words;
+  for (std::string& word : command) words.push_back(word.data());
+  words.push_back(nullptr);
+  pid_t child = 0;
+  int status = -1;
+  if (posix_spawn(&child, words[0], nullptr, nullptr, words.data(), environ) == 0) waitpid(child, &status, 0);
+  return status == 0;
 }
 
 double resident_bytes() {

@@ -72,6 +72,9 @@ private:
   std::vector<row> rows_;
 };
 
+// Runs a program, given by its path, to its end.
+bool succeeds(std::vector<std::string> command);
+
 double resident_bytes();
 
 } // namespace bench

@@ -1,0 +1,42 @@
+// A program, or a library, with KERNELS different kernels, of which it launches one.
+#include <sycl/sycl.hpp>
+
+namespace {
+
+sycl::ext::oneapi::experimental::device_global<int[1 << 16]> ballast;
+
+template <int Number> struct store_number {
+  void operator()(sycl::id<1> index) const { out[index] = Number + ballast[index]; }
+  int* out;
+};
+
+template <int Number> void submit_number(sycl::queue& queue, int* out) {
+  queue.submit([&](sycl::handler& group) { group.parallel_for(1, store_number<Number>{out}); });
+}
+
+template <int... Numbers>
+void submit_chosen(sycl::queue& queue, int* out, int chosen, std::integer_sequence<int, Numbers...>) {
+  static constexpr void (*submitters[])(sycl::queue&, int*) = {submit_number<Numbers>...};
+  submitters[chosen](queue, out);
+}
+
+} // namespace
+
+// True if the result is right.
+extern "C" bool run_one_kernel(sycl::queue& queue) {
+  const volatile int chosen = KERNELS / 2;
+  int* out = sycl::malloc_host<int>(1, queue);
+  *out = -1;
+  submit_chosen(queue, out, chosen, std::make_integer_sequence<int, KERNELS>());
+  queue.wait();
+  const bool is_right = *out == chosen;
+  sycl::free(out, queue);
+  return is_right;
+}
+
+// With an argument it only starts, which is when kernels are registered.
+int main(int argc, char** /*argv*/) {
+  if (argc > 1) return 0;
+  sycl::queue queue;
+  return run_one_kernel(queue) ? 0 : 1;
+}

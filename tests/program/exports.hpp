@@ -1,0 +1,13 @@
+// What the shared library libprogram_exports.so offers to device code.
+#pragma once
+
+#include <sycl/sycl.hpp>
+
+inline constexpr sycl::specialization_id<int> scale{10};
+inline constexpr sycl::specialization_id<double> shift{0.5};
+
+extern sycl::ext::oneapi::experimental::device_global<int> shared_counter;
+
+SYCL_EXTERNAL int add_to_counter(int amount);
+SYCL_EXTERNAL int cube(int value);
+SYCL_EXTERNAL double scale_and_shift(int value, sycl::kernel_handler constants);

@@ -1,0 +1,305 @@
+// Device code in archives, shared libraries and libraries that come and go.
+#include "exports.hpp"
+#include "library.hpp"
+#include "two_files.hpp"
+
+#include "support/modes.hpp"
+#include "support/plugin_probe.hpp"
+
+#include "container/bytes.hpp"
+#include "container/reader.hpp"
+#include "container/writer.hpp"
+
+#include "../container/read_anything.hpp"
+
+#include <thread>
+
+using sycl::errc;
+using test::check_error;
+using test::library;
+using test::result_of;
+using probe = test::plugin_probe;
+namespace container = sheaf::container;
+
+// No library that the program links has it, so it is left to those that are opened later.
+extern "C" SYCL_EXTERNAL [[gnu::weak]] int library_value();
+
+namespace {
+
+struct file_local {
+  void operator()() const { *result = 1; }
+  int* result;
+};
+
+// This file is linked before the archive, so its constructors run before those of archived.cpp.
+const int from_global_constructor = result_of(archived::submit_anonymous);
+
+std::size_t images_read() { return probe::calls<&probe::table::create_program>(); }
+
+template <class Edit> library with_parts(const std::string& variant, Edit edit) {
+  return library::edited(variant, [&](std::string& bytes) {
+    container::unit unit = *container::unit_reader::open(bytes)->read_all();
+    for (container::part& part : unit.parts) edit(part);
+    bytes = container::write_unit(unit, std::nullopt);
+  });
+}
+
+// Calls `edit(part)` with the stored part that holds the kernel of store().
+template <class Edit> library with_damaged_store(const std::string& variant, Edit edit) {
+  return library::edited(variant, [&](std::string& bytes) {
+    auto reader = container::unit_reader::open(bytes);
+    const auto found =
+        reader->find(sheaf::abi::name_kind::kernel, "_ZN4sycl6detail11kernel_nameI11store_valueEEvv");
+    REQUIRE(found.size() == 1);
+    edit(bytes, *reader->read_part(found.front()));
+  });
+}
+
+// What the library "split" has for the device under test, the best first.
+std::vector<std::string> expected_ranking() {
+  if (test::device().is_gpu()) {
+    if (test::device().get_info<sycl::info::device::version>() != "9.0") return {};
+    return {"sm_90 compiled", "sm_90 ptx", "sm_80 ptx"};
+  }
+  std::vector<std::string> ranking{"x86-64 compiled"};
+  if (__builtin_cpu_supports("avx2")) ranking.insert(ranking.begin(), "x86-64-v3 compiled");
+  if (__builtin_cpu_supports("avx512vl")) ranking.insert(ranking.begin(), "x86-64-v4 compiled");
+  return ranking;
+}
+
+std::string label_of(const container::image& image) {
+  return image.architecture + (image.format == sheaf::abi::image_format::ptx ? " ptx" : " compiled");
+}
+
+void spoil(container::image& image) { image.bytes = std::string("this is not code") + '\0'; }
+
+} // namespace
+
+static void submit_from_static(sycl::queue& queue, int* result) {
+  queue.single_task([=] { *result = 1; });
+}
+
+TEST_CASE("a kernel in an archive runs from another file's global constructor") {
+  CHECK(from_global_constructor == 2);
+}
+
+TEST_CASE("file-local kernels with the same name each run their own code") {
+  CHECK(result_of([](sycl::queue& queue, int* result) { queue.single_task(file_local{result}); }) == 1);
+  CHECK(result_of(archived::submit_anonymous) == 2);
+  CHECK(result_of(submit_from_static) == 1);
+  CHECK(result_of(archived::submit_static) == 2);
+}
+
+TEST_CASE("one inline kernel in two files is no clash") {
+  CHECK(result_of(submit_inline) == 7);
+  CHECK(result_of(archived::submit_inline) == 7);
+  const auto ids = sycl::get_kernel_ids();
+  CHECK(std::ranges::count_if(ids, [](const sycl::kernel_id& id) {
+          return std::string_view(id.get_name()).ends_with("inline_kernel");
+        }) == 1);
+}
+
+TEST_CASE("two kernels with one name in a module are an error that names both files") {
+  const auto here = [](sycl::queue& queue, int* result) {
+    queue.single_task<clashing_name>([=] { *result = 1; });
+  };
+  for (const char* file : {"modules.cpp", "archived.cpp"}) {
+    check_error(errc::invalid, file, [&] { result_of(here); });
+    check_error(errc::invalid, file, [] { result_of(archived::submit_clashing); });
+    check_error(errc::invalid, file, [] { sycl::get_kernel_id<clashing_name>(); });
+  }
+}
+
+TEST_CASE("libraries with the same kernel names each run their own code, however they were built") {
+  const int scope = GENERATE(RTLD_LOCAL, RTLD_GLOBAL);
+  std::vector<std::pair<library, int>> libraries;
+  for (const auto& [variant, value] :
+       {std::pair{"split", 1}, {"packed", 2}, {"whole", 3}, {"gnu_linked", 2}, {"lto", 4}})
+    libraries.emplace_back(library(library::path_of(variant), scope), value);
+  for (const auto& [each, value] : libraries) {
+    CHECK(each.run("store") == value);
+    CHECK(each.run("count") == value + 1);
+    check_error(errc::kernel_not_supported, "aspect::image", [&opened = each] { opened.run("need_images"); });
+    CHECK(each.run("count") == value + 2);
+  }
+}
+
+TEST_CASE("only the image of a launched kernel is loaded, once") {
+  const auto [variant, loads] =
+      GENERATE(std::pair{"split", 2U}, std::pair{"packed", 1U}, std::pair{"whole", 1U});
+  const probe counts(test::device());
+  const library opened(library::path_of(variant));
+  CHECK(probe::calls() == 0);
+
+  std::vector<std::jthread> threads;
+  for (int each = 0; each < 4; ++each) threads.emplace_back([&] { opened.run("store"); });
+  threads.clear();
+  CHECK(images_read() == 1);
+  opened.run("count");
+  CHECK(images_read() == loads);
+}
+
+TEST_CASE("closing a library waits for its work and frees what it loaded") {
+  const probe counts(test::device());
+  sycl::queue queue = test::queue();
+  auto result = test::make_shared_vector<int>(queue, 1);
+  probe::reset();
+  for (int round = 0; round < 6; ++round) {
+    const int value = 1 + (round % 2);
+    library opened(library::path_of(value == 1 ? "split" : "packed"));
+    opened["count"](queue, result.data());
+    queue.wait();
+    CHECK(result[0] == value + 1);
+    if (round >= 3)
+      queue.submit([](sycl::handler& group) {
+        group.host_task([] { std::this_thread::sleep_for(std::chrono::milliseconds(10)); });
+      });
+    opened["store_slowly"](queue, result.data());
+    opened.close();
+    CHECK(result[0] == value);
+  }
+  queue.wait_and_throw();
+  CHECK(probe::calls<&probe::table::release_program>() == images_read());
+  CHECK(probe::calls<&probe::table::deallocate>() == 6);
+}
+
+TEST_CASE("graphs, bundles and kernels of a closed library refuse to run") {
+  sycl::queue queue = test::queue();
+  auto result = test::make_shared_vector<int>(queue, 1);
+  const std::size_t kernels_before = sycl::get_kernel_ids().size();
+  library opened(library::path_of("split"));
+  const auto ids = sycl::get_kernel_ids();
+  const auto id = std::ranges::find(ids, std::string_view("store_value"), &sycl::kernel_id::get_name);
+  REQUIRE(id != ids.end());
+  const auto input = sycl::get_kernel_bundle<sycl::bundle_state::input>(queue.get_context(), {*id});
+  const sycl::kernel kernel = sycl::build(input).get_kernel(*id);
+
+  sycl::ext::oneapi::experimental::command_graph graph{queue.get_context(), queue.get_device()};
+  graph.begin_recording(queue);
+  opened["store"](queue, result.data());
+  graph.end_recording();
+  auto replay = graph.finalize();
+  queue.ext_oneapi_graph(replay);
+  opened.close();
+
+  CHECK(result[0] == 1);
+  CHECK(sycl::get_kernel_ids().size() == kernels_before);
+  check_error(errc::invalid, "closed", [&] { queue.ext_oneapi_graph(replay); });
+  check_error(errc::invalid, "closed", [&] { sycl::build(input); });
+  check_error(errc::invalid, "closed", [&] {
+    kernel.get_info<sycl::info::kernel_device_specific::work_group_size>(queue.get_device());
+  });
+}
+
+TEST_CASE("device functions link across an archive and a shared library, and share device globals") {
+  const auto mode = GENERATE(test::eager, test::recorded);
+  sycl::queue queue = test::queue();
+  auto results = test::make_shared_vector<int>(queue, 4);
+  int* const out = results.data();
+  const int start = 100;
+  queue.copy(&start, shared_counter).wait();
+  test::run(mode, queue, [&] {
+    queue.parallel_for(2,
+                       [=](sycl::id<1> index) { out[index] = cube_plus_one(static_cast<int>(index) + 2); });
+    queue.single_task([=] { out[2] = add_to_counter(5); });
+    queue.single_task([=] { shared_counter.get() *= 2; });
+    queue.copy(shared_counter, out + 3);
+  });
+  CHECK(std::vector(out, out + 4) == std::vector{9, 28, 105, 210});
+}
+
+TEST_CASE("an import is unresolved until a library defines it, and again once that is closed") {
+  const auto call = [](sycl::queue& queue, int* result) {
+    queue.single_task([=] { *result = library_value(); });
+  };
+  for (const auto& [variant, value] : {std::pair{"split", 1}, {"packed", 2}}) {
+    check_error(errc::build, "library_value", [&] { result_of(call); });
+    const library opened(library::path_of(variant));
+    CHECK(result_of(call) == value);
+  }
+}
+
+TEST_CASE("the best image is taken in any order, and the next if it fails to load") {
+  const std::vector<std::string> ranking = expected_ranking();
+  if (ranking.empty()) WARN("the ranking is known only for compute capability 9.0");
+  const std::size_t rotation = GENERATE(0, 1, 2, 3, 4, 5);
+  for (std::size_t failing = 0; failing < ranking.size(); ++failing) {
+    const library opened = with_parts("split", [&](container::part& part) {
+      std::ranges::rotate(part.images, part.images.begin() + static_cast<int>(rotation % part.images.size()));
+      if (rotation >= 3) std::ranges::reverse(part.images);
+      for (container::image& image : part.images)
+        if (label_of(image) != ranking[failing]) spoil(image);
+    });
+    const probe counts(test::device());
+    CHECK(opened.run("store") == 1);
+    CHECK(images_read() == failing + 1);
+  }
+}
+
+TEST_CASE("with no image that fits or loads, the error lists what there is") {
+  const sycl::device device = test::device();
+  SECTION("for another architecture, or a newer driver") {
+    const library opened = with_parts("split", [](container::part& part) {
+      for (container::image& image : part.images)
+        if (image.format == sheaf::abi::image_format::ptx)
+          image.isa_version = 999;
+        else
+          image.architecture = "sm_30";
+    });
+    for (const std::string& text :
+         {std::string("store_value"), device.get_info<sycl::info::device::name>(),
+          device.get_info<sycl::info::device::driver_version>(), std::string("cpu sm_30 elf")})
+      check_error(errc::kernel_not_supported, text, [&] { opened.run("store"); });
+  }
+  SECTION("that the device refuses") {
+    const library opened =
+        with_parts("split", [](container::part& part) { std::ranges::for_each(part.images, spoil); });
+    check_error(errc::build, device.is_gpu() ? "fatal" : "ELF", [&] { opened.run("store"); });
+  }
+}
+
+TEST_CASE("damaged device code is refused, and other kernels go on working") {
+  SECTION("images") {
+    const library opened =
+        with_damaged_store("split", [](std::string& bytes, const container::stored_part& part) {
+          for (const container::payload& each : part.payloads)
+            bytes[each.block.offset + (each.block.size / 2)] ^= 1;
+        });
+    check_error(errc::build, "the checksum of an image is wrong", [&] { opened.run("store"); });
+    CHECK(opened.run("count") == 2);
+  }
+  SECTION("an entry table") {
+    const library opened =
+        with_damaged_store("split", [](std::string& bytes, const container::stored_part& part) {
+          bytes[bytes.rfind(part.kernels.front().kernel_name)] ^= 1;
+        });
+    check_error(errc::invalid, "the checksum of an entry table is wrong", [&] { opened.run("store"); });
+    CHECK(opened.run("count") == 2);
+  }
+  SECTION("an unpacked size over the limit") {
+    const library opened =
+        with_damaged_store("packed", [](std::string& bytes, const container::stored_part& part) {
+          const std::uint64_t too_large = sheaf::abi::max_image_size + 1;
+          for (const container::payload& each : part.payloads)
+            bytes.replace(bytes.find(container::bytes_of(each.block)) + sizeof(each.block) +
+                              sizeof(each.compression),
+                          sizeof(too_large), container::bytes_of(too_large));
+          test::reseal(bytes);
+        });
+    check_error(errc::build, "the limit is 1073741824", [&] { opened.run("store"); });
+  }
+  SECTION("a newer version") {
+    const library opened = library::edited(
+        "split", [](std::string& bytes) { bytes[offsetof(sheaf::abi::container_header, version)] = 9; });
+    check_error(errc::invalid, "format version 9", [&] { opened.run("store"); });
+    CHECK_FALSE(sycl::get_kernel_ids().empty());
+  }
+  SECTION("a truncated container") {
+    const library opened = library::edited("split", [](std::string& bytes) {
+      bytes[offsetof(sheaf::abi::container_header, size) + 4] = 1;
+      test::reseal(bytes);
+    });
+    check_error(errc::invalid, "truncated", [&] { opened.run("store"); });
+  }
+  CHECK(result_of(submit_inline) == 7);
+}
