@@ -34,12 +34,6 @@ const sheaf::program::loaded_kernel& bundle_use::use(const kernel& launched, con
   use(launched.get_kernel_bundle());
   const sheaf::program::loaded_kernel& loaded = impl_of(launched)->on(*impl_of(queue_device));
   check_bundle(loaded, queue_context);
-  if (loaded.entry.kind != sheaf::abi::kernel_kind::foreign)
-    sheaf::fail(
-        errc::kernel_argument,
-        "kernel {} takes its arguments from its function object, not from set_args; launch that object, "
-        "after use_kernel_bundle",
-        loaded.name);
   return loaded;
 }
 

@@ -112,6 +112,21 @@ TEST_CASE("a bundle's specialization constants are fixed when it is compiled") {
   CHECK(three_results<pass_on>(mode, use_joined)[2] == 10.5);
 }
 
+TEST_CASE("a kernel object runs with its bundle's constants") {
+  const auto mode = GENERATE(test::eager, test::recorded);
+  sycl::queue queue = test::queue();
+  auto results = test::make_shared_vector<double>(queue, 3);
+  auto input = bundle_of<weigh, bundle_state::input>();
+  input.set_specialization_constant<scale>(7);
+  test::run(mode, queue, [&] {
+    queue.submit([&](sycl::handler& group) {
+      group.set_args(results.data());
+      group.parallel_for(sycl::range(3), sycl::build(input).get_kernel<weigh>());
+    });
+  });
+  CHECK(results[2] == 21);
+}
+
 TEST_CASE("an executable bundle is loaded ahead of its launches, and an input bundle is not") {
   sycl::queue queue = test::queue();
   const probe counts(queue.get_device());
