@@ -16,6 +16,11 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_LINK_DEPENDS_NO_SHARED ON)
 add_compile_options(-Wall -Wextra $<$<BOOL:${SHEAF_WERROR}>:-Werror>)
+if(CMAKE_UNITY_BUILD AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  add_compile_options(-Wno-subobject-linkage) # g++ takes the sources that a unity build includes for headers
+elseif(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+  string(APPEND CMAKE_CXX_FLAGS_DEBUG " -gdwarf-4") # Debian's valgrind cannot read clang's DWARF 5
+endif()
 
 # The build tree has the layout of an installation, so the programs find their parts in both.
 # $<1:...> keeps multi-configuration generators from adding a folder.

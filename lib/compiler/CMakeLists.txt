@@ -1,3 +1,7 @@
+# The plugin spends its time inside LLVM, so optimising it or adding debug data only slows the build.
+string(TOUPPER "${CMAKE_BUILD_TYPE}" build_type)
+set(CMAKE_CXX_FLAGS_${build_type} "-O0 -DNDEBUG")
+
 set(steps builtins check copy describe device_code device_library device_parse embed ir lift options pass pipeline
           scan subprocess unit_builder)
 set(cpu cpu/builtins cpu/group_loops cpu/item_loops cpu/regions cpu/target cpu/uniformity)
