@@ -52,6 +52,9 @@ bool plan::runs_alone(const work& does) const {
 plan::place plan::lower(node_index step, const work_ref& does, place_list after) {
   if (does_nothing(*does) && after.size() <= 1) return after.empty() ? place{} : after.front();
   count_kernel(*does, 1);
+  // A kernel that faults leaves its scratch space dirty. After that a GPU is lost, but the CPU goes on.
+  if (const work_ref reset = has_native_graphs() ? nullptr : scratch_.reset_before(step))
+    after = {add_command(reset, reset->resolved_command(), after)};
   if (runs_alone(*does)) {
     after = {add_lone_piece(does, after)};
   } else if (does->sequence == nullptr) {

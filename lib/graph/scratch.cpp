@@ -1,6 +1,7 @@
 #include "graph/scratch.hpp"
 
 #include "graph/usm_block.hpp"
+#include "memory/commands.hpp"
 
 #include <cstring>
 
@@ -17,7 +18,7 @@ scratch_space::scratch_space(backend::device& device, const blueprint& source)
     if (const std::size_t needed = source.steps[step].does->scratch.size; needed != 0) {
       if (own == no_slot) {
         own = static_cast<std::uint32_t>(slots_.size());
-        slots_.emplace_back();
+        slots_.push_back({.first_step = step});
       }
       slots_[own].size = std::max(slots_[own].size, needed);
     }
@@ -42,10 +43,20 @@ bool scratch_space::has_room(node_index step, const work& does) const {
 
 work_ref scratch_space::bind(node_index step, const work_ref& does) const {
   if (does->scratch.size == 0) return does;
-  const void* address = static_cast<std::byte*>(memory_.get()) + slots_[slot_of_step_[step]].offset;
+  const void* address = address_of(slots_[slot_of_step_[step]]);
   auto bound = std::make_shared<work>(*does);
   std::memcpy(bound->bytes.data() + does->scratch.offset, static_cast<const void*>(&address), sizeof address);
   return bound;
+}
+
+work_ref scratch_space::reset_before(node_index step) const {
+  if (slot_of_step_[step] == no_slot || slots_[slot_of_step_[step]].first_step != step) return nullptr;
+  auto reset = std::make_shared<work>();
+  reset->bytes = {std::byte{0}};
+  reset->command = memory::fill_region(
+      memory::bytes_at(address_of(slots_[slot_of_step_[step]]), sched::scratch_request::zeroed_size), nullptr,
+      1);
+  return reset;
 }
 
 } // namespace sheaf::graph

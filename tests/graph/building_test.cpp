@@ -1,8 +1,7 @@
 // The nodes and edges that recording and adding give, and what they refuse.
 #include "fixture.hpp"
+#include "support/files.hpp"
 
-#include <chrono>
-#include <fstream>
 #include <thread>
 #include <unordered_set>
 
@@ -202,8 +201,7 @@ TEST_CASE_METHOD(graph_fixture, "print_graph writes DOT with readable names") {
   graph.add([&](handler& group) { group.memset(values, 0, 12); }, depends_on(first));
   const std::string path = "/tmp/sheaf_graph_" + std::to_string(::getpid()) + ".dot";
   graph.print_graph(path, true);
-  std::string text;
-  std::getline(std::ifstream(path), text, '\0');
+  const std::string text = test::read_file(path);
   ::unlink(path.c_str());
   for (const char* part :
        {"digraph dot {", "0: kernel\\n", "quoted_name<", "3 x 5 items", "12 bytes", "n0 -> n1;\n}"})
@@ -238,6 +236,7 @@ TEST_CASE_METHOD(graph_fixture, "threads may record to one graph and replay one 
 TEST_CASE_METHOD(graph_fixture, "large graphs of any shape build, run and go") {
   const auto increment = [cell = values](handler& group) { group.single_task([=] { ++*cell; }); };
   int expected = 0;
+  std::optional<graphs::command_graph<graphs::graph_state::executable>> executable;
   SECTION("a chain, at under 1 KiB a node") {
     expected = 100'000;
     const auto heap_in_use = [] { return ::mallinfo2().uordblks + ::mallinfo2().hblkhd; };
@@ -247,7 +246,7 @@ TEST_CASE_METHOD(graph_fixture, "large graphs of any shape build, run and go") {
       for (int i = 1; i < expected; ++i) queue.submit(increment);
     });
     CHECK(heap_in_use() <= before + std::size_t{1024} * expected);
-    const auto executable = graph.finalize();
+    executable = graph.finalize();
     if (queue.get_device().is_cpu())
       CHECK(heap_in_use() <= before + std::size_t{1024} * expected); // a driver has its own needs
   }
@@ -274,6 +273,6 @@ TEST_CASE_METHOD(graph_fixture, "large graphs of any shape build, run and go") {
     });
     CHECK(graph.get_nodes().back().get_predecessors().size() == 1);
   }
-  replay(graph.finalize());
+  replay(executable ? *executable : graph.finalize());
   CHECK(values[0] == expected);
 }

@@ -106,6 +106,24 @@ TEST_CASE_METHOD(graph_fixture, "reductions and specialization constants replay,
   CHECK(std::vector(values, values + 4) == std::vector{300'000, 600'000, 900'000, 1'200'000});
 }
 
+TEST_CASE_METHOD(graph_fixture, "on the CPU, a reduction is right again after a replay that faulted") {
+  if (!queue.get_device().is_cpu()) return; // a fault takes a GPU away for good
+  graph.add([&](handler& group) {
+    group.parallel_for(
+        100'000, sycl::reduction(values, sycl::plus<>(), sycl::property::reduction::initialize_to_identity{}),
+        [faults = values + 1](sycl::id<1> i, auto& sum) {
+          if (*faults != 0 && i == 99'999) __builtin_trap();
+          sum += 1;
+        });
+  });
+  const auto executable = graph.finalize();
+  values[1] = 1;
+  CHECK_THROWS_AS(replay(executable), sycl::exception);
+  values[1] = 0;
+  replay(executable);
+  CHECK(values[0] == 100'000);
+}
+
 TEST_CASE_METHOD(graph_fixture, "a stream prints at each replay") {
   graph.add([&](handler& group) {
     const sycl::stream out(256, 64, group);
