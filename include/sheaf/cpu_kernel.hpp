@@ -38,6 +38,7 @@ struct cpu_item {
 //   const cpu_item* __sheaf_cpu_item()      the running item, unchanged for as long as it lives
 //   void __sheaf_cpu_group_barrier()        items that have returned count as arrived
 //   void __sheaf_cpu_sub_group_barrier()    so do lanes that wait at a group barrier
+//   void __sheaf_cpu_lane_step()            the other lanes run up to their next step or barrier
 //   uint32_t __sheaf_cpu_address_space(const void*)     0 global, 1 local, 2 private
 //   void __sheaf_cpu_fault(const char* assertion, const char* file, uint32_t line, const char* function)
 //       abandons the launch and does not return; `assertion` is null for a trap

@@ -11,6 +11,7 @@
 #include <cstring>
 #include <mutex>
 #include <optional>
+#include <utility>
 
 // For functions that run on the kernel stack, whose frames are copied or dropped at will.
 #ifdef __clang__
@@ -22,7 +23,14 @@
 namespace sheaf::plugin::cpu {
 namespace {
 
-enum class item_state : std::uint8_t { fresh, at_sub_group_barrier, at_group_barrier, finished, faulted };
+enum class item_state : std::uint8_t {
+  fresh,
+  at_lane_step,
+  at_sub_group_barrier,
+  at_group_barrier,
+  finished,
+  faulted
+};
 
 struct thread_memory {
   std::byte guard[64 * mebibyte]; // wide, since a large frame steps over a narrow one
@@ -216,14 +224,17 @@ private:
   // Runs the lanes until each has returned or waits at a group barrier; true if any waits.
   bool run_sub_group(const kernel_call& call, std::span<fiber> lanes) {
     bool at_group_barrier = false;
-    for (bool is_first_pass = true, again = true; again; is_first_pass = false) {
-      again = false;
+    bool at_sub_group_barrier = true;
+    bool at_lane_step = false;
+    for (bool is_first_pass = true; at_lane_step || at_sub_group_barrier; is_first_pass = false) {
+      // A lane that is between steps has yet to reach the barrier at which others wait.
+      const item_state due = at_lane_step ? item_state::at_lane_step : item_state::at_sub_group_barrier;
+      if (!std::exchange(at_lane_step, false)) at_sub_group_barrier = false;
       for (fiber& lane : lanes) {
-        if (is_first_pass ? lane.state == item_state::finished
-                          : lane.state != item_state::at_sub_group_barrier)
-          continue;
+        if (is_first_pass ? lane.state == item_state::finished : lane.state != due) continue;
         give_turn(call, lane);
-        again |= lane.state == item_state::at_sub_group_barrier;
+        at_lane_step |= lane.state == item_state::at_lane_step;
+        at_sub_group_barrier |= lane.state == item_state::at_sub_group_barrier;
         at_group_barrier |= lane.state == item_state::at_group_barrier;
       }
     }
@@ -266,6 +277,7 @@ void* find_service(std::string_view name) {
   if (name == "__sheaf_cpu_group_barrier") return address(barrier_service<item_state::at_group_barrier>);
   if (name == "__sheaf_cpu_sub_group_barrier")
     return address(barrier_service<item_state::at_sub_group_barrier>);
+  if (name == "__sheaf_cpu_lane_step") return address(barrier_service<item_state::at_lane_step>);
   if (name == "__sheaf_cpu_address_space") return address(address_space_service);
   if (name == "__sheaf_cpu_fault") return address(fault_service);
   return nullptr;

@@ -213,3 +213,14 @@ TEST_CASE("a short range kernel is right at every size around a multiple of its 
   CHECK(wrong == 0);
   CHECK(host[size] == 1);
 }
+
+TEST_CASE("the lanes of a sub-group keep step over volatile local memory") {
+  const auto kernel = [](auto item, int id, int /*size*/, volatile int* shared) {
+    shared[id] = id;
+    sycl::group_barrier(item.get_group());
+    if (id < 16)
+      for (int distance = 16; distance > 0; distance /= 2) shared[id] = shared[id] + shared[id + distance];
+    return sycl::group_broadcast(item.get_sub_group(), id == 0 ? int(shared[0]) : 0);
+  };
+  check_groups(sycl::range{64}, kernel, [](int id, int, int) { return id < 32 ? 31 * 32 / 2 : 0; });
+}

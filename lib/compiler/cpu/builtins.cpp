@@ -1,6 +1,7 @@
 #include "compiler/builtins.hpp"
 #include "compiler/cpu/lower.hpp"
 
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/MDBuilder.h>
 
 namespace sheaf::compiler::cpu {
@@ -9,6 +10,8 @@ using namespace llvm;
 using abi::cpu_work;
 
 namespace {
+
+constexpr StringLiteral lane_step = "__sheaf_cpu_lane_step";
 
 Value* pure_call(builder& build, StringRef name, Type* result, ArrayRef<Value*> arguments = {}) {
   CallInst* call = call_by_name(build, name, result, arguments);
@@ -95,6 +98,20 @@ void lower_collectives(Module& module) {
   });
 }
 
+// Code ported from CUDA shares volatile local memory within a sub-group and counts on the lanes keeping step.
+void keep_lanes_in_step(Module& module) {
+  const auto is_local = [](const Value* object) {
+    return is_contained({builtin::local_memory, builtin::static_local_memory}, callee_name(*object));
+  };
+  for (Instruction* access : all_instructions(module)) {
+    if (!isa<LoadInst, StoreInst>(access) || !access->isVolatile()) continue;
+    SmallVector<const Value*> objects;
+    getUnderlyingObjects(getLoadStorePointerOperand(access), objects, nullptr, 0);
+    builder build(access);
+    if (any_of(objects, is_local)) barrier(build, lane_step);
+  }
+}
+
 void lower_memory(Module& module) {
   for (const StringRef marker : {builtin::scoped, builtin::read_only})
     replace_calls(module, marker, [](builder&, CallInst& call) { return call.getArgOperand(0); });
@@ -163,7 +180,7 @@ Value* linear_local_id(builder& build) {
 
 bool is_barrier(const Instruction& instruction) {
   const StringRef callee = callee_name(instruction);
-  return callee == builtin::group_barrier || callee == builtin::sub_group_barrier;
+  return callee == builtin::group_barrier || callee == builtin::sub_group_barrier || callee == lane_step;
 }
 
 std::uint32_t lay_out_static_local_memory(Function& kernel) {
@@ -182,6 +199,7 @@ void lower_builtins(Module& module) {
   inline_portable_maths(module);
   lower_positions(module);
   lower_collectives(module);
+  keep_lanes_in_step(module);
   lower_memory(module);
   lower_faults(module);
 }
