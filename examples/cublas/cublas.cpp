@@ -27,7 +27,8 @@ int main() {
   check(cublasCreate(&blas));
 
   // A lower triangle of ones, by columns as cuBLAS has it.
-  queue.parallel_for(sycl::range{n, n}, [=](sycl::item<2> at) { a[at.get_linear_id()] = at[1] >= at[0] ? 1 : 0; });
+  queue.parallel_for(sycl::range{n, n},
+                     [=](sycl::item<2> at) { a[at.get_linear_id()] = at[1] >= at[0] ? 1 : 0; });
 
   queue.submit([&](sycl::handler& handler) {
     handler.ext_codeplay_enqueue_native_command([=](const sycl::interop_handle& native) {
@@ -46,7 +47,8 @@ int main() {
   queue.wait_and_throw();
 
   const bool passed = *wrong == 0;
-  std::cout << (passed ? "PASS" : "FAIL") << " on " << queue.get_device().get_info<sycl::info::device::name>() << '\n';
+  std::cout << (passed ? "PASS" : "FAIL") << " on " << queue.get_device().get_info<sycl::info::device::name>()
+            << '\n';
   check(cublasDestroy(blas));
   for (void* memory : std::initializer_list<void*>{a, product, wrong}) sycl::free(memory, queue);
   return passed ? 0 : 1;

@@ -16,7 +16,9 @@ template <int Dimensions> struct buffer_storage {
   void* first() const noexcept { return core.data; }
   range<Dimensions> extent() const noexcept { return accessed; }
   range<Dimensions> array() const noexcept { return whole; }
-  element_box box(std::size_t element_size) const { return element_box::of(element_size, whole, accessed, offset); }
+  element_box box(std::size_t element_size) const {
+    return element_box::of(element_size, whole, accessed, offset);
+  }
 
   accessor_core core;
   range<Dimensions> whole, accessed;
@@ -35,10 +37,11 @@ template <access_mode Mode, target Target> struct matching_tag {
 
 template <class Derived, class DataT, int Dimensions, access_mode Mode, target Target>
 class buffer_accessor
-    : public accessor_base<
-          Derived, element_traits<DataT, Mode, access::address_space::global_space>, Dimensions,
-          std::conditional_t<Target == target::host_buffer, held_buffer_storage<stored_dimensions(Dimensions)>,
-                             buffer_storage<stored_dimensions(Dimensions)>>> {
+    : public accessor_base<Derived, element_traits<DataT, Mode, access::address_space::global_space>,
+                           Dimensions,
+                           std::conditional_t<Target == target::host_buffer,
+                                              held_buffer_storage<stored_dimensions(Dimensions)>,
+                                              buffer_storage<stored_dimensions(Dimensions)>>> {
   static_assert(!std::is_const_v<DataT> || Mode == access_mode::read,
                 "an accessor to const elements must have access_mode::read");
   static_assert(Target != target::constant_buffer || Mode == access_mode::read,
@@ -49,7 +52,8 @@ class buffer_accessor
   using tag = matching_tag<Mode, Target>;
 
   template <class T>
-  static constexpr bool fits = std::is_same_v<const T, const DataT> && (!std::is_const_v<T> || Mode == access_mode::read);
+  static constexpr bool fits =
+      std::is_same_v<const T, const DataT> && (!std::is_const_v<T> || Mode == access_mode::read);
   template <class T> using if_whole = std::enable_if_t<fits<T>>;
   template <class T> using if_ranged = std::enable_if_t<fits<T> && Dimensions != 0>;
   template <class T> using if_whole_command = std::enable_if_t<fits<T> && Target != target::host_buffer>;
@@ -147,7 +151,8 @@ private:
     core.on_host = Target == target::host_task || Target == target::host_buffer;
     core.is_placeholder = group == nullptr && Target != target::host_buffer;
     core.no_init = properties.has_property<property::no_init>();
-    core.discards = core.no_init || Mode == access_mode::discard_write || Mode == access_mode::discard_read_write;
+    core.discards =
+        core.no_init || Mode == access_mode::discard_write || Mode == access_mode::discard_read_write;
     core.attach(*impl_of(source), storage.box(sizeof(DataT)));
     if constexpr (Target == target::host_buffer)
       storage.hold = core.hold_on_host(impl_of(source));
@@ -180,8 +185,8 @@ using braced_no_init = std::initializer_list<property::no_init>;
 } // namespace detail
 
 template <class DataT, int Dimensions, access_mode Mode, target Target, access::placeholder IsPlaceholder>
-class accessor : public detail::buffer_accessor<accessor<DataT, Dimensions, Mode, Target, IsPlaceholder>, DataT,
-                                                Dimensions, Mode, Target> {
+class accessor : public detail::buffer_accessor<accessor<DataT, Dimensions, Mode, Target, IsPlaceholder>,
+                                                DataT, Dimensions, Mode, Target> {
   using base = typename accessor::buffer_accessor;
   static constexpr access::address_space space = Target == target::constant_buffer
                                                      ? access::address_space::constant_space
@@ -218,8 +223,8 @@ public:
 
 template <class DataT, int Dimensions = 1,
           access_mode Mode = (std::is_const_v<DataT> ? access_mode::read : access_mode::read_write)>
-class host_accessor : public detail::buffer_accessor<host_accessor<DataT, Dimensions, Mode>, DataT, Dimensions,
-                                                     Mode, target::host_buffer> {
+class host_accessor : public detail::buffer_accessor<host_accessor<DataT, Dimensions, Mode>, DataT,
+                                                     Dimensions, Mode, target::host_buffer> {
   using base = typename host_accessor::buffer_accessor;
 
 public:
@@ -256,7 +261,8 @@ accessor(buffer<T, D, A>&, handler&, const std::size_t (&)[N], const std::size_t
 template <class T, int D, class A, class... Rest>
 host_accessor(buffer<T, D, A>&, Rest&&...) -> host_accessor<T, D, detail::tagged_mode<T, Rest...>>;
 template <class T, int D, class A, class X>
-host_accessor(buffer<T, D, A>&, X&&, detail::braced_no_init) -> host_accessor<T, D, detail::tagged_mode<T, X>>;
+host_accessor(buffer<T, D, A>&, X&&, detail::braced_no_init)
+    -> host_accessor<T, D, detail::tagged_mode<T, X>>;
 
 template <class DataT, int Dimensions, access_mode Mode, target Target, access::placeholder IsPlaceholder>
 struct is_property_of<property::no_init, accessor<DataT, Dimensions, Mode, Target, IsPlaceholder>>
@@ -268,6 +274,7 @@ struct is_property_of<property::no_init, host_accessor<DataT, Dimensions, Mode>>
 
 template <class DataT, int Dimensions, sycl::access_mode Mode, sycl::target Target,
           sycl::access::placeholder IsPlaceholder>
-struct std::hash<sycl::accessor<DataT, Dimensions, Mode, Target, IsPlaceholder>> : sycl::detail::accessor_hash {};
+struct std::hash<sycl::accessor<DataT, Dimensions, Mode, Target, IsPlaceholder>>
+    : sycl::detail::accessor_hash {};
 template <class DataT, int Dimensions, sycl::access_mode Mode>
 struct std::hash<sycl::host_accessor<DataT, Dimensions, Mode>> : sycl::detail::accessor_hash {};

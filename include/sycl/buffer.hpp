@@ -45,17 +45,20 @@ private:
   context context_;
 };
 
-template <class Iterator> using iterator_category_t = typename std::iterator_traits<Iterator>::iterator_category;
+template <class Iterator>
+using iterator_category_t = typename std::iterator_traits<Iterator>::iterator_category;
 template <class Container> using container_data_t = decltype(std::data(std::declval<Container&>()));
 template <class Allocator> using if_allocator = std::void_t<typename Allocator::value_type>;
 
 template <class T, class = void> inline constexpr bool is_smart_pointer = false;
-template <class T> inline constexpr bool is_smart_pointer<T, std::void_t<decltype(std::declval<T>().use_count())>> = true;
+template <class T>
+inline constexpr bool is_smart_pointer<T, std::void_t<decltype(std::declval<T>().use_count())>> = true;
 
 } // namespace detail
 
 namespace property::buffer {
-class use_host_ptr : public detail::property_base<detail::property_id::buffer_use_host_ptr, detail::any_buffer> {};
+class use_host_ptr
+    : public detail::property_base<detail::property_id::buffer_use_host_ptr, detail::any_buffer> {};
 class use_mutex : public detail::mutex_property<detail::property_id::buffer_use_mutex, detail::any_buffer> {
   using mutex_property::mutex_property;
 };
@@ -73,8 +76,9 @@ class use_pinned_host_memory
 } // namespace ext::oneapi::property::buffer
 
 template <class T, int Dimensions = 1, class AllocatorT = buffer_allocator<std::remove_const_t<T>>>
-class buffer : public detail::reference_type<buffer<T, Dimensions, AllocatorT>, std::shared_ptr<detail::buffer_impl>>,
-               public detail::property_interface<buffer<T, Dimensions, AllocatorT>> {
+class buffer
+    : public detail::reference_type<buffer<T, Dimensions, AllocatorT>, std::shared_ptr<detail::buffer_impl>>,
+      public detail::property_interface<buffer<T, Dimensions, AllocatorT>> {
   using element = std::remove_const_t<T>;
   // Not deduced, or deduction would take a lone property for an allocator.
   using given_allocator = std::enable_if_t<Dimensions != 0, AllocatorT>;
@@ -82,9 +86,11 @@ class buffer : public detail::reference_type<buffer<T, Dimensions, AllocatorT>, 
   using rebound = typename std::allocator_traits<AllocatorT>::template rebind_alloc<std::remove_const_t<U>>;
   template <class Container>
   using if_container =
-      std::enable_if_t<Dimensions == 1 && std::is_convertible_v<detail::container_data_t<Container>, const T*>,
+      std::enable_if_t<Dimensions == 1 &&
+                           std::is_convertible_v<detail::container_data_t<Container>, const T*>,
                        decltype(std::size(std::declval<Container&>()))>;
-  template <class Iterator> using if_iterator = std::enable_if_t<Dimensions == 1, detail::iterator_category_t<Iterator>>;
+  template <class Iterator>
+  using if_iterator = std::enable_if_t<Dimensions == 1, detail::iterator_category_t<Iterator>>;
   static constexpr access_mode default_mode = detail::tagged_mode<T>;
 
 public:
@@ -98,7 +104,8 @@ public:
   buffer(const range<Dimensions>& extent, const property_list& properties = {})
       : buffer(extent, AllocatorT(), properties) {}
 
-  buffer(T* data, const range<Dimensions>& extent, given_allocator allocator, const property_list& properties = {})
+  buffer(T* data, const range<Dimensions>& extent, given_allocator allocator,
+         const property_list& properties = {})
       : buffer(source_at(data), extent, allocator, properties) {}
   buffer(T* data, const range<Dimensions>& extent, const property_list& properties = {})
       : buffer(data, extent, AllocatorT(), properties) {}
@@ -114,17 +121,20 @@ public:
   buffer(Container& container, given_allocator allocator, const property_list& properties = {})
       : buffer(source_at(std::data(container)), std::size(container), allocator, properties) {}
   template <class Container, class = if_container<Container>>
-  buffer(Container& container, const property_list& properties = {}) : buffer(container, AllocatorT(), properties) {}
+  buffer(Container& container, const property_list& properties = {})
+      : buffer(container, AllocatorT(), properties) {}
 
   buffer(const std::shared_ptr<T>& data, const range<Dimensions>& extent, given_allocator allocator,
          const property_list& properties = {})
       : buffer(source_at(data.get(), data), extent, allocator, properties) {}
-  buffer(const std::shared_ptr<T>& data, const range<Dimensions>& extent, const property_list& properties = {})
+  buffer(const std::shared_ptr<T>& data, const range<Dimensions>& extent,
+         const property_list& properties = {})
       : buffer(data, extent, AllocatorT(), properties) {}
   buffer(const std::shared_ptr<T[]>& data, const range<Dimensions>& extent, given_allocator allocator,
          const property_list& properties = {})
       : buffer(source_at(data.get(), data), extent, allocator, properties) {}
-  buffer(const std::shared_ptr<T[]>& data, const range<Dimensions>& extent, const property_list& properties = {})
+  buffer(const std::shared_ptr<T[]>& data, const range<Dimensions>& extent,
+         const property_list& properties = {})
       : buffer(data, extent, AllocatorT(), properties) {}
 
   template <class Iterator, class Category = if_iterator<Iterator>>
@@ -135,7 +145,8 @@ public:
       : buffer(first, last, AllocatorT(), properties) {}
 
   buffer(buffer& parent, const id<Dimensions>& offset, const range<Dimensions>& extent)
-      : buffer(detail::make_sub_buffer(parent.impl_, detail::element_box::of(sizeof(T), parent.range_, extent, offset)),
+      : buffer(detail::make_sub_buffer(parent.impl_,
+                                       detail::element_box::of(sizeof(T), parent.range_, extent, offset)),
                parent.allocator_, extent) {}
 
   range<Dimensions> get_range() const { return range_; }
@@ -155,13 +166,17 @@ public:
                                                    id<Dimensions> offset = {}) {
     return {*this, group, extent, offset};
   }
-  template <access_mode Mode> accessor<T, Dimensions, Mode, target::host_buffer> get_access() { return {*this}; }
+  template <access_mode Mode> accessor<T, Dimensions, Mode, target::host_buffer> get_access() {
+    return {*this};
+  }
   template <access_mode Mode>
   accessor<T, Dimensions, Mode, target::host_buffer> get_access(range<Dimensions> extent,
                                                                 id<Dimensions> offset = {}) {
     return {*this, extent, offset};
   }
-  template <class... Arguments> auto get_access(Arguments&&... arguments) { return accessor(*this, arguments...); }
+  template <class... Arguments> auto get_access(Arguments&&... arguments) {
+    return accessor(*this, arguments...);
+  }
   template <class... Arguments> auto get_host_access(Arguments&&... arguments) {
     return host_accessor(*this, arguments...);
   }
@@ -193,12 +208,13 @@ private:
   template <class, int, class> friend class buffer;
   friend class detail::property_interface<buffer>;
 
-  buffer(std::shared_ptr<detail::buffer_impl> impl, const AllocatorT& allocator, const range<Dimensions>& extent)
+  buffer(std::shared_ptr<detail::buffer_impl> impl, const AllocatorT& allocator,
+         const range<Dimensions>& extent)
       : buffer::reference_type(std::move(impl)), range_(extent), allocator_(allocator) {}
   buffer(detail::buffer_source&& source, const range<Dimensions>& extent, const AllocatorT& allocator,
          const property_list& properties)
-      : buffer(detail::make_buffer(box_of<T>(extent), alignof(T), with_allocator(source, allocator, extent.size()),
-                                   properties),
+      : buffer(detail::make_buffer(box_of<T>(extent), alignof(T),
+                                   with_allocator(source, allocator, extent.size()), properties),
                allocator, extent) {}
 
   template <class Iterator>
@@ -211,16 +227,22 @@ private:
   template <class Iterator>
   buffer(std::input_iterator_tag, Iterator first, Iterator last, const AllocatorT& allocator,
          const property_list& properties)
-      : buffer([&](const std::vector<element>& all) { return buffer(all.begin(), all.end(), allocator, properties); }(
-            std::vector<element>(first, last))) {}
+      : buffer([&](const std::vector<element>& all) {
+          return buffer(all.begin(), all.end(), allocator, properties);
+        }(std::vector<element>(first, last))) {}
 
   template <class U, int D> static detail::element_box box_of(const range<D>& extent) {
     return detail::element_box::of(sizeof(U), extent, extent, id<D>());
   }
 
-  template <class U> static detail::buffer_source source_at(U* data, std::shared_ptr<const void> owner = nullptr) {
+  template <class U>
+  static detail::buffer_source source_at(U* data, std::shared_ptr<const void> owner = nullptr) {
     constexpr bool writable = !std::is_const_v<U> && !std::is_const_v<T>;
-    return {const_cast<std::remove_const_t<U>*>(data), writable, writable || std::is_const_v<T>, std::move(owner), {}};
+    return {const_cast<std::remove_const_t<U>*>(data),
+            writable,
+            writable || std::is_const_v<T>,
+            std::move(owner),
+            {}};
   }
 
   static detail::buffer_source with_allocator(detail::buffer_source& source, const AllocatorT& allocator,
@@ -266,9 +288,11 @@ template <class Iterator, class AllocatorT, class = detail::if_allocator<Allocat
 buffer(Iterator, Iterator, AllocatorT, const property_list& = {})
     -> buffer<typename std::iterator_traits<Iterator>::value_type, 1, AllocatorT>;
 template <class Iterator>
-buffer(Iterator, Iterator, const property_list& = {}) -> buffer<typename std::iterator_traits<Iterator>::value_type, 1>;
+buffer(Iterator, Iterator, const property_list& = {})
+    -> buffer<typename std::iterator_traits<Iterator>::value_type, 1>;
 template <class T, int Dimensions, class AllocatorT, class = detail::if_allocator<AllocatorT>>
-buffer(const T*, const range<Dimensions>&, AllocatorT, const property_list& = {}) -> buffer<T, Dimensions, AllocatorT>;
+buffer(const T*, const range<Dimensions>&, AllocatorT, const property_list& = {})
+    -> buffer<T, Dimensions, AllocatorT>;
 template <class T, int Dimensions>
 buffer(const T*, const range<Dimensions>&, const property_list& = {}) -> buffer<T, Dimensions>;
 template <class T, int Dimensions, class AllocatorT, class = detail::if_allocator<AllocatorT>>
@@ -276,12 +300,14 @@ buffer(const std::shared_ptr<T>&, const range<Dimensions>&, AllocatorT, const pr
     -> buffer<std::remove_extent_t<T>, Dimensions, AllocatorT>;
 template <class Container, class AllocatorT, class = detail::if_allocator<AllocatorT>,
           class = detail::container_data_t<Container>>
-buffer(Container&, AllocatorT, const property_list& = {}) -> buffer<typename Container::value_type, 1, AllocatorT>;
+buffer(Container&, AllocatorT, const property_list& = {})
+    -> buffer<typename Container::value_type, 1, AllocatorT>;
 template <class Container, class = detail::container_data_t<Container>>
 buffer(Container&, const property_list& = {}) -> buffer<typename Container::value_type, 1>;
 
 template <class Property, class T, int Dimensions, class AllocatorT>
-struct is_property_of<Property, buffer<T, Dimensions, AllocatorT>> : is_property_of<Property, detail::any_buffer> {};
+struct is_property_of<Property, buffer<T, Dimensions, AllocatorT>>
+    : is_property_of<Property, detail::any_buffer> {};
 
 } // namespace sycl
 

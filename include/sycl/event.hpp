@@ -54,7 +54,8 @@ public:
 
   template <class Param> detail::info_t<Param, event> get_info() const { return answer(Param{}); }
   template <class Param> typename Param::return_type get_backend_info() const { return get_info<Param>(); }
-  template <class Param> detail::info_t<Param, info::event_profiling::sheaf_profile> get_profiling_info() const {
+  template <class Param>
+  detail::info_t<Param, info::event_profiling::sheaf_profile> get_profiling_info() const {
     return answer(Param{});
   }
 
@@ -76,7 +77,8 @@ public:
   event_view() = default;
   event_view(const event& one) noexcept : first_(&one), count_(1) {}
   event_view(const std::vector<event>& list) noexcept : first_(list.data()), count_(list.size()) {}
-  event_view(const std::initializer_list<event>& list) noexcept : first_(std::data(list)), count_(list.size()) {}
+  event_view(const std::initializer_list<event>& list) noexcept
+      : first_(std::data(list)), count_(list.size()) {}
 
   const event* begin() const noexcept { return first_; }
   const event* end() const noexcept { return first_ + count_; }

@@ -105,7 +105,8 @@ public:
   void require(accessor<T, Dimensions, Mode, Target, IsPlaceholder> access) {
     if constexpr (Target != target::local) detail::accessor_access::storage(access).core.require_in(*this);
   }
-  template <class Accessor> void require(const ext::oneapi::experimental::dynamic_parameter<Accessor>& access) {
+  template <class Accessor>
+  void require(const ext::oneapi::experimental::dynamic_parameter<Accessor>& access) {
     access.sheaf_require(*this);
   }
   void depends_on(detail::event_view events);

@@ -123,11 +123,13 @@ struct image_accessor_hash {
 } // namespace detail
 
 namespace property::image {
-class use_host_ptr : public detail::property_base<detail::property_id::image_use_host_ptr, detail::any_image> {};
+class use_host_ptr
+    : public detail::property_base<detail::property_id::image_use_host_ptr, detail::any_image> {};
 class use_mutex : public detail::mutex_property<detail::property_id::image_use_mutex, detail::any_image> {
   using mutex_property::mutex_property;
 };
-class context_bound : public detail::context_property<detail::property_id::image_context_bound, detail::any_image> {
+class context_bound
+    : public detail::context_property<detail::property_id::image_context_bound, detail::any_image> {
   using context_property::context_property;
 };
 } // namespace property::image
@@ -153,22 +155,26 @@ class host_sampled_image_accessor : public detail::image_accessor_base<DataT, ac
 };
 
 template <int Dimensions = 1, class AllocatorT = image_allocator>
-class unsampled_image : public detail::image_base<unsampled_image<Dimensions, AllocatorT>, Dimensions, AllocatorT> {
+class unsampled_image
+    : public detail::image_base<unsampled_image<Dimensions, AllocatorT>, Dimensions, AllocatorT> {
 public:
   template <class... Options>
   unsampled_image(image_format format, const range<Dimensions>& size, const Options&... options)
       : unsampled_image::image_base(format, size, options...) {}
   template <class Pointer, class... Options>
-  unsampled_image(const Pointer&, image_format format, const range<Dimensions>& size, const Options&... options)
+  unsampled_image(const Pointer&, image_format format, const range<Dimensions>& size,
+                  const Options&... options)
       : unsampled_image::image_base(format, size, options...) {}
 
-  template <class DataT, access_mode Mode = detail::tagged_mode<DataT>, image_target Target = image_target::device>
+  template <class DataT, access_mode Mode = detail::tagged_mode<DataT>,
+            image_target Target = image_target::device>
   unsampled_image_accessor<DataT, Dimensions, Mode, Target> get_access(handler& group,
                                                                        const property_list& properties = {}) {
     return {*this, group, properties};
   }
   template <class DataT, access_mode Mode = detail::tagged_mode<DataT>>
-  host_unsampled_image_accessor<DataT, Dimensions, Mode> get_host_access(const property_list& properties = {}) {
+  host_unsampled_image_accessor<DataT, Dimensions, Mode>
+  get_host_access(const property_list& properties = {}) {
     return {*this, properties};
   }
 
@@ -178,7 +184,8 @@ public:
 };
 
 template <int Dimensions = 1, class AllocatorT = image_allocator>
-class sampled_image : public detail::image_base<sampled_image<Dimensions, AllocatorT>, Dimensions, AllocatorT> {
+class sampled_image
+    : public detail::image_base<sampled_image<Dimensions, AllocatorT>, Dimensions, AllocatorT> {
 public:
   template <class Pointer, class... Options>
   sampled_image(const Pointer&, image_format format, image_sampler, const range<Dimensions>& size,
@@ -186,7 +193,8 @@ public:
       : sampled_image::image_base(format, size, options...) {}
 
   template <class DataT, image_target Target = image_target::device>
-  sampled_image_accessor<DataT, Dimensions, Target> get_access(handler& group, const property_list& properties = {}) {
+  sampled_image_accessor<DataT, Dimensions, Target> get_access(handler& group,
+                                                               const property_list& properties = {}) {
     return {*this, group, properties};
   }
   template <class DataT>
@@ -199,11 +207,14 @@ template <class Property, int Dimensions, class AllocatorT>
 struct is_property_of<Property, unsampled_image<Dimensions, AllocatorT>>
     : is_property_of<Property, detail::any_image> {};
 template <class Property, int Dimensions, class AllocatorT>
-struct is_property_of<Property, sampled_image<Dimensions, AllocatorT>> : is_property_of<Property, detail::any_image> {};
+struct is_property_of<Property, sampled_image<Dimensions, AllocatorT>>
+    : is_property_of<Property, detail::any_image> {};
 template <class DataT, int Dimensions, access_mode Mode, image_target Target>
-struct is_property_of<property::no_init, unsampled_image_accessor<DataT, Dimensions, Mode, Target>> : std::true_type {};
+struct is_property_of<property::no_init, unsampled_image_accessor<DataT, Dimensions, Mode, Target>>
+    : std::true_type {};
 template <class DataT, int Dimensions, access_mode Mode>
-struct is_property_of<property::no_init, host_unsampled_image_accessor<DataT, Dimensions, Mode>> : std::true_type {};
+struct is_property_of<property::no_init, host_unsampled_image_accessor<DataT, Dimensions, Mode>>
+    : std::true_type {};
 
 } // namespace sycl
 
@@ -212,10 +223,13 @@ struct std::hash<sycl::unsampled_image<Dimensions, AllocatorT>> : sycl::detail::
 template <int Dimensions, class AllocatorT>
 struct std::hash<sycl::sampled_image<Dimensions, AllocatorT>> : sycl::detail::reference_hash {};
 template <class DataT, int Dimensions, sycl::access_mode Mode, sycl::image_target Target>
-struct std::hash<sycl::unsampled_image_accessor<DataT, Dimensions, Mode, Target>> : sycl::detail::image_accessor_hash {};
+struct std::hash<sycl::unsampled_image_accessor<DataT, Dimensions, Mode, Target>>
+    : sycl::detail::image_accessor_hash {};
 template <class DataT, int Dimensions, sycl::access_mode Mode>
-struct std::hash<sycl::host_unsampled_image_accessor<DataT, Dimensions, Mode>> : sycl::detail::image_accessor_hash {};
+struct std::hash<sycl::host_unsampled_image_accessor<DataT, Dimensions, Mode>>
+    : sycl::detail::image_accessor_hash {};
 template <class DataT, int Dimensions, sycl::image_target Target>
-struct std::hash<sycl::sampled_image_accessor<DataT, Dimensions, Target>> : sycl::detail::image_accessor_hash {};
+struct std::hash<sycl::sampled_image_accessor<DataT, Dimensions, Target>>
+    : sycl::detail::image_accessor_hash {};
 template <class DataT, int Dimensions>
 struct std::hash<sycl::host_sampled_image_accessor<DataT, Dimensions>> : sycl::detail::image_accessor_hash {};

@@ -52,15 +52,18 @@ public:
   auto get_native_mem(const accessor<DataT, Dimensions, Mode, Target, IsPlaceholder>& access) const {
     detail::require_backend(Backend, get_backend());
     const auto& storage = detail::accessor_access::storage(access);
-    DataT* origin = static_cast<DataT*>(address_of(storage.core)) - detail::linear_index(storage.offset, storage.whole);
+    DataT* origin =
+        static_cast<DataT*>(address_of(storage.core)) - detail::linear_index(storage.offset, storage.whole);
     return reinterpret_cast<backend_return_t<Backend, buffer<DataT>>>(origin);
   }
 
-  template <backend Backend = backend::ext_oneapi_cuda> backend_return_t<Backend, queue> get_native_queue() const {
+  template <backend Backend = backend::ext_oneapi_cuda>
+  backend_return_t<Backend, queue> get_native_queue() const {
     detail::require_backend(Backend, get_backend());
     return static_cast<backend_return_t<Backend, queue>>(stream());
   }
-  template <backend Backend = backend::ext_oneapi_cuda> backend_return_t<Backend, device> get_native_device() const {
+  template <backend Backend = backend::ext_oneapi_cuda>
+  backend_return_t<Backend, device> get_native_device() const {
     return get_native<Backend>(get_device());
   }
   template <backend Backend = backend::ext_oneapi_cuda>

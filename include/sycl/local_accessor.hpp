@@ -24,8 +24,8 @@ template <int Dimensions> struct local_storage {
 
 template <class Derived, class DataT, int Dimensions, access_mode Mode>
 class local_accessor_base
-    : public accessor_base<Derived, element_traits<DataT, Mode, access::address_space::local_space>, Dimensions,
-                           local_storage<stored_dimensions(Dimensions)>> {
+    : public accessor_base<Derived, element_traits<DataT, Mode, access::address_space::local_space>,
+                           Dimensions, local_storage<stored_dimensions(Dimensions)>> {
   static constexpr int rank = stored_dimensions(Dimensions);
   using base = typename local_accessor_base::accessor_base;
 
@@ -58,15 +58,16 @@ private:
     const element_box box = element_box::of(sizeof(DataT), size, size, id<rank>());
     this->storage_.core.reserve_in(group, box, alignof(DataT));
     this->storage_.core.no_init = properties.has_property<property::no_init>();
-    for (int axis = 0; axis < rank; ++axis) this->storage_.sizes[axis] = static_cast<std::uint32_t>(box.extent[axis]);
+    for (int axis = 0; axis < rank; ++axis)
+      this->storage_.sizes[axis] = static_cast<std::uint32_t>(box.extent[axis]);
   }
 };
 
 } // namespace detail
 
 template <class DataT, int Dimensions>
-class local_accessor : public detail::local_accessor_base<local_accessor<DataT, Dimensions>, DataT, Dimensions,
-                                                          access_mode::read_write> {
+class local_accessor : public detail::local_accessor_base<local_accessor<DataT, Dimensions>, DataT,
+                                                          Dimensions, access_mode::read_write> {
   using base = typename local_accessor::local_accessor_base;
 
 public:
@@ -82,8 +83,8 @@ public:
 // SYCL 1.2.1's spelling.
 template <class DataT, int Dimensions, access_mode Mode, access::placeholder IsPlaceholder>
 class accessor<DataT, Dimensions, Mode, target::local, IsPlaceholder>
-    : public detail::local_accessor_base<accessor<DataT, Dimensions, Mode, target::local, IsPlaceholder>, DataT,
-                                         Dimensions, Mode> {
+    : public detail::local_accessor_base<accessor<DataT, Dimensions, Mode, target::local, IsPlaceholder>,
+                                         DataT, Dimensions, Mode> {
   using base = typename accessor::local_accessor_base;
 
 public:

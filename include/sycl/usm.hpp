@@ -19,7 +19,8 @@ namespace detail {
 SHEAF_API void check_usm_support(usm::alloc kind, const device& target, const context& owner);
 // Null for no bytes, too many, or an alignment that cannot be had.
 SHEAF_API void* allocate_usm(std::size_t count, std::size_t element_size, std::size_t element_alignment,
-                             std::size_t alignment, usm::alloc kind, const device& target, const context& owner);
+                             std::size_t alignment, usm::alloc kind, const device& target,
+                             const context& owner);
 } // namespace detail
 
 // Waits for the work that the context's devices have been given.
@@ -33,7 +34,8 @@ template <class T = void>
 T* aligned_alloc(std::size_t alignment, std::size_t count, const device& target, const context& owner,
                  usm::alloc kind, const property_list& = {}) {
   using element = std::conditional_t<std::is_void_v<T>, char, T>;
-  return static_cast<T*>(detail::allocate_usm(count, sizeof(element), alignof(element), alignment, kind, target, owner));
+  return static_cast<T*>(
+      detail::allocate_usm(count, sizeof(element), alignof(element), alignment, kind, target, owner));
 }
 template <class T = void>
 T* aligned_alloc(std::size_t alignment, std::size_t count, const queue& owner, usm::alloc kind,
@@ -41,10 +43,12 @@ T* aligned_alloc(std::size_t alignment, std::size_t count, const queue& owner, u
   return aligned_alloc<T>(alignment, count, owner.get_device(), owner.get_context(), kind);
 }
 template <class T = void>
-T* malloc(std::size_t count, const device& target, const context& owner, usm::alloc kind, const property_list& = {}) {
+T* malloc(std::size_t count, const device& target, const context& owner, usm::alloc kind,
+          const property_list& = {}) {
   return aligned_alloc<T>(0, count, target, owner, kind);
 }
-template <class T = void> T* malloc(std::size_t count, const queue& owner, usm::alloc kind, const property_list& = {}) {
+template <class T = void>
+T* malloc(std::size_t count, const queue& owner, usm::alloc kind, const property_list& = {}) {
   return aligned_alloc<T>(0, count, owner, kind);
 }
 
@@ -54,7 +58,8 @@ T* aligned_alloc_device(std::size_t alignment, std::size_t count, const device& 
   return aligned_alloc<T>(alignment, count, target, owner, usm::alloc::device);
 }
 template <class T = void>
-T* aligned_alloc_device(std::size_t alignment, std::size_t count, const queue& owner, const property_list& = {}) {
+T* aligned_alloc_device(std::size_t alignment, std::size_t count, const queue& owner,
+                        const property_list& = {}) {
   return aligned_alloc<T>(alignment, count, owner, usm::alloc::device);
 }
 template <class T = void>
@@ -71,7 +76,8 @@ T* aligned_alloc_shared(std::size_t alignment, std::size_t count, const device& 
   return aligned_alloc<T>(alignment, count, target, owner, usm::alloc::shared);
 }
 template <class T = void>
-T* aligned_alloc_shared(std::size_t alignment, std::size_t count, const queue& owner, const property_list& = {}) {
+T* aligned_alloc_shared(std::size_t alignment, std::size_t count, const queue& owner,
+                        const property_list& = {}) {
   return aligned_alloc<T>(alignment, count, owner, usm::alloc::shared);
 }
 template <class T = void>
@@ -83,11 +89,13 @@ template <class T = void> T* malloc_shared(std::size_t count, const queue& owner
 }
 
 template <class T = void>
-T* aligned_alloc_host(std::size_t alignment, std::size_t count, const context& owner, const property_list& = {}) {
+T* aligned_alloc_host(std::size_t alignment, std::size_t count, const context& owner,
+                      const property_list& = {}) {
   return aligned_alloc<T>(alignment, count, owner.get_devices().front(), owner, usm::alloc::host);
 }
 template <class T = void>
-T* aligned_alloc_host(std::size_t alignment, std::size_t count, const queue& owner, const property_list& = {}) {
+T* aligned_alloc_host(std::size_t alignment, std::size_t count, const queue& owner,
+                      const property_list& = {}) {
   return aligned_alloc<T>(alignment, count, owner, usm::alloc::host);
 }
 template <class T = void> T* malloc_host(std::size_t count, const context& owner, const property_list& = {}) {
@@ -136,7 +144,8 @@ public:
 
   template <class U, usm::alloc OtherKind, std::size_t OtherAlignment>
   bool operator==(const usm_allocator<U, OtherKind, OtherAlignment>& other) const noexcept {
-    return Kind == OtherKind && Alignment == OtherAlignment && context_ == other.context_ && device_ == other.device_;
+    return Kind == OtherKind && Alignment == OtherAlignment && context_ == other.context_ &&
+           device_ == other.device_;
   }
   template <class U, usm::alloc OtherKind, std::size_t OtherAlignment>
   bool operator!=(const usm_allocator<U, OtherKind, OtherAlignment>& other) const noexcept {

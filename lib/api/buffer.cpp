@@ -18,8 +18,8 @@ std::size_t bytes_in(const element_box& box) {
   std::size_t size = box.element_size;
   for (const std::size_t count : box.extent)
     if (__builtin_mul_overflow(size, count, &size) || size > PTRDIFF_MAX)
-      fail(errc::memory_allocation, "{} x {} x {} elements of {} bytes are more than memory can hold", box.extent[2],
-           box.extent[1], box.extent[0], box.element_size);
+      fail(errc::memory_allocation, "{} x {} x {} elements of {} bytes are more than memory can hold",
+           box.extent[2], box.extent[1], box.extent[0], box.element_size);
   return size;
 }
 
@@ -30,7 +30,8 @@ std::size_t first_byte_of(const element_box& box) {
 void check_inside(const element_box& box, std::string_view what) {
   for (unsigned axis = 0; axis < sheaf::abi::axes; ++axis)
     if (box.extent[axis] > box.array[axis] || box.offset[axis] > box.array[axis] - box.extent[axis])
-      fail(errc::invalid, "{} of {} elements at offset {} exceeds the {} that its buffer has in that dimension", what,
+      fail(errc::invalid,
+           "{} of {} elements at offset {} exceeds the {} that its buffer has in that dimension", what,
            box.extent[axis], box.offset[axis], box.array[axis]);
 }
 
@@ -77,20 +78,25 @@ public:
   ~buffer_impl() {
     if (sheaf::backend::is_forked_child()) return;
     const buffer_source& source = view_.storage->replicas.source();
-    const bool user_has_memory = parent_ == nullptr && source.data != nullptr && source.owner.use_count() != 1;
+    const bool user_has_memory =
+        parent_ == nullptr && source.data != nullptr && source.owner.use_count() != 1;
     if (!user_has_memory && !is_redirected_) view_.destination = nullptr;
     if (parent_ != nullptr && !view_.has_destination()) return;
 
     sched::ticket_list accesses = view_.storage->unfinished_accesses();
     // A host task may hold the last handle. Then it cannot wait for itself, nor for what is parked behind it.
-    const auto own = std::ranges::remove_if(accesses, [](const auto& each) { return sched::parking::is_held_here(*each); });
+    const auto own = std::ranges::remove_if(
+        accesses, [](const auto& each) { return sched::parking::is_held_here(*each); });
     accesses.erase(own.begin(), own.end());
-    const bool can_wait = !sched::parking::is_destroying_work() || std::ranges::none_of(accesses, &sched::ticket::is_pending);
-    if (((user_has_memory || view_.has_destination()) && can_wait) || accesses.empty() || sheaf::backend::has_exited())
+    const bool can_wait =
+        !sched::parking::is_destroying_work() || std::ranges::none_of(accesses, &sched::ticket::is_pending);
+    if (((user_has_memory || view_.has_destination()) && can_wait) || accesses.empty() ||
+        sheaf::backend::has_exited())
       view_.finish(accesses, parent_ != nullptr);
     else
-      sched::parking::park(sched::ticket::make(nullptr), std::move(accesses),
-                           [view = std::move(view_), parent = std::move(parent_)] { view.finish({}, parent != nullptr); });
+      sched::parking::park(
+          sched::ticket::make(nullptr), std::move(accesses),
+          [view = std::move(view_), parent = std::move(parent_)] { view.finish({}, parent != nullptr); });
   }
 
   const std::shared_ptr<sched::buffer>& storage() const noexcept { return view_.storage; }
@@ -128,8 +134,8 @@ private:
   property_list properties_;
 };
 
-std::shared_ptr<buffer_impl> make_buffer(const element_box& whole, std::size_t alignment, buffer_source source,
-                                         const property_list& properties) {
+std::shared_ptr<buffer_impl> make_buffer(const element_box& whole, std::size_t alignment,
+                                         buffer_source source, const property_list& properties) {
   buffer_view view;
   view.size = bytes_in(whole);
   const bool writes_back = source.writable && source.data != nullptr;
@@ -137,9 +143,11 @@ std::shared_ptr<buffer_impl> make_buffer(const element_box& whole, std::size_t a
     view.destination = [home = source.data](const void* contents, std::size_t size) {
       if (contents != home) std::memcpy(home, contents, size);
     };
-  const auto storage = view.storage = std::make_shared<sched::buffer>(view.size, alignment, std::move(source));
+  const auto storage = view.storage =
+      std::make_shared<sched::buffer>(view.size, alignment, std::move(source));
   if (properties.has_property<property::buffer::context_bound>())
-    storage->bound_context = impl_of(properties.get_property<property::buffer::context_bound>().get_context());
+    storage->bound_context =
+        impl_of(properties.get_property<property::buffer::context_bound>().get_context());
   if (writes_back && properties.has_property<property::buffer::use_mutex>())
     storage->user_mutex = properties.get_property<property::buffer::use_mutex>().get_mutex_ptr();
 
@@ -148,15 +156,17 @@ std::shared_ptr<buffer_impl> make_buffer(const element_box& whole, std::size_t a
   return made;
 }
 
-std::shared_ptr<buffer_impl> make_sub_buffer(const std::shared_ptr<buffer_impl>& parent, const element_box& part) {
+std::shared_ptr<buffer_impl> make_sub_buffer(const std::shared_ptr<buffer_impl>& parent,
+                                             const element_box& part) {
   if (parent->is_sub_buffer()) fail(errc::invalid, "a sub-buffer cannot have sub-buffers");
   check_inside(part, "a sub-buffer");
   const std::size_t size = bytes_in(part);
   for (unsigned axis = 1; axis < sheaf::abi::axes && size != 0; ++axis)
     if (part.extent[axis] > 1 && !std::equal(part.extent, part.extent + axis, part.array))
-      fail(errc::invalid, "a sub-buffer must be contiguous: with several rows or slices, it needs them whole");
-  return std::make_shared<buffer_impl>(buffer_view{parent->storage(), first_byte_of(part), size, {}, {}}, parent,
-                                       parent->properties());
+      fail(errc::invalid,
+           "a sub-buffer must be contiguous: with several rows or slices, it needs them whole");
+  return std::make_shared<buffer_impl>(buffer_view{parent->storage(), first_byte_of(part), size, {}, {}},
+                                       parent, parent->properties());
 }
 
 bool is_sub_buffer(const buffer_impl& buffer) noexcept { return buffer.is_sub_buffer(); }
@@ -211,8 +221,8 @@ std::shared_ptr<void> accessor_core::hold_on_host(const std::shared_ptr<buffer_i
 void accessor_core::report_copy() { sheaf::api::group_builder::report_copy(*this); }
 
 void local_accessor_core::reserve_in(handler& group, const element_box& box, std::size_t element_alignment) {
-  offset = handler_access::builder(group).reserve_local_memory(bytes_in(box),
-                                                               std::max<std::size_t>(element_alignment, alignment));
+  offset = handler_access::builder(group).reserve_local_memory(
+      bytes_in(box), std::max<std::size_t>(element_alignment, alignment));
   id = next_accessor_id();
 }
 

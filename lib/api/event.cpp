@@ -13,8 +13,9 @@ using sheaf::sched::ticket;
 
 ticket& profiled_ticket(ticket* of) {
   if (of == nullptr || of->times() == nullptr || !of->times()->profiled)
-    sheaf::fail(errc::invalid, "the event has no profile: that needs a command that ran on a queue with "
-                               "property::queue::enable_profiling, and for a graph, enable_profiling at finalize");
+    sheaf::fail(errc::invalid,
+                "the event has no profile: that needs a command that ran on a queue with "
+                "property::queue::enable_profiling, and for a graph, enable_profiling at finalize");
   return *of;
 }
 
@@ -79,6 +80,8 @@ std::uint64_t event::answer(info::event_profiling::command_start) const {
   return profiled_ticket(impl_).start_time();
 }
 
-std::uint64_t event::answer(info::event_profiling::command_end) const { return profiled_ticket(impl_).end_time(); }
+std::uint64_t event::answer(info::event_profiling::command_end) const {
+  return profiled_ticket(impl_).end_time();
+}
 
 } // namespace sycl

@@ -26,7 +26,8 @@ template <typename Fields> Fields fields_at(const std::byte* bytes) {
 
 } // namespace
 
-group_builder::group_builder(backend::device& device, const std::shared_ptr<backend::context>& context) noexcept
+group_builder::group_builder(backend::device& device,
+                             const std::shared_ptr<backend::context>& context) noexcept
     : device_(device), context_(context), outer_(std::exchange(innermost_builder, this)) {}
 
 group_builder::~group_builder() {
@@ -34,7 +35,8 @@ group_builder::~group_builder() {
   if (destroy_body_ != nullptr) destroy_body_(bytes_.data());
 }
 
-sched::command_group& group_builder::build(sycl::detail::group_function function, sycl::detail::event_view after) {
+sched::command_group& group_builder::build(sycl::detail::group_function function,
+                                           sycl::detail::event_view after) {
   depend_on(after);
   function(handler_);
   if (group_.kind == operation::kernel) finish_kernel();
@@ -43,7 +45,8 @@ sched::command_group& group_builder::build(sycl::detail::group_function function
 
 sched::command_group& group_builder::begin(operation kind) {
   if (group_.kind != operation::empty)
-    fail(errc::invalid, "a command group holds at most one command, and this one already has: {}", group_.name());
+    fail(errc::invalid, "a command group holds at most one command, and this one already has: {}",
+         group_.name());
   group_.kind = kind;
   return group_;
 }
@@ -63,7 +66,8 @@ void group_builder::add_epilogue(std::function<void()> step) {
 }
 
 std::byte* group_builder::reserve_bytes(std::size_t size) {
-  if (size > sizeof stack_) heap_ = std::make_unique<chunk[]>(round_up_to(size, sizeof(chunk)) / sizeof(chunk));
+  if (size > sizeof stack_)
+    heap_ = std::make_unique<chunk[]>(round_up_to(size, sizeof(chunk)) / sizeof(chunk));
   bytes_ = {reinterpret_cast<std::byte*>(heap_ != nullptr ? heap_.get() : stack_), size};
   group_.bytes.borrow(bytes_);
   return bytes_.data();
@@ -73,31 +77,35 @@ sched::requirement& group_builder::require(const accessor_fields& access) {
   if (sched::requirement* known = requirement_of(group_, access.id)) return *known;
   sched::buffer& target = *access.target;
   if (target.bound_context != nullptr && target.bound_context != context_)
-    fail(errc::invalid, "the buffer has property::buffer::context_bound, and the queue is of another context");
+    fail(errc::invalid,
+         "the buffer has property::buffer::context_bound, and the queue is of another context");
   if (access.is_misaligned && !access.on_host)
-    fail(errc::invalid, "a sub-buffer must start at a multiple of {} bytes (info::device::mem_base_addr_align)",
+    fail(errc::invalid,
+         "a sub-buffer must start at a multiple of {} bytes (info::device::mem_base_addr_align)",
          backend::base_alignment);
   memory::replica& replica = target.replicas.locate(access.on_host || runs_on_host() ? nullptr : &device_);
   buffers_.push_back(target.owner.lock());
-  return group_.requirements.emplace_back(sched::requirement{
-      target.shared_from_this(), &replica, access.id, access.writes, !(access.discards && access.covers_buffer), nullptr});
+  return group_.requirements.emplace_back(
+      sched::requirement{target.shared_from_this(), &replica, access.id, access.writes,
+                         !(access.discards && access.covers_buffer), nullptr});
 }
 
 std::uint32_t group_builder::reserve_local_memory(std::size_t size, std::size_t alignment) {
   const std::size_t offset = round_up_to(local_memory_size_, alignment);
   if (size > UINT32_MAX || offset + size > UINT32_MAX || alignment > abi::max_argument_alignment)
-    fail(errc::memory_allocation, "a local accessor needs {} bytes aligned to {}, but {} has {} aligned to {}", size,
-         alignment, device_.name(), device_.info().local_memory_size, abi::max_argument_alignment);
+    fail(errc::memory_allocation,
+         "a local accessor needs {} bytes aligned to {}, but {} has {} aligned to {}", size, alignment,
+         device_.name(), device_.info().local_memory_size, abi::max_argument_alignment);
   local_memory_size_ = offset + size;
   return static_cast<std::uint32_t>(offset);
 }
 
-std::byte* group_builder::begin_kernel(const program::loaded_kernel& kernel, const sycl::detail::launch_shape& shape,
-                                       std::size_t body_size) {
+std::byte* group_builder::begin_kernel(const program::loaded_kernel& kernel,
+                                       const sycl::detail::launch_shape& shape, std::size_t body_size) {
   const std::size_t size = std::max<std::size_t>(body_size, kernel.entry.argument_size);
   if (size > device_.info().max_argument_size)
-    fail(errc::kernel_argument, "the arguments of kernel {} take {} bytes, but {} allows at most {}", kernel.name,
-         size, device_.name(), device_.info().max_argument_size);
+    fail(errc::kernel_argument, "the arguments of kernel {} take {} bytes, but {} allows at most {}",
+         kernel.name, size, device_.name(), device_.info().max_argument_size);
   abi::launch_command launch{kernel.handle, nullptr, static_cast<std::uint32_t>(size), 0, {}, {}};
   sched::set_shape(launch, kernel, shape);
 
@@ -112,8 +120,9 @@ std::byte* group_builder::begin_kernel(const program::loaded_kernel& kernel, con
 
 void group_builder::launch_object(const sycl::kernel& object, const sycl::detail::launch_shape& shape) {
   using sycl::detail::from_impl;
-  begin_kernel(handler_.bundle_.use(object, from_impl<sycl::context>(context_), from_impl<sycl::device>(&device_)),
-               shape, 0);
+  begin_kernel(
+      handler_.bundle_.use(object, from_impl<sycl::context>(context_), from_impl<sycl::device>(&device_)),
+      shape, 0);
   launches_object_ = true;
 }
 
@@ -143,15 +152,18 @@ std::optional<std::uint32_t> group_builder::offset_of_argument(int index) const 
 
 std::ptrdiff_t group_builder::count_accessor_arguments(std::uint32_t accessor_id) const {
   return std::ranges::count_if(arguments_, [&](const stored_argument& each) {
-    return each.kind == argument_category::buffer && fields_at<accessor_fields>(each.bytes.data()).id == accessor_id;
+    return each.kind == argument_category::buffer &&
+           fields_at<accessor_fields>(each.bytes.data()).id == accessor_id;
   });
 }
 
 void group_builder::finish_kernel() {
   const program::loaded_kernel& kernel = *group_.kernel;
   if (launches_object_) {
-    if (const auto unset = std::ranges::find(arguments_, false, &stored_argument::is_set); unset != arguments_.end())
-      fail(errc::kernel_argument, "argument {} of kernel {} has not been set", unset - arguments_.begin(), kernel.name);
+    if (const auto unset = std::ranges::find(arguments_, false, &stored_argument::is_set);
+        unset != arguments_.end())
+      fail(errc::kernel_argument, "argument {} of kernel {} has not been set", unset - arguments_.begin(),
+           kernel.name);
     kernel.entry.kind == abi::kernel_kind::foreign ? pack_parameters() : pack_captures();
   }
   bind_accessors();
@@ -159,8 +171,8 @@ void group_builder::finish_kernel() {
   if (kernel.entry.kind == abi::kernel_kind::nd_range || kernel.entry.kind == abi::kernel_kind::foreign)
     sched::set_local_memory(group_.command.launch, kernel, local_memory_size_);
   else if (captures_local_memory_)
-    fail(errc::kernel_argument, "kernel {} uses a local accessor, which needs an nd_range or a hierarchical launch",
-         kernel.name);
+    fail(errc::kernel_argument,
+         "kernel {} uses a local accessor, which needs an nd_range or a hierarchical launch", kernel.name);
 
   const sycl::detail::bundle_use& bundle = handler_.bundle_;
   if (bundle.has_bundle()) bundle.check_bundle(kernel, sycl::detail::from_impl<sycl::context>(context_));
@@ -173,7 +185,8 @@ void group_builder::pack_captures() {
   std::size_t room = bytes_.size();
   for (const container::specialization_constant& constant : entry.specialization_constants)
     room = std::min<std::size_t>(room, constant.offset);
-  if (entry.kind == abi::kernel_kind::nd_range) room -= std::min(room, entry.dimensions * sizeof(std::size_t));
+  if (entry.kind == abi::kernel_kind::nd_range)
+    room -= std::min(room, entry.dimensions * sizeof(std::size_t));
 
   std::size_t end = 0;
   for (const stored_argument& argument : arguments_) {
@@ -185,7 +198,8 @@ void group_builder::pack_captures() {
     captures_local_memory_ |= argument.kind == argument_category::local;
   }
   if (end > room || round_up_to(std::max<std::size_t>(end, 1), entry.argument_alignment) < room)
-    fail(errc::kernel_argument, "the function object of kernel {} has {} bytes, but the arguments given take {}",
+    fail(errc::kernel_argument,
+         "the function object of kernel {} has {} bytes, but the arguments given take {}",
          group_.kernel->name, room, end);
 }
 
@@ -199,8 +213,8 @@ void group_builder::pack_parameters() {
     const stored_argument& argument = arguments_[index];
     const auto store = [&, parameter = kernel.entry.parameters[index]](const void* value, std::size_t size) {
       if (size != parameter.size)
-        fail(errc::kernel_argument, "argument {} of kernel {} has {} bytes, but {} were given", index, kernel.name,
-             parameter.size, size);
+        fail(errc::kernel_argument, "argument {} of kernel {} has {} bytes, but {} were given", index,
+             kernel.name, parameter.size, size);
       std::memcpy(bytes_.data() + parameter.offset, value, size);
     };
     if (argument.kind == argument_category::buffer) {
@@ -223,18 +237,21 @@ void group_builder::bind_accessors() {
     const sched::requirement* required = requirement_of(group_, access.id);
     if (required == nullptr)
       fail(errc::kernel_argument,
-           "kernel {} uses an accessor that is not of its command group; give a placeholder to handler::require",
+           "kernel {} uses an accessor that is not of its command group; give a placeholder to "
+           "handler::require",
            group_.kernel->name);
     const void* address = required->replica->address + access.first_byte;
     std::memcpy(bytes_.data() + offset + offsetof(accessor_fields, data), &address, sizeof address);
   }
 }
 
-// A task that cannot ask for native memory has no use for data on the device, whatever its accessors' targets.
+// A task that cannot ask for native memory has no use for data on the device, whatever its accessors'
+// targets.
 void group_builder::begin_host_work(operation kind, bool uses_interop) {
   begin(kind).uses_interop = uses_interop;
   if (runs_on_host())
-    for (sched::requirement& access : group_.requirements) access.replica = &access.target->replicas.locate(nullptr);
+    for (sched::requirement& access : group_.requirements)
+      access.replica = &access.target->replicas.locate(nullptr);
   copies_host_function_ = true;
 }
 
@@ -244,7 +261,8 @@ void group_builder::set_host_function(std::function<void(const sched::host_call&
 }
 
 std::optional<std::uint32_t> group_builder::offset_in_arguments(const void* address) const noexcept {
-  const std::size_t offset = reinterpret_cast<std::uintptr_t>(address) - reinterpret_cast<std::uintptr_t>(bytes_.data());
+  const std::size_t offset =
+      reinterpret_cast<std::uintptr_t>(address) - reinterpret_cast<std::uintptr_t>(bytes_.data());
   if (offset >= bytes_.size()) return std::nullopt;
   return static_cast<std::uint32_t>(offset);
 }
@@ -263,7 +281,8 @@ void group_builder::report_copy(sycl::detail::accessor_core& copy) {
 
 void group_builder::report_copy(const sycl::detail::local_accessor_core& copy) noexcept {
   group_builder* self = innermost_builder;
-  if (self != nullptr && copy.id != 0 && self->offset_in_arguments(&copy)) self->captures_local_memory_ = true;
+  if (self != nullptr && copy.id != 0 && self->offset_in_arguments(&copy))
+    self->captures_local_memory_ = true;
 }
 
 } // namespace sheaf::api

@@ -76,7 +76,9 @@ private:
   };
   static constexpr std::size_t stack_chunks = 16;
 
-  bool runs_on_host() const noexcept { return group_.kind == sched::operation::host_task && !group_.uses_interop; }
+  bool runs_on_host() const noexcept {
+    return group_.kind == sched::operation::host_task && !group_.uses_interop;
+  }
   std::optional<std::uint32_t> offset_in_arguments(const void* address) const noexcept;
   void finish_kernel();
   void pack_captures();

@@ -13,8 +13,10 @@ using sheaf::sched::command_group;
 using sheaf::sched::operation;
 
 // `pitch` and `width` count elements.
-region rows_at(const void* start, std::size_t pitch, std::size_t width, std::size_t height, std::size_t element_size) {
-  if (width > pitch) sheaf::fail(errc::invalid, "a row of {} elements is wider than its pitch of {}", width, pitch);
+region rows_at(const void* start, std::size_t pitch, std::size_t width, std::size_t height,
+               std::size_t element_size) {
+  if (width > pitch)
+    sheaf::fail(errc::invalid, "a row of {} elements is wider than its pitch of {}", width, pitch);
   std::size_t pitch_bytes = 0;
   std::size_t all_bytes = 0;
   if (__builtin_mul_overflow(pitch, element_size, &pitch_bytes) ||
@@ -33,8 +35,10 @@ region elements_of(group_builder& builder, const detail::copy_operand& operand) 
   const detail::element_box& box = operand.box;
   const std::size_t row_pitch = box.array[0] * box.element_size;
   std::byte* start = nullptr;
-  if (operand.access->id != 0) start = builder.require(*operand.access).replica->address + operand.access->first_byte;
-  return {start, box.extent[0] * box.element_size, box.extent[1], box.extent[2], row_pitch, row_pitch * box.array[1]};
+  if (operand.access->id != 0)
+    start = builder.require(*operand.access).replica->address + operand.access->first_byte;
+  return {start,     box.extent[0] * box.element_size, box.extent[1], box.extent[2],
+          row_pitch, row_pitch * box.array[1]};
 }
 
 // What is about to be overwritten entirely need not be brought to the device first.
@@ -69,7 +73,8 @@ void set_hint(group_builder& builder, operation kind, const sheaf::abi::hint_com
 
 void handler::depends_on(detail::event_view events) { builder_.depend_on(events); }
 
-void* handler::begin_kernel(sheaf::abi::kernel_slot* slot, const detail::launch_shape& shape, std::size_t size) {
+void* handler::begin_kernel(sheaf::abi::kernel_slot* slot, const detail::launch_shape& shape,
+                            std::size_t size) {
   return builder_.begin_kernel(sheaf::program::kernel_for(slot, builder_.device()), shape, size);
 }
 
@@ -88,21 +93,25 @@ void handler::begin_host_work(host_work kind) {
                            kind != host_work::task);
 }
 
-void handler::set_host_function(void* closure, void (*call)(void*, const interop_handle&), void (*destroy)(void*)) {
-  builder_.set_host_function([owned = std::shared_ptr<void>(closure, destroy), call](const sheaf::sched::host_call& native) {
-    call(owned.get(), detail::from_impl<interop_handle>(native));
-  });
+void handler::set_host_function(void* closure, void (*call)(void*, const interop_handle&),
+                                void (*destroy)(void*)) {
+  builder_.set_host_function(
+      [owned = std::shared_ptr<void>(closure, destroy), call](const sheaf::sched::host_call& native) {
+        call(owned.get(), detail::from_impl<interop_handle>(native));
+      });
 }
 
 void handler::copy_rows(void* destination, std::size_t destination_pitch, const void* source,
-                        std::size_t source_pitch, std::size_t width, std::size_t height, std::size_t element_size) {
+                        std::size_t source_pitch, std::size_t width, std::size_t height,
+                        std::size_t element_size) {
   set_copy(builder_, rows_at(destination, destination_pitch, width, height, element_size),
            rows_at(source, source_pitch, width, height, element_size));
 }
 
 void handler::fill_rows(void* destination, std::size_t pitch, const void* pattern, std::size_t pattern_size,
                         std::size_t width, std::size_t height) {
-  set_fill(builder_, operation::fill, rows_at(destination, pitch, width, height, pattern_size), pattern, pattern_size);
+  set_fill(builder_, operation::fill, rows_at(destination, pitch, width, height, pattern_size), pattern,
+           pattern_size);
 }
 
 void handler::ext_oneapi_memset2d(void* destination, std::size_t pitch, int value, std::size_t width,
@@ -123,7 +132,8 @@ void handler::copy_elements(const detail::copy_operand& destination, const detai
 }
 
 void handler::fill_elements(const detail::copy_operand& destination, const void* pattern) {
-  set_fill(builder_, operation::fill, elements_of(builder_, destination), pattern, destination.box.element_size);
+  set_fill(builder_, operation::fill, elements_of(builder_, destination), pattern,
+           destination.box.element_size);
   note_overwrite(builder_, destination);
 }
 
@@ -161,7 +171,10 @@ launch_limits handler_access::limits(handler& group, sheaf::abi::kernel_slot* sl
   const sheaf::abi::device_info& device = group.builder_.device().info();
   const sheaf::program::loaded_kernel& kernel = sheaf::program::kernel_for(slot, group.builder_.device());
   const auto [x, y, z] = kernel.entry.required_group_size;
-  return {device.compute_units, device.max_items_per_compute_unit, kernel.limits.max_group_size, {x, y, z},
+  return {device.compute_units,
+          device.max_items_per_compute_unit,
+          kernel.limits.max_group_size,
+          {x, y, z},
           device.type == sheaf::abi::device_type::gpu};
 }
 

@@ -13,7 +13,8 @@ device interop_handle::get_device() const { return detail::from_impl<device>(&ca
 
 void* interop_handle::address_of(const detail::accessor_core& access) const {
   const sheaf::sched::requirement* required = requirement_of(call_->group, access.id);
-  if (required == nullptr) sheaf::fail(errc::invalid, "get_native_mem needs an accessor of the same command group");
+  if (required == nullptr)
+    sheaf::fail(errc::invalid, "get_native_mem needs an accessor of the same command group");
   return required->replica->address + access.first_byte;
 }
 
@@ -22,7 +23,8 @@ void* interop_handle::stream() const { return call_->native_stream; }
 bool interop_handle::ext_codeplay_has_graph() const noexcept { return call_->native_graph != nullptr; }
 
 void* interop_handle::graph() const {
-  if (call_->native_graph == nullptr) sheaf::fail(errc::invalid, "this command is not being added to a graph");
+  if (call_->native_graph == nullptr)
+    sheaf::fail(errc::invalid, "this command is not being added to a graph");
   // The caller fills the graph itself, so the plugin must stop capturing into it.
   call_->device.query(sheaf::abi::device_query::end_capture);
   return call_->native_graph;
@@ -45,15 +47,16 @@ queue queue_from_native(backend owner, void* stream, const context& target, cons
   const auto& shared = impl_of(target);
   return from_impl<queue>(std::make_shared<sheaf::sched::queue>(
       *shared->devices().front(), shared, errors, property::queue::in_order{},
-      sheaf::sched::queue::options{.in_order = true, .streams = {.priority = 0, .adopt = true, .native = stream}}));
+      sheaf::sched::queue::options{.in_order = true,
+                                   .streams = {.priority = 0, .adopt = true, .native = stream}}));
 }
 
 event event_from_native(backend owner, void* native, const context& target) {
   require_backend(owner, target.get_backend());
   if (native == nullptr) sheaf::fail(errc::invalid, "make_event was given a null event");
   const auto& shared = impl_of(target);
-  return from_impl<event>(sheaf::sched::stream::follow_native_event(*shared->devices().front(), native,
-                                                                    shared->handler()).get());
+  return from_impl<event>(
+      sheaf::sched::stream::follow_native_event(*shared->devices().front(), native, shared->handler()).get());
 }
 
 } // namespace detail

@@ -29,15 +29,18 @@ queue::queue(const device& target, const async_handler& errors, const property_l
     : queue(detail::from_impl<context>(detail::impl_of(target)->plugin().default_context()), target, errors,
             properties) {}
 
-queue::queue(const context& owner, const device& target, const async_handler& errors, const property_list& properties)
-    : queue(std::make_shared<sheaf::sched::queue>(*detail::impl_of(target), detail::impl_of(owner), errors, properties,
+queue::queue(const context& owner, const device& target, const async_handler& errors,
+             const property_list& properties)
+    : queue(std::make_shared<sheaf::sched::queue>(*detail::impl_of(target), detail::impl_of(owner), errors,
+                                                  properties,
                                                   options_from(properties, target.get_backend()))) {}
 
-// A selector that wants none of the context's devices chooses another, which the constructor then refuses.
+// The context's devices win a tie. If the selector prefers another device, the constructor refuses that.
 device queue::select_for(const context& owner, detail::selector_view selector) {
-  const std::vector<device> members = owner.get_devices();
-  const bool accepts_member = std::ranges::any_of(members, [&](const device& each) { return selector(each) >= 0; });
-  return accepts_member ? detail::select_device(selector, members) : detail::select_device(selector);
+  std::vector<device> candidates = owner.get_devices();
+  for (const device& other : device::get_devices())
+    if (!detail::impl_of(owner)->contains(*detail::impl_of(other))) candidates.push_back(other);
+  return detail::select_device(selector, candidates);
 }
 
 backend queue::get_backend() const noexcept { return impl_->device().plugin().id(); }
@@ -108,7 +111,8 @@ event queue::mem_advise(const void* address, std::size_t size, int advice, event
 }
 
 event queue::ext_oneapi_memcpy2d(void* destination, std::size_t destination_pitch, const void* source,
-                                 std::size_t source_pitch, std::size_t width, std::size_t height, events after) {
+                                 std::size_t source_pitch, std::size_t width, std::size_t height,
+                                 events after) {
   return submit_group(after, [&](handler& group) {
     group.ext_oneapi_memcpy2d(destination, destination_pitch, source, source_pitch, width, height);
   });
@@ -116,8 +120,8 @@ event queue::ext_oneapi_memcpy2d(void* destination, std::size_t destination_pitc
 
 event queue::ext_oneapi_memset2d(void* destination, std::size_t pitch, int value, std::size_t width,
                                  std::size_t height, events after) {
-  return submit_group(after,
-                      [&](handler& group) { group.ext_oneapi_memset2d(destination, pitch, value, width, height); });
+  return submit_group(
+      after, [&](handler& group) { group.ext_oneapi_memset2d(destination, pitch, value, width, height); });
 }
 
 } // namespace sycl

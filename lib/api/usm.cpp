@@ -20,11 +20,13 @@ sheaf::backend::device& allocating_device(usm::alloc kind, const device& target,
   sheaf::backend::device* chosen = detail::impl_of(target);
   if (!detail::impl_of(owner)->contains(*chosen)) {
     if (kind != usm::alloc::host)
-      sheaf::fail(errc::invalid, "cannot allocate on {}: the device is not in the given context", chosen->name());
+      sheaf::fail(errc::invalid, "cannot allocate on {}: the device is not in the given context",
+                  chosen->name());
     chosen = detail::impl_of(owner)->devices().front();
   }
   if (const aspect needed = usm_kind_of(kind).needs; !chosen->has(needed))
-    sheaf::fail(errc::feature_not_supported, "{} lacks aspect::{}", chosen->name(), sheaf::backend::aspect_name(needed));
+    sheaf::fail(errc::feature_not_supported, "{} lacks aspect::{}", chosen->name(),
+                sheaf::backend::aspect_name(needed));
   return *chosen;
 }
 
@@ -35,12 +37,13 @@ void detail::check_usm_support(usm::alloc kind, const device& target, const cont
 }
 
 void* detail::allocate_usm(std::size_t count, std::size_t element_size, std::size_t element_alignment,
-                           std::size_t alignment, usm::alloc kind, const device& target, const context& owner) {
+                           std::size_t alignment, usm::alloc kind, const device& target,
+                           const context& owner) {
   if (kind == usm::alloc::unknown) return nullptr;
   sheaf::memory::block_shape shape{&allocating_device(kind, target, owner), usm_kind_of(kind).kind};
   shape.alignment = std::max({alignment, element_alignment, sheaf::memory::default_alignment});
-  if (__builtin_mul_overflow(count, element_size, &shape.size) || shape.size == 0 || shape.size > PTRDIFF_MAX ||
-      std::popcount(alignment) > 1)
+  if (__builtin_mul_overflow(count, element_size, &shape.size) || shape.size == 0 ||
+      shape.size > PTRDIFF_MAX || std::popcount(alignment) > 1)
     return nullptr;
   return sheaf::memory::allocate_usm(shape, impl_of(owner));
 }
@@ -60,7 +63,8 @@ usm::alloc get_pointer_type(const void* address, const context& owner) {
 device get_pointer_device(const void* address, const context& owner) {
   const auto found = sheaf::memory::find_usm(address, detail::impl_of(owner));
   if (!found) sheaf::fail(errc::invalid, "{} does not point into a USM allocation of this context", address);
-  return found->kind == memory_kind::host ? owner.get_devices().front() : detail::from_impl<device>(found->device);
+  return found->kind == memory_kind::host ? owner.get_devices().front()
+                                          : detail::from_impl<device>(found->device);
 }
 
 } // namespace sycl

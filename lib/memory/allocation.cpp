@@ -117,8 +117,8 @@ block try_allocate(const block_shape& shape) {
 block allocate(const block_shape& shape, std::string_view purpose) {
   block allocated = try_allocate(shape);
   if (allocated == nullptr)
-    fail(errc::memory_allocation, "cannot allocate {} bytes for {} on {}, which has {} bytes in all", shape.size,
-         purpose, shape.device->name(), shape.device->info().global_memory_size);
+    fail(errc::memory_allocation, "cannot allocate {} bytes for {} on {}, which has {} bytes in all",
+         shape.size, purpose, shape.device->name(), shape.device->info().global_memory_size);
   return allocated;
 }
 

@@ -32,7 +32,8 @@ abi::command copy_alike(const region& to, const region& from) {
 
 std::byte* byte_of(const region& box, std::uint64_t position) {
   const std::uint64_t row = position / box.width;
-  return box.start + row / box.height * box.slice_pitch + row % box.height * box.row_pitch + position % box.width;
+  return box.start + row / box.height * box.slice_pitch + row % box.height * box.row_pitch +
+         position % box.width;
 }
 
 } // namespace
@@ -47,7 +48,8 @@ abi::command fill_region(const region& destination, const void* pattern, std::ui
   if (destination.size() == 0) return command;
   const region to = flattened(destination);
   command.kind = abi::command_kind::fill;
-  command.fill = {to.start, pattern, pattern_size, to.width, to.height, to.depth, to.row_pitch, to.slice_pitch};
+  command.fill = {to.start,  pattern,  pattern_size, to.width,
+                  to.height, to.depth, to.row_pitch, to.slice_pitch};
   return command;
 }
 

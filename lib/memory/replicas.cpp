@@ -19,7 +19,8 @@ std::string_view place_name(const backend::device* device) {
 replica_set::replica_set(std::size_t size, std::size_t alignment, sycl::detail::buffer_source source)
     : size_(size), alignment_(std::max(alignment, default_alignment)), source_(std::move(source)),
       has_contents_(source_.data != nullptr && size != 0),
-      works_in_source_(source_.data != nullptr && source_.usable_in_place) {}
+      works_in_source_(source_.data != nullptr && source_.usable_in_place &&
+                       reinterpret_cast<std::uintptr_t>(source_.data) % alignment == 0) {}
 
 replica* replica_set::find(const backend::device* device) {
   for (replica& candidate : replicas_)
@@ -40,7 +41,8 @@ std::shared_ptr<void> replica_set::allocate_on_host() const {
   } catch (const std::bad_alloc&) {
     memory = nullptr;
   }
-  if (memory == nullptr) fail(errc::memory_allocation, "cannot allocate {} bytes for a buffer on the host", size_);
+  if (memory == nullptr)
+    fail(errc::memory_allocation, "cannot allocate {} bytes for a buffer on the host", size_);
   return memory;
 }
 
@@ -53,8 +55,9 @@ replica& replica_set::locate(backend::device* device) {
   const bool in_source = device == nullptr && works_in_source_;
   if (!in_source && size_ != 0) {
     lock.unlock();
-    allocation = device != nullptr ? allocate({device, abi::memory_kind::device, size_, alignment_}, "a buffer")
-                                   : allocate_on_host();
+    allocation = device != nullptr
+                     ? allocate({device, abi::memory_kind::device, size_, alignment_}, "a buffer")
+                     : allocate_on_host();
     lock.lock();
     if (replica* known = find(device)) return *known;
   }
@@ -84,15 +87,17 @@ void replica_set::fetch(replica& wanted) {
     from = best->address;
     from_device = best->device;
   }
-  if (from_device != nullptr && wanted.device != nullptr && &from_device->plugin() != &wanted.device->plugin()) {
+  if (from_device != nullptr && wanted.device != nullptr &&
+      &from_device->plugin() != &wanted.device->plugin()) {
     fetch(locate(nullptr)); // plugins cannot address each other's memory
     return fetch(wanted);
   }
 
-  log("copying a buffer of {} bytes from {} to {}", size_, place_name(from_device), place_name(wanted.device));
-  const trace::span span("implicit copy", trace::enabled()
-                                              ? fmt::format("{} bytes to {}", size_, place_name(wanted.device))
-                                              : std::string());
+  log("copying a buffer of {} bytes from {} to {}", size_, place_name(from_device),
+      place_name(wanted.device));
+  const trace::span span("implicit copy",
+                         trace::enabled() ? fmt::format("{} bytes to {}", size_, place_name(wanted.device))
+                                          : std::string());
   if (backend::device* copier = wanted.device != nullptr ? wanted.device : from_device)
     transfer(*copier, wanted.address, from, size_);
   else

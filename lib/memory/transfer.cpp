@@ -32,7 +32,8 @@ void transfer(backend::device& device, void* destination, const void* source, st
     device.check(table.submit(lane.stream.get(), &copy), action);
   }
   bool finished = false;
-  if (const auto failure = finish_with(device, action, finished, [&] { return table.finish_stream(lane.stream.get(), true); }))
+  if (const auto failure =
+          finish_with(device, action, finished, [&] { return table.finish_stream(lane.stream.get(), true); }))
     std::rethrow_exception(failure);
 }
 

@@ -10,7 +10,9 @@ void transfer(backend::device& device, void* destination, const void* source, st
 
 // Waits for a stream or an event through `ask`, which is called once more after a failure that does not
 // say whether the work goes on. Gives the first failure, if there was one.
-template <typename Ask> std::exception_ptr finish_with(const backend::device& device, std::string_view action, bool& finished, Ask ask) {
+template <typename Ask>
+std::exception_ptr finish_with(const backend::device& device, std::string_view action, bool& finished,
+                               Ask ask) {
   const abi::status result = ask();
   finished = result != abi::status::not_ready;
   if (result == abi::status::ok || !finished) [[likely]]

@@ -54,7 +54,8 @@ block withdraw_usm(void* address) {
   const std::scoped_lock lock(all.mutex);
   auto entry = all.by_address.extract(number_of(address));
   if (entry.empty())
-    fail(errc::invalid, "cannot free {}: no USM allocation starts there, or it has been freed already", address);
+    fail(errc::invalid, "cannot free {}: no USM allocation starts there, or it has been freed already",
+         address);
   return std::move(entry.mapped().memory);
 }
 

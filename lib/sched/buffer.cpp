@@ -58,7 +58,8 @@ host_hold::host_hold(std::shared_ptr<buffer> target, bool writes, bool needs_con
     : target_(std::move(target)), own_(ticket::make(nullptr)) {
   backend::refuse_forked_child();
   if (target_->recordings != 0)
-    fail(errc::invalid, "a host accessor cannot be made while its buffer is in a graph that is being recorded");
+    fail(errc::invalid,
+         "a host accessor cannot be made while its buffer is in a graph that is being recorded");
   memory::replica& host = target_->replicas.locate(nullptr);
   address_ = host.address;
   requirement_list access{{target_, &host, 0, writes, needs_contents, nullptr}};

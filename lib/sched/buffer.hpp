@@ -41,7 +41,8 @@ public:
   // These are set when the buffer is made. Holding `owner` puts off the write-back.
   std::weak_ptr<void> owner;
   std::shared_ptr<backend::context> bound_context;
-  std::mutex* user_mutex = nullptr; // held, with the data in the user's memory before and after, by each command
+  std::mutex* user_mutex =
+      nullptr; // held, with the data in the user's memory before and after, by each command
 
 private:
   void add_access(const ticket_ref& own, requirement& access, ticket_list& dependencies);

@@ -81,11 +81,11 @@ struct command_group {
   std::string_view name() const noexcept;
 
   operation kind = operation::empty;
-  int dimensions = 0;          // of a kernel's range
-  bool follows_queue = false;  // a barrier without a wait list
-  bool uses_interop = false;   // a host task that takes an interop_handle
+  int dimensions = 0;           // of a kernel's range
+  bool follows_queue = false;   // a barrier without a wait list
+  bool uses_interop = false;    // a host task that takes an interop_handle
   bool has_fixed_shape = false; // a kernel whose arguments depend on its range
-  bool can_be_profiled = true; // if its queue profiles
+  bool can_be_profiled = true;  // if its queue profiles
 
   abi::command command{};
   // If set, these are issued instead, and the pointer owns whatever they refer to.
@@ -107,7 +107,8 @@ struct command_group {
 // Lets a plugin call a group's native function, and keeps what that throws.
 class native_call {
 public:
-  native_call(backend::device& device, const command_group& group) noexcept : device_(device), group_(group) {}
+  native_call(backend::device& device, const command_group& group) noexcept
+      : device_(device), group_(group) {}
 
   // Valid while this object is.
   abi::command command() noexcept;

@@ -54,7 +54,8 @@ void check_groups(const launch_shape& shape, const program::loaded_kernel& kerne
     fail(errc::nd_range, "a work-group of {} has {} items, but {} allows at most {}",
          spelled(shape.local, shape.dimensions), items, device.name(), limits.max_group_size);
   if (items > kernel.limits.max_group_size)
-    fail(errc::nd_range, "a work-group of {} has {} items, but kernel {} ({} registers an item) allows at most {}",
+    fail(errc::nd_range,
+         "a work-group of {} has {} items, but kernel {} ({} registers an item) allows at most {}",
          spelled(shape.local, shape.dimensions), items, kernel.name, kernel.limits.registers,
          kernel.limits.max_group_size);
 
@@ -87,7 +88,8 @@ std::uint64_t item_count(const std::size_t (&sizes)[abi::axes]) {
 std::uint64_t checked_item_count(const launch_shape& shape) {
   const std::uint64_t items = item_count(shape.global);
   if (items > INT64_MAX)
-    fail(errc::nd_range, "the range {} has more than {} items", spelled(shape.global, shape.dimensions), INT64_MAX);
+    fail(errc::nd_range, "the range {} has more than {} items", spelled(shape.global, shape.dimensions),
+         INT64_MAX);
   return items;
 }
 

@@ -96,9 +96,9 @@ parking::work_list parking::release_blocked(ticket& resolved, std::uint64_t fini
   ready.swap(resolved.blocked_);
   old_blockers.swap(resolved.blockers_);
   resolved.holder_ = {};
-    std::erase_if(ready, [](parked_work* blocked) { return --blocked->blockers_ != 0; });
-    for (const parked_work* work : ready) lot.runnable.insert(work->serial_);
-    if (lot.awaited.contains(&resolved)) lot.resolved.notify_all();
+  std::erase_if(ready, [](parked_work* blocked) { return --blocked->blockers_ != 0; });
+  for (const parked_work* work : ready) lot.runnable.insert(work->serial_);
+  if (lot.awaited.contains(&resolved)) lot.resolved.notify_all();
   if (finished_serial != 0) {
     lot.runnable.erase(lot.runnable.find(finished_serial));
     lot.drained.notify_all();

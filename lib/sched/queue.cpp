@@ -77,7 +77,8 @@ queue::queue(backend::device& device, std::shared_ptr<backend::context> context,
   backend::refuse_forked_child();
   if (!context_->contains(device))
     fail(errc::invalid, "cannot make a queue for {}: the device is not in the given context", device.name());
-  [[maybe_unused]] static const bool drains = (backend::at_exit(drain), program::wait_before_unloading(drain), true);
+  [[maybe_unused]] static const bool drains =
+      (backend::at_exit(drain), program::wait_before_unloading(drain), true);
 }
 
 queue::~queue() {
@@ -201,7 +202,8 @@ stream& queue::choose_stream(const command_group& group) {
   for (const ticket_ref& dependency : group.dependencies)
     for (stream* each : streams_)
       if (each->ends_with(*dependency)) return *each;
-  if (const auto idle = std::ranges::find_if(streams_, &stream::is_idle); idle != streams_.end()) return **idle;
+  if (const auto idle = std::ranges::find_if(streams_, &stream::is_idle); idle != streams_.end())
+    return **idle;
   if (streams_.size() < max_streams) return add_stream();
   return *streams_[next_stream_++ % max_streams];
 }

@@ -26,8 +26,8 @@ public:
     abi::stream_options streams{}; // an adopted stream is the queue's only one
   };
 
-  queue(backend::device& device, std::shared_ptr<backend::context> context, const sycl::async_handler& handler,
-        sycl::property_list properties, const options& chosen);
+  queue(backend::device& device, std::shared_ptr<backend::context> context,
+        const sycl::async_handler& handler, sycl::property_list properties, const options& chosen);
   queue(const queue&) = delete;
   queue& operator=(const queue&) = delete;
   // Waits for the device. Parked work keeps its queue alive, so none is left by then.

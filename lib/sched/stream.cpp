@@ -101,7 +101,8 @@ void stream::disown(std::shared_ptr<async_errors> later_errors) noexcept {
 }
 
 // A stream of its own waits for the event, so the user may record that again or destroy it.
-ticket_ref stream::follow_native_event(backend::device& device, void* native, const sycl::async_handler& handler) {
+ticket_ref stream::follow_native_event(backend::device& device, void* native,
+                                       const sycl::async_handler& handler) {
   const backend::event_handle adopted = backend::create_event(device, 0, native);
   stream& follower = acquire(device, {}, nullptr);
   std::unique_lock lock(follower.mutex_);
@@ -181,7 +182,8 @@ void stream::bind_scratch(command_group& group) {
   constexpr std::size_t least_size = std::size_t{64} << 10;
   if (scratch_.empty() || scratch_.back().get_deleter().shape.size < group.scratch.size) {
     const std::size_t size = std::bit_ceil(std::max(group.scratch.size, least_size));
-    scratch_.push_back(memory::allocate({&device_, abi::memory_kind::device, size}, "a kernel's scratch space"));
+    scratch_.push_back(
+        memory::allocate({&device_, abi::memory_kind::device, size}, "a kernel's scratch space"));
     scratch_is_dirty_ = true;
   }
   void* address = scratch_.back().get();

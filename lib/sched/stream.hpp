@@ -20,7 +20,8 @@ public:
   void release() noexcept;
 
   // A ticket for the latest recording of a driver event that was made elsewhere.
-  static ticket_ref follow_native_event(backend::device& device, void* native, const sycl::async_handler& handler);
+  static ticket_ref follow_native_event(backend::device& device, void* native,
+                                        const sycl::async_handler& handler);
 
   // Waits for all that has been issued to the devices of `plugin`, or of every plugin.
   static void finish_all(const backend::plugin* plugin = nullptr);

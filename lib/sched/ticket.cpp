@@ -38,8 +38,9 @@ struct ticket_pool {
 constinit thread_local ticket_pool this_threads_tickets{};
 
 [[noreturn]] void refuse_recorded_ticket() {
-  fail(errc::invalid, "this event stands for a node of a graph, which does not run when it is recorded; use the "
-                      "event of the graph's submission");
+  fail(errc::invalid,
+       "this event stands for a node of a graph, which does not run when it is recorded; use the "
+       "event of the graph's submission");
 }
 
 std::uint64_t time_of_marker(const backend::device& device, abi::event_object* marker) {

@@ -31,8 +31,8 @@ bool write_if_finished(const traced_command& command) noexcept {
   try {
     if (!timed.poll()) return false;
     if (const stream* lane = timed.on_stream())
-      trace::device_event(fmt::format("{}, stream {}", lane->device().name(), lane->number()), command.category,
-                          command.name, timed.start_time(), timed.end_time());
+      trace::device_event(fmt::format("{}, stream {}", lane->device().name(), lane->number()),
+                          command.category, command.name, timed.start_time(), timed.end_time());
   } catch (const std::exception& error) {
     log("{} is missing from the trace: {}", command.name, error.what());
   }

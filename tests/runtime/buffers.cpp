@@ -14,7 +14,9 @@ using test::counting;
 template <typename T> struct counting_allocator {
   using value_type = T;
   T* allocate(std::size_t count) { return *live += count, std::allocator<T>().allocate(count); }
-  void deallocate(T* memory, std::size_t count) { *live -= count, std::allocator<T>().deallocate(memory, count); }
+  void deallocate(T* memory, std::size_t count) {
+    *live -= count, std::allocator<T>().deallocate(memory, count);
+  }
   std::size_t* live = nullptr;
 };
 
@@ -35,7 +37,8 @@ template <int From, int To> void check_box_copy(test::mode mode, const box<From>
   sycl::queue queue = test::queue();
   const std::vector<int> source = counting(from.whole.size());
   std::vector<int> actual(to.whole.size(), -1), expected = actual;
-  for (std::size_t i = 0; i < from.extent.size(); ++i) expected[to.positions()[i]] = source[from.positions()[i]];
+  for (std::size_t i = 0; i < from.extent.size(); ++i)
+    expected[to.positions()[i]] = source[from.positions()[i]];
   {
     sycl::buffer in{source.data(), from.whole};
     sycl::buffer out{actual.data(), to.whole};
@@ -68,9 +71,10 @@ TEST_CASE("a buffer writes back where its constructor and settings say") {
   SECTION("const memory and iterators") {
     std::istringstream text("0 1 2 3");
     const std::list<int> list(data.begin(), data.end());
-    for (sycl::buffer<int> buffer : {sycl::buffer{std::as_const(data).data(), sycl::range{4}},
-                                     sycl::buffer{data.begin(), data.end()}, sycl::buffer{list.begin(), list.end()},
-                                     sycl::buffer{std::istream_iterator<int>(text), std::istream_iterator<int>()}}) {
+    for (sycl::buffer<int> buffer :
+         {sycl::buffer{std::as_const(data).data(), sycl::range{4}}, sycl::buffer{data.begin(), data.end()},
+          sycl::buffer{list.begin(), list.end()},
+          sycl::buffer{std::istream_iterator<int>(text), std::istream_iterator<int>()}}) {
       use(buffer);
       CHECK(contents(buffer) == after);
     }
@@ -156,6 +160,17 @@ TEST_CASE("a buffer takes host memory from its allocator, and only when it needs
   CHECK(live == 0);
 }
 
+TEST_CASE("elements are aligned even if the user's memory is not") {
+  alignas(sycl::float8) float numbers[9] = {};
+  {
+    sycl::buffer vectors{reinterpret_cast<sycl::float8*>(numbers + 1), sycl::range{1}};
+    const sycl::host_accessor elements{vectors};
+    REQUIRE(reinterpret_cast<std::uintptr_t>(elements.get_pointer()) % alignof(sycl::float8) == 0);
+    elements[0] = sycl::float8(2);
+  }
+  CHECK(numbers[8] == 2);
+}
+
 TEST_CASE("data moves only when it is needed") {
   const test::separate_memory memory;
   sycl::queue queue = test::queue();
@@ -183,7 +198,8 @@ TEST_CASE("data moves only when it is needed") {
 TEST_CASE("sub-buffers and reinterpreted buffers are views of the same bytes") {
   const test::separate_memory memory(GENERATE(false, true));
   sycl::queue queue = test::queue();
-  const std::size_t row = queue.get_device().get_info<sycl::info::device::mem_base_addr_align>() / 8 / sizeof(int);
+  const std::size_t row =
+      queue.get_device().get_info<sycl::info::device::mem_base_addr_align>() / 8 / sizeof(int);
   std::vector<int> data(3 * row);
   {
     sycl::buffer whole{data.data(), sycl::range<2>{3, row}};
@@ -255,7 +271,8 @@ TEST_CASE("accessors refuse what they cannot do") {
   test::check_error(errc::invalid, "context_bound", [&] { test::add_to_each(queue, bound, 1); });
   sycl::unsampled_image<2> image{sycl::image_format::r8g8b8a8_uint, {2, 3}};
   CHECK(image.byte_size() == 24);
-  test::check_error(errc::feature_not_supported, "aspect::image", [&] { image.get_host_access<sycl::uint4>(); });
+  test::check_error(errc::feature_not_supported, "aspect::image",
+                    [&] { image.get_host_access<sycl::uint4>(); });
 }
 
 TEST_CASE("boxes are copied and filled exactly") {

@@ -31,7 +31,8 @@ void leave_work_running() {
     group.host_task([] { std::this_thread::sleep_for(std::chrono::milliseconds(50)); });
   });
   queue.single_task([=] { *sum = 42; });
-  queue.submit([=](sycl::handler& group) { group.host_task([=] { std::printf("finished with %u\n", *sum); }); });
+  queue.submit(
+      [=](sycl::handler& group) { group.host_task([=] { std::printf("finished with %u\n", *sum); }); });
 }
 
 sycl::event fail_assertion(sycl::queue& queue, int value) {
@@ -47,7 +48,8 @@ void fault_with_handler() {
     }
   }};
   const sycl::event failing = fail_assertion(queue, 2);
-  queue.submit([&](sycl::handler& group) { group.depends_on(failing), group.host_task([] {}); }).wait_and_throw();
+  queue.submit([&](sycl::handler& group) { group.depends_on(failing), group.host_task([] {}); })
+      .wait_and_throw();
   failing.wait();
 }
 

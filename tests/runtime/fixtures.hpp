@@ -45,7 +45,8 @@ struct error_log {
 };
 
 inline bool is_complete(const sycl::event& event) {
-  return event.get_info<sycl::info::event::command_execution_status>() == sycl::info::event_command_status::complete;
+  return event.get_info<sycl::info::event::command_execution_status>() ==
+         sycl::info::event_command_status::complete;
 }
 
 inline std::vector<int> counting(std::size_t count, int first = 0) {

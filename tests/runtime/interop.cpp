@@ -14,7 +14,8 @@ TEST_CASE("an in-order queue has one stream, which cudart can use on another thr
   auto* memory = sycl::malloc_device<char>(4, queue);
   const cudaStream_t stream = sycl::get_native<cuda>(queue);
   queue.memset(memory, 1, 4);
-  CHECK(std::async(std::launch::async, [&] { return cudaMemsetAsync(memory, 2, 2, stream); }).get() == cudaSuccess);
+  CHECK(std::async(std::launch::async, [&] { return cudaMemsetAsync(memory, 2, 2, stream); }).get() ==
+        cudaSuccess);
   std::array<char, 4> result{};
   queue.copy(memory, result.data(), 4).wait();
   CHECK(result == std::array<char, 4>{2, 2, 1, 1});
@@ -40,7 +41,9 @@ TEST_CASE("native streams, events and memory can be adopted") {
     adopted.memset(memory, 2, size);
     CHECK(cudaEventRecord(recorded, stream) == cudaSuccess);
     char last = 0;
-    own.copy(static_cast<char*>(memory) + size - 1, &last, 1, sycl::make_event<cuda>(recorded, own.get_context())).wait();
+    own.copy(static_cast<char*>(memory) + size - 1, &last, 1,
+             sycl::make_event<cuda>(recorded, own.get_context()))
+        .wait();
     CHECK(last == 2);
   }
   CHECK(cudaEventDestroy(recorded) == cudaSuccess);

@@ -94,9 +94,11 @@ TEST_CASE("a warm launch allocates nothing and makes one plugin call") {
 TEST_CASE("a range of any shape visits each index once") {
   const auto mode = GENERATE(test::eager, test::recorded);
   for (const std::size_t size : {0, 1, 31, 1021, 65537}) check_each_index_once(mode, sycl::range{size});
-  for (const sycl::range<2> items : {sycl::range{65536, 1}, {256, 5}, {1, 100003}, {65537, 3}, {7, 0}, {0, 7}})
+  for (const sycl::range<2> items :
+       {sycl::range{65536, 1}, {256, 5}, {1, 100003}, {65537, 3}, {7, 0}, {0, 7}})
     check_each_index_once(mode, items);
-  for (const sycl::range<3> items : {sycl::range{65537, 2, 3}, {2, 65537, 3}, {3, 2, 65537}, {7, 11, 13}, {4, 4, 0}})
+  for (const sycl::range<3> items :
+       {sycl::range{65537, 2, 3}, {2, 65537, 3}, {3, 2, 65537}, {7, 11, 13}, {4, 4, 0}})
     check_each_index_once(mode, items);
 }
 
@@ -127,12 +129,15 @@ TEST_CASE("every form of launch reaches its kernel") {
     queue.parallel_for({1, 1}, {first}, [=](auto item) { out[1] = item.get_range().size(); });
     queue.parallel_for(1, std::vector{first}, [=](std::size_t i) { out[2] = i + 2; });
     queue.submit([&](sycl::handler& group) {
-      group.parallel_for(sycl::range{1}, sycl::id{3}, [=](sycl::item<1> item) { out[item] = item.get_offset()[0]; });
+      group.parallel_for(sycl::range{1}, sycl::id{3},
+                         [=](sycl::item<1> item) { out[item] = item.get_offset()[0]; });
     });
-    queue.parallel_for(sycl::nd_range<1>{1, 1, 4}, first, [=](sycl::nd_item<1> item) { out[item.get_global_id(0)] = 4; });
+    queue.parallel_for(sycl::nd_range<1>{1, 1, 4}, first,
+                       [=](sycl::nd_item<1> item) { out[item.get_global_id(0)] = 4; });
     enqueue::single_task(queue, [=] { out[5] = 5; });
     enqueue::submit(queue, [&](sycl::handler& group) {
-      enqueue::nd_launch(group, enqueue::launch_config{sycl::nd_range<1>{1, 1}}, [=](sycl::nd_item<1>) { out[6] = 6; });
+      enqueue::nd_launch(group, enqueue::launch_config{sycl::nd_range<1>{1, 1}},
+                         [=](sycl::nd_item<1>) { out[6] = 6; });
     });
     enqueue::fill(queue, out + 7, std::size_t{9}, 1);
   });
@@ -160,14 +165,17 @@ TEST_CASE("a launch that cannot run names the cause and the limit") {
 
   test::check_error(errc::nd_range, "size 3 does not divide the global size 8 in dimension 0",
                     [&] { launch_groups<2>(queue, {{8, 8}, {3, 2}}); });
-  test::check_error(errc::nd_range, "size 0 does not divide", [&] { launch_groups<2>(queue, {{8, 8}, {1, 0}}); });
+  test::check_error(errc::nd_range, "size 0 does not divide",
+                    [&] { launch_groups<2>(queue, {{8, 8}, {1, 0}}); });
   test::check_error(errc::nd_range, "at most " + std::to_string(most_items),
                     [&] { launch_groups<2>(queue, {{2, most_items}, {2, most_items}}); });
   test::check_error(errc::nd_range, "more than", [&] { launch_groups<2>(queue, {{SIZE_MAX, 4}, {1, 1}}); });
   if (device.is_gpu())
-    test::check_error(errc::nd_range, "at most 65535", [&] { launch_groups<2>(queue, {{65536, 1}, {1, 1}}); });
+    test::check_error(errc::nd_range, "at most 65535",
+                      [&] { launch_groups<2>(queue, {{65536, 1}, {1, 1}}); });
   test::check_error(errc::nd_range, "requires work-groups of {2, 4}", [&] {
-    queue.parallel_for(sycl::nd_range<2>{{8, 8}, {4, 2}}, [](sycl::nd_item<2>) [[sycl::reqd_work_group_size(2, 4)]] {});
+    queue.parallel_for(sycl::nd_range<2>{{8, 8}, {4, 2}},
+                       [](sycl::nd_item<2>) [[sycl::reqd_work_group_size(2, 4)]] {});
   });
   test::check_error(errc::kernel_not_supported, "sub-group", [&] {
     queue.parallel_for(sycl::nd_range<1>{8, 8}, [](sycl::nd_item<1>) [[sycl::reqd_sub_group_size(5)]] {});

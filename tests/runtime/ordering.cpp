@@ -9,7 +9,8 @@ namespace {
 using namespace std::chrono_literals;
 using flag_ref = sycl::atomic_ref<int, sycl::memory_order::acq_rel, sycl::memory_scope::system>;
 
-// Kernels that signal each other, or the host. A wait gives up in the end, so that a test fails and does not hang.
+// Kernels that signal each other, or the host. A wait gives up in the end, so that a test fails and does not
+// hang.
 class signals {
 public:
   explicit signals(sycl::queue& queue) : flags_(test::make_shared_vector<int>(queue, 8)) {
@@ -17,12 +18,13 @@ public:
   }
 
   sycl::event exchange(sycl::queue& queue, int raised, int awaited, const std::vector<sycl::event>& after) {
-    return queue.single_task(after, [=, flags = flags_.data(), tries = queue.get_device().is_cpu() ? 1L << 33 : 1L << 24] {
-      flag_ref(flags[raised]).store(1);
-      long left = tries;
-      while (flag_ref(flags[awaited]).load() == 0 && left > 0) --left;
-      if (left == 0) flags[gave_up] = 1;
-    });
+    return queue.single_task(
+        after, [=, flags = flags_.data(), tries = queue.get_device().is_cpu() ? 1L << 33 : 1L << 24] {
+          flag_ref(flags[raised]).store(1);
+          long left = tries;
+          while (flag_ref(flags[awaited]).load() == 0 && left > 0) --left;
+          if (left == 0) flags[gave_up] = 1;
+        });
   }
   void raise(int flag) { flag_ref(flags_[flag]).store(1); }
   bool all_arrived() const { return flags_[gave_up] == 0; }
@@ -33,11 +35,13 @@ private:
   test::shared_vector<int> flags_;
 };
 
-sycl::event append_digit(sycl::queue& queue, long* number, int digit, const std::vector<sycl::event>& after = {}) {
+sycl::event append_digit(sycl::queue& queue, long* number, int digit,
+                         const std::vector<sycl::event>& after = {}) {
   return queue.single_task(after, [=] { *number = *number * 10 + digit; });
 }
 
-template <typename Task> sycl::event run_on_host(sycl::queue& queue, Task task, const sycl::event& after = {}) {
+template <typename Task>
+sycl::event run_on_host(sycl::queue& queue, Task task, const sycl::event& after = {}) {
   return queue.submit([&](sycl::handler& group) {
     group.depends_on(after);
     group.host_task(std::move(task));
@@ -59,7 +63,8 @@ TEST_CASE("independent commands overlap, also after a common predecessor") {
   sycl::queue queue{test::device()};
   signals meeting(queue);
   const sycl::event top = meeting.exchange(queue, signals::unused, 0, {});
-  const std::vector<sycl::event> after = GENERATE(false, true) ? std::vector{top} : std::vector<sycl::event>{};
+  const std::vector<sycl::event> after =
+      GENERATE(false, true) ? std::vector{top} : std::vector<sycl::event>{};
   meeting.exchange(queue, 1, 2, after);
   meeting.exchange(queue, 2, 1, after);
   meeting.raise(0);
@@ -143,9 +148,9 @@ TEST_CASE("submit never waits for a host task") {
         queue.submit([&](sycl::handler& group) {
           const sycl::accessor value{buffer, group, sycl::read_write_host_task};
           group.host_task([value, &mutex] {
- const std::scoped_lock needed(mutex);
- ++value[0];
- });
+            const std::scoped_lock needed(mutex);
+            ++value[0];
+          });
         });
         test::add_to_each(queue, buffer, 1);
         lock.unlock();
@@ -218,19 +223,23 @@ TEST_CASE("asynchronous errors reach the right handler once") {
 
 TEST_CASE("profiles are ordered and need their property") {
   namespace profile = sycl::info::event_profiling;
-  sycl::queue queue{test::device(), {sycl::property::queue::enable_profiling{}, sycl::property::queue::in_order{}}};
+  sycl::queue queue{test::device(),
+                    {sycl::property::queue::enable_profiling{}, sycl::property::queue::in_order{}}};
   auto number = test::make_shared_vector<long>(queue, 1);
   const sycl::event task = run_on_host(queue, [] { std::this_thread::sleep_for(20ms); });
   const sycl::event kernel = append_digit(queue, number.data(), 1);
   constexpr std::uint64_t millisecond = 1'000'000;
   CHECK(task.get_profiling_info<profile::command_end>() - task.get_profiling_info<profile::command_start>() >=
         20 * millisecond);
-  CHECK(kernel.get_profiling_info<profile::command_start>() + millisecond > task.get_profiling_info<profile::command_end>());
-  CHECK(kernel.get_profiling_info<profile::command_end>() > kernel.get_profiling_info<profile::command_submit>());
+  CHECK(kernel.get_profiling_info<profile::command_start>() + millisecond >
+        task.get_profiling_info<profile::command_end>());
+  CHECK(kernel.get_profiling_info<profile::command_end>() >
+        kernel.get_profiling_info<profile::command_submit>());
 
   sycl::queue plain = test::queue();
-  test::check_error(sycl::errc::invalid, "enable_profiling",
-                    [&] { append_digit(plain, number.data(), 2).get_profiling_info<profile::command_end>(); });
+  test::check_error(sycl::errc::invalid, "enable_profiling", [&] {
+    append_digit(plain, number.data(), 2).get_profiling_info<profile::command_end>();
+  });
 }
 
 TEST_CASE("a long run of submissions takes no more memory than a short one") {

@@ -13,7 +13,9 @@ using model = std::array<std::vector<unsigned>, buffer_count>;
 struct step {
   enum route { kernel, host_task, host_accessor, copy, fill, overwrite, barrier, wait, route_count };
 
-  static constexpr unsigned mix(unsigned old, unsigned input, unsigned salt) { return old * 31 + input + salt; }
+  static constexpr unsigned mix(unsigned old, unsigned input, unsigned salt) {
+    return old * 31 + input + salt;
+  }
 
   template <typename In, typename Out> void apply(const In& in, const Out& out, std::size_t i) const {
     out[i] = how == copy ? in[i] : how == fill ? salt : mix(how == overwrite ? 0 : out[i], in[i], salt);
@@ -24,7 +26,8 @@ struct step {
     for (std::size_t i = 0; i < count; ++i) apply(&values[from][offset], &values[to][offset], i);
   }
 
-  sycl::event run_on(sycl::queue& queue, std::vector<sycl::buffer<unsigned>>& buffers, const sycl::event& after) const {
+  sycl::event run_on(sycl::queue& queue, std::vector<sycl::buffer<unsigned>>& buffers,
+                     const sycl::event& after) const {
     const step self = *this;
     if (how == barrier) return queue.ext_oneapi_submit_barrier();
     if (how == wait) return after.wait(), after;
@@ -36,7 +39,8 @@ struct step {
     }
     return queue.submit([&](sycl::handler& group) {
       if (salt % 3 == 0) group.depends_on(after);
-      const sycl::property_list discard = how == overwrite ? sycl::property_list{sycl::no_init} : sycl::property_list{};
+      const sycl::property_list discard =
+          how == overwrite ? sycl::property_list{sycl::no_init} : sycl::property_list{};
       const sycl::accessor in{buffers[from], group, sycl::range{count}, sycl::id{offset}, sycl::read_only};
       const sycl::accessor out{buffers[to], group, sycl::range{count}, sycl::id{offset}, discard};
       if (how == copy)
@@ -58,9 +62,11 @@ struct step {
 };
 
 // Writes one of `written` buffers from `first_written` on, and reads another of them or `also_read`.
-step random_step(std::mt19937& random, std::size_t first_written, std::size_t written, std::size_t also_read) {
+step random_step(std::mt19937& random, std::size_t first_written, std::size_t written,
+                 std::size_t also_read) {
   const auto below = [&](std::size_t limit) { return random() % limit; };
-  step made{static_cast<step::route>(below(step::route_count)), 0, first_written + below(written), 0, length, 0};
+  step made{
+      static_cast<step::route>(below(step::route_count)), 0, first_written + below(written), 0, length, 0};
   made.from = below(2) == 0 ? also_read : first_written + below(written);
   if (made.from == made.to) made.from = also_read;
   if (below(2) == 0) made.offset = below(length), made.count = below(length - made.offset + 1);
@@ -71,7 +77,8 @@ step random_step(std::mt19937& random, std::size_t first_written, std::size_t wr
 // Buffers over host memory, and queues of both kinds on every device that can be seen.
 struct world {
   explicit world(const sycl::async_handler& handler = {}) {
-    for (std::size_t b = 0; b < buffer_count; ++b) memory[b] = expected[b] = std::vector<unsigned>(length, b + 1);
+    for (std::size_t b = 0; b < buffer_count; ++b)
+      memory[b] = expected[b] = std::vector<unsigned>(length, b + 1);
     for (std::vector<unsigned>& each : memory) buffers.emplace_back(each);
     for (const sycl::device& device : sycl::device::get_devices()) {
       queues.emplace_back(device, handler);
@@ -146,7 +153,8 @@ TEST_CASE("a failure in any plugin call is an exception, and loses no data") {
           log.messages.emplace_back(error.what());
         }
         // A command has run all the same if only a wait has failed.
-        if (log.messages.size() > known) has_run = log.messages.back().find("cannot finish submitted") != std::string::npos;
+        if (log.messages.size() > known)
+          has_run = log.messages.back().find("cannot finish submitted") != std::string::npos;
         if (has_run) program[i].run_on(all.expected);
       }
       has_failed = probe.has_failed();

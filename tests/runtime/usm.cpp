@@ -59,7 +59,8 @@ TEST_CASE("a failed allocation gives null, and the queue goes on working") {
   CHECK(sycl::malloc_device<double>(SIZE_MAX / 4, queue) == nullptr);
   CHECK(sycl::aligned_alloc_host(24, 8, queue) == nullptr);
   sycl::buffer<char> huge{too_much};
-  test::check_error(errc::memory_allocation, std::to_string(too_much), [&] { queue.fill(huge.get_access(), 1); });
+  test::check_error(errc::memory_allocation, std::to_string(too_much),
+                    [&] { queue.fill(huge.get_access(), 1); });
   check_fill<4>(test::eager, queue);
 }
 
@@ -101,14 +102,16 @@ TEST_CASE("commands that make no sense are refused") {
   sycl::queue queue = test::queue();
   auto bytes = test::make_shared_vector<char>(queue, 8);
   test::check_error(errc::invalid, "null pointer", [&] { queue.memcpy(nullptr, bytes.data(), 1); });
-  test::check_error(errc::invalid, "pitch of 2", [&] { queue.ext_oneapi_memset2d(bytes.data(), 2, 0, 3, 1); });
+  test::check_error(errc::invalid, "pitch of 2",
+                    [&] { queue.ext_oneapi_memset2d(bytes.data(), 2, 0, 3, 1); });
   test::check_error(errc::invalid, "more than memory", [&] { queue.fill(bytes.data(), 1.0, SIZE_MAX / 2); });
   test::check_error(errc::invalid, "one command", [&] {
     queue.submit([&](sycl::handler& group) { group.memset(bytes.data(), 1, 1), group.host_task([] {}); });
   });
   namespace priority = sycl::ext::oneapi::property::queue;
-  test::check_error(errc::invalid, "one priority",
-                    [] { sycl::queue{test::device(), {priority::priority_low{}, priority::priority_high{}}}; });
+  test::check_error(errc::invalid, "one priority", [] {
+    sycl::queue{test::device(), {priority::priority_low{}, priority::priority_high{}}};
+  });
 }
 
 TEST_CASE("a native command runs in its place, and what it throws arrives") {
@@ -125,5 +128,6 @@ TEST_CASE("a native command runs in its place, and what it throws arrives") {
   CHECK(calls == 1);
   CHECK_THROWS_WITH(native([](const sycl::interop_handle&) { throw std::runtime_error("mine"); }), "mine");
   if (queue.get_device().is_cpu())
-    test::check_error(errc::backend_mismatch, "cuda", [&] { sycl::get_native<sycl::backend::ext_oneapi_cuda>(queue); });
+    test::check_error(errc::backend_mismatch, "cuda",
+                      [&] { sycl::get_native<sycl::backend::ext_oneapi_cuda>(queue); });
 }

@@ -143,7 +143,8 @@ public:
     else
       return {};
   }
-  template <int D = Dimensions, class = if_assignable<D>> const Derived& operator=(const value_type& value) const {
+  template <int D = Dimensions, class = if_assignable<D>>
+  const Derived& operator=(const value_type& value) const {
     *first() = value;
     return static_cast<const Derived&>(*this);
   }
@@ -157,8 +158,9 @@ public:
     return Element::at(first() + linear_index(index, storage_.array()));
   }
   // In one dimension, numbers and items become ids; this takes what converts only to a number.
-  template <class Index, class = std::enable_if_t<Dimensions == 1 && std::is_convertible_v<Index, std::size_t> &&
-                                                  !std::is_convertible_v<Index, id<1>>>>
+  template <class Index,
+            class = std::enable_if_t<Dimensions == 1 && std::is_convertible_v<Index, std::size_t> &&
+                                     !std::is_convertible_v<Index, id<1>>>>
   result operator[](Index&& index) const {
     return Element::at(first() + static_cast<std::size_t>(index));
   }

@@ -31,17 +31,20 @@ template <class Name, class Functor>
 using kernel_name_t = std::conditional_t<std::is_same_v<Name, unnamed_kernel>, Functor, Name>;
 
 // Adds a kernel_handler if the function object takes one.
-template <class Functor, class... Arguments> void call_kernel(const Functor& functor, Arguments&&... arguments) {
-  if constexpr (std::disjunction_v<std::is_invocable<const Functor&, Arguments...>,
-                                   std::negation<std::is_invocable<const Functor&, Arguments..., kernel_handler>>>)
+template <class Functor, class... Arguments>
+void call_kernel(const Functor& functor, Arguments&&... arguments) {
+  if constexpr (std::disjunction_v<
+                    std::is_invocable<const Functor&, Arguments...>,
+                    std::negation<std::is_invocable<const Functor&, Arguments..., kernel_handler>>>)
     functor(static_cast<Arguments&&>(arguments)...);
   else
     functor(static_cast<Arguments&&>(arguments)..., kernel_handler{});
 }
 
 template <class Functor, class Item>
-inline constexpr bool accepts_item = std::disjunction_v<std::is_invocable<const Functor&, Item>,
-                                                        std::is_invocable<const Functor&, Item, kernel_handler>>;
+inline constexpr bool accepts_item =
+    std::disjunction_v<std::is_invocable<const Functor&, Item>,
+                       std::is_invocable<const Functor&, Item, kernel_handler>>;
 
 template <class Functor> struct single_task_body {
   void operator()() const { call_kernel(functor); }

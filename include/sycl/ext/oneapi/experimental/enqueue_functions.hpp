@@ -1,4 +1,5 @@
-// sycl_ext_oneapi_enqueue_functions: commands as free functions, on a queue or a handler, that return no event.
+// sycl_ext_oneapi_enqueue_functions: commands as free functions, on a queue or a handler, that return no
+// event.
 #pragma once
 
 #include <sycl/ext/oneapi/properties/properties.hpp>
@@ -57,7 +58,8 @@ private:
 template <class Function> event submit_with_event(queue target, Function&& function) {
   return target.submit(sycl::detail::group_function(function));
 }
-template <class Properties, class Function> event submit_with_event(queue target, Properties, Function&& function) {
+template <class Properties, class Function>
+event submit_with_event(queue target, Properties, Function&& function) {
   return submit_with_event(std::move(target), function);
 }
 template <class Function> void submit(queue target, Function&& function) {
@@ -83,7 +85,8 @@ void parallel_for(sycl::detail::command_target target, range<Dimensions> items, 
                   Rest&&... rest) {
   sycl::detail::enqueue_kernel<Name>(target, items, launched, rest...);
 }
-template <class Name = sycl::detail::unnamed_kernel, int Dimensions, class Properties, class Kernel, class... Rest>
+template <class Name = sycl::detail::unnamed_kernel, int Dimensions, class Properties, class Kernel,
+          class... Rest>
 void parallel_for(sycl::detail::command_target target, launch_config<range<Dimensions>, Properties> config,
                   const Kernel& launched, Rest&&... rest) {
   sycl::detail::enqueue_kernel<Name>(target, config.sheaf_range(), launched, rest...);
@@ -93,7 +96,8 @@ void nd_launch(sycl::detail::command_target target, nd_range<Dimensions> items, 
                Rest&&... rest) {
   sycl::detail::enqueue_kernel<Name>(target, items, launched, rest...);
 }
-template <class Name = sycl::detail::unnamed_kernel, int Dimensions, class Properties, class Kernel, class... Rest>
+template <class Name = sycl::detail::unnamed_kernel, int Dimensions, class Properties, class Kernel,
+          class... Rest>
 void nd_launch(sycl::detail::command_target target, launch_config<nd_range<Dimensions>, Properties> config,
                const Kernel& launched, Rest&&... rest) {
   sycl::detail::enqueue_kernel<Name>(target, config.sheaf_range(), launched, rest...);
@@ -103,22 +107,26 @@ template <class Task> void host_task(sycl::detail::command_target target, Task&&
   target.add([&](handler& group) { group.host_task(std::forward<Task>(task)); });
 }
 
-inline void memcpy(sycl::detail::command_target target, void* destination, const void* source, std::size_t size) {
+inline void memcpy(sycl::detail::command_target target, void* destination, const void* source,
+                   std::size_t size) {
   target.add([&](handler& group) { group.memcpy(destination, source, size); });
 }
-template <class T> void copy(sycl::detail::command_target target, const T* source, T* destination, std::size_t count) {
+template <class T>
+void copy(sycl::detail::command_target target, const T* source, T* destination, std::size_t count) {
   target.add([&](handler& group) { group.copy(source, destination, count); });
 }
 inline void memset(sycl::detail::command_target target, void* destination, int value, std::size_t size) {
   target.add([&](handler& group) { group.memset(destination, value, size); });
 }
-template <class T> void fill(sycl::detail::command_target target, T* destination, const T& pattern, std::size_t count) {
+template <class T>
+void fill(sycl::detail::command_target target, T* destination, const T& pattern, std::size_t count) {
   target.add([&](handler& group) { group.fill(destination, pattern, count); });
 }
 inline void prefetch(sycl::detail::command_target target, const void* address, std::size_t size) {
   target.add([&](handler& group) { group.prefetch(address, size); });
 }
-inline void mem_advise(sycl::detail::command_target target, const void* address, std::size_t size, int advice) {
+inline void mem_advise(sycl::detail::command_target target, const void* address, std::size_t size,
+                       int advice) {
   target.add([&](handler& group) { group.mem_advise(address, size, advice); });
 }
 inline void barrier(sycl::detail::command_target target) {
