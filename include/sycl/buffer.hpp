@@ -12,7 +12,7 @@ template <class T> class buffer_allocator {
 public:
   using value_type = T;
 
-  buffer_allocator() noexcept {}
+  buffer_allocator() = default;
   template <class U> buffer_allocator(const buffer_allocator<U>&) noexcept {}
 
   T* allocate(std::size_t count) { return std::allocator<T>().allocate(count); }

@@ -86,8 +86,8 @@ private:
 
 namespace detail::pi {
 // The spelling that libraries written for DPC++ use.
-inline void contextSetExtendedDeleter(const context& owner, void (*deleter)(void*),
-                                      void* user) { // NOLINT(readability-identifier-naming)
+// NOLINTNEXTLINE(readability-identifier-naming)
+inline void contextSetExtendedDeleter(const context& owner, void (*deleter)(void*), void* user) {
   owner.ext_sheaf_set_extended_deleter(deleter, user);
 }
 } // namespace detail::pi
