@@ -9,7 +9,7 @@ namespace {
 using sycl::errc;
 using counter = sycl::atomic_ref<unsigned long long, sycl::memory_order::relaxed, sycl::memory_scope::device>;
 
-thread_local std::size_t allocations = 0;
+[[maybe_unused]] thread_local std::size_t allocations = 0; // not counted under a sanitizer
 
 template <int Dimensions> void check_each_index_once(test::mode mode, sycl::range<Dimensions> items) {
   sycl::queue queue = test::queue();
