@@ -9,19 +9,19 @@
 #include <sycl/context.hpp>
 #include <sycl/device.hpp>
 #include <sycl/exception.hpp>
-#include <sycl/platform.hpp>
-#include <sycl/property_list.hpp>
 #include <sycl/ext/intel/info/device.hpp>
 #include <sycl/ext/oneapi/experimental/device_architecture.hpp>
 #include <sycl/ext/oneapi/info/device.hpp>
 #include <sycl/khr/max_work_group_queries.hpp>
+#include <sycl/platform.hpp>
+#include <sycl/property_list.hpp>
 
 // Queues and memory
 #include <sycl/accessor.hpp>
 #include <sycl/buffer.hpp>
 #include <sycl/event.hpp>
-#include <sycl/handler.hpp>
 #include <sycl/ext/oneapi/experimental/enqueue_functions.hpp>
+#include <sycl/handler.hpp>
 #include <sycl/image.hpp>
 #include <sycl/queue.hpp>
 #include <sycl/usm.hpp>

@@ -15,7 +15,8 @@ git -C sheaf -c user.name=test -c user.email= commit --quiet --no-gpg-sign --mes
 cp -r "$checkout/tests/package/project" .
 cp "$checkout/examples/heat/heat.cpp" project
 cmake -S project -B build -G Ninja -DCMAKE_CXX_COMPILER=g++ -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=16 \
-  -DSHEAF_URL="file://$PWD/sheaf" -DSHEAF_COMMIT="$(git -C sheaf rev-parse HEAD)" -DSHEAF_WERROR=ON -DSHEAF_CUDA=OFF
+  -DSHEAF_URL="file://$PWD/sheaf" -DSHEAF_COMMIT="$(git -C sheaf rev-parse HEAD)" -DSHEAF_WERROR=ON -DSHEAF_CUDA=OFF \
+  -DCMAKE_BUILD_TYPE=None
 cmake --build build --target heat --parallel "$(nproc)"
 expect_output PASS build/heat --size 50 --steps 130
 expect_error "needs a CUDA toolkit" build/_deps/sheaf-build/bin/sheaf++ --offload-arch=sm_90 -c project/heat.cpp

@@ -12,4 +12,5 @@ if grep -Ev '^([a-z -]+ (for|to) )?sycl::|^__sheaf_' exported; then fail "these 
 for file in "$library" "$SHEAF_PREFIX"/lib/sheaf/libsheaf-c{pu,uda}.so; do
   [[ -e $file ]] || continue
   if readelf --dynamic "$file" | grep -E 'NEEDED.*lib(LLVM|clang|cuda|fmt|sheaf)'; then fail "$file needs too much"; fi
+  if readelf --dynamic "$file" | grep -E 'PATH.*(\[:|::|:\])'; then fail "$file searches the working directory"; fi
 done
