@@ -2,6 +2,7 @@
 
 #include "common/allocation.hpp"
 #include "common/arithmetic.hpp"
+#include "support/settings.hpp"
 
 #include <cpuid.h>
 #include <sched.h>
@@ -17,6 +18,7 @@ namespace {
 
 constexpr std::array architectures{"x86-64", "x86-64-v2", "x86-64-v3", "x86-64-v4"};
 constexpr std::array vector_bytes{16U, 16U, 32U, 64U};
+constexpr std::uint64_t max_threads = 4096;
 
 struct cpuid_leaf {
   unsigned eax = 0, ebx = 0, ecx = 0, edx = 0;
@@ -94,7 +96,8 @@ device::device()
   const std::array<unsigned, 4> identity{info_.vendor_id, cpuid_leaf{1}.eax, level_, 0};
   std::memcpy(info_.uuid, identity.data(), sizeof info_.uuid);
 
-  info_.compute_units = static_cast<std::uint32_t>(std::min(processors_.size(), processor_quota()));
+  info_.compute_units = static_cast<std::uint32_t>(
+      number_setting("SHEAF_CPU_THREADS", std::min(processors_.size(), processor_quota()), 1, max_threads));
   info_.max_items_per_compute_unit = info_.max_group_size = abi::max_group_size;
   info_.clock_mhz = static_cast<std::uint32_t>(leading_number(system_fact("/proc/cpuinfo", "cpu MHz", "0")));
   info_.vector_bytes = vector_bytes[level_ - 1];

@@ -19,7 +19,7 @@ public:
   void query(abi::device_query query, abi::device_object* peer, std::uint64_t* value) const;
   std::uint32_t rank(const abi::image_view* image) const;
 
-  // The system's numbers of the processors. A quota may make them more than the compute units.
+  // The system's numbers of the processors. A quota or a setting may give fewer or more compute units.
   const std::vector<unsigned>& processors() const { return processors_; }
 
 private:

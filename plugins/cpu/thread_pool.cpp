@@ -137,7 +137,7 @@ void thread_pool::share_pieces(origin from, std::uint64_t begin, std::uint64_t e
 
   std::unique_lock lock{lock_};
   std::erase(jobs_, &shared);
-  open_seats_ -= shared.seats;
+  close(shared);
   const auto is_deserted = [&] { return shared.guests == 0; };
   lock.unlock();
   if (!spin_until(patience, is_deserted)) {
@@ -149,6 +149,8 @@ void thread_pool::share_pieces(origin from, std::uint64_t begin, std::uint64_t e
   if (shared.error) std::rethrow_exception(shared.error);
 }
 
+void thread_pool::close(job& open) { open_seats_ -= std::exchange(open.seats, 0); }
+
 void thread_pool::join(job& open, std::unique_lock<spin_lock>& lock) {
   --open.seats;
   --open_seats_;
@@ -156,7 +158,7 @@ void thread_pool::join(job& open, std::unique_lock<spin_lock>& lock) {
   lock.unlock();
   open.run_pieces(place_of_this_thread());
   lock.lock();
-  open_seats_ -= std::exchange(open.seats, 0); // no piece is left for another guest
+  close(open); // no piece is left for another guest
   const bool owner_sleeps = open.owner_sleeps;
   --open.guests; // the job may be gone after this
   if (owner_sleeps) job_left_.notify_all();

@@ -77,6 +77,7 @@ private:
   unsigned place_of_this_thread() const;
   unsigned awake() const { return static_cast<unsigned>(workers_.size()) - sleeping_ + helpers_; }
   void work();
+  void close(job& open);
   void join(job& open, std::unique_lock<spin_lock>& lock);
   void idle(std::unique_lock<spin_lock>& lock);
   void wake_workers(std::unique_lock<spin_lock> lock);

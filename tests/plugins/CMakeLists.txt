@@ -25,6 +25,11 @@ target_link_libraries(plugins PRIVATE plugin_fixture)
 target_compile_options(plugin_fixture PUBLIC ${SHEAF_TEST_OPTIMIZATION})
 add_dependencies(plugins plugin_images sheaf_cpu)
 sheaf_register(plugins DEVICES cpu COMMAND plugins ~[cuda]~[cuda_fault])
+# The thread pool takes other paths with one thread, and with more than a small machine has.
+foreach(count 1 13)
+  sheaf_register(plugins_${count}_threads DEVICES cpu ENVIRONMENT SHEAF_CPU_THREADS=${count}
+                 COMMAND plugins ~[cuda]~[cuda_fault])
+endforeach()
 
 if(SHEAF_CUDA_ROOT)
   target_include_directories(plugin_fixture PUBLIC ${PROJECT_SOURCE_DIR}/plugins)

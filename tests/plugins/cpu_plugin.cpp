@@ -1,6 +1,7 @@
 // What only the CPU plugin does: loading objects, fibers, and surviving faults.
 #include "plugin_fixture.hpp"
 
+#include <algorithm>
 #include <atomic>
 #include <random>
 
@@ -60,6 +61,19 @@ TEST_CASE_METHOD(plugin_fixture, "sub-groups pass their barriers independently",
   run({launch(kernel("rotate_lanes", abi::kernel_kind::nd_range), pointer_and_value{words.data(), 0},
               {1, 1, 1}, items)});
   for (unsigned id = 0; id < items; ++id) REQUIRE(words[id] == rotated(id) + 1000 * rotated(items - 1));
+}
+
+TEST_CASE_METHOD(plugin_fixture, "threads may join a shared launch at any moment", "[cpu]") {
+  constexpr unsigned launches = 1000;
+  const std::span words = make_words(3 * 8192);
+  abi::kernel_object* count = kernel("count", abi::kernel_kind::range);
+  const std::array streams{stream, make_stream(), make_stream()};
+  for (unsigned step = 0; step < 3 * launches; ++step) {
+    submit(launch(count, pointer_and_value{&words[step % 3 * 8192], 1}, {8192, 1, 1}), streams[step % 3]);
+    if (step % 7 == 0) ok(table.finish_stream(streams[step % 3], true));
+  }
+  finish();
+  CHECK(std::ranges::count(words, launches) == 3 * 8192);
 }
 
 TEST_CASE_METHOD(plugin_fixture, "a fault is reported once, and the stream goes on", "[cpu]") {
