@@ -66,6 +66,7 @@ TEST_CASE("Ids and ranges compute element by element") {
   STATIC_REQUIRE(12 / sycl::id(extent) + extent == sycl::id(8, 7, 7));
   STATIC_REQUIRE((extent < 3) == sycl::range(1, 0, 0));
   STATIC_REQUIRE(sycl::id(3) == 3);
+  STATIC_REQUIRE(sycl::range(3)[2] == 3);
   STATIC_REQUIRE_FALSE(std::is_convertible_v<sycl::id<2>, std::size_t>);
   sycl::id index(1, 2);
   CHECK(index++ == sycl::id(1, 2));

@@ -32,9 +32,9 @@ template <class Index, int Dimensions> class index_array {
 public:
   static constexpr int dimensions = Dimensions;
 
-  constexpr std::size_t get(int dimension) const noexcept { return values_[dimension]; }
-  constexpr std::size_t& operator[](int dimension) noexcept { return values_[dimension]; }
-  constexpr std::size_t operator[](int dimension) const noexcept { return values_[dimension]; }
+  constexpr std::size_t get(int dimension) const noexcept { return values_[slot(dimension)]; }
+  constexpr std::size_t& operator[](int dimension) noexcept { return values_[slot(dimension)]; }
+  constexpr std::size_t operator[](int dimension) const noexcept { return values_[slot(dimension)]; }
 
   friend constexpr bool operator==(const Index& lhs, const Index& rhs) noexcept {
     bool equal = true;
@@ -102,6 +102,9 @@ private:
     for (int d = 0; d < Dimensions; ++d) result[d] = value;
     return result;
   }
+
+  // Code narrowed from three dimensions to one often still asks for dimension 2, and means the only one.
+  static constexpr int slot(int dimension) noexcept { return Dimensions == 1 ? 0 : dimension; }
 
   std::size_t values_[Dimensions];
 };
