@@ -256,7 +256,7 @@ SHEAF_COMMON(1, radians)
 SHEAF_COMMON(1, sign)
 SHEAF_COMMON(2, step)
 SHEAF_COMMON(3, mix)
-SHEAF_COMMON(3, smoothstep)
+SHEAF_ELEMENTS(3, reals_t, smoothstep, SHEAF_PLAIN(detail::maths::smoothstep))
 
 // The forms in which a scalar stands for every element.
 template <typename X> detail::with_elements_t<detail::reals_t<X>> fmax(X x, detail::element_t<X> y) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <sycl/detail/half_conversion.hpp>
 #include <sycl/detail/narrow_float.hpp>
 #include <sycl/detail/value_traits.hpp>
 
@@ -21,14 +22,14 @@ class half : public detail::narrow_float<half, _Float16> {
 
 public:
   half() = default;
-  constexpr half(float value) noexcept : narrow_float(static_cast<_Float16>(value)) {}
+  constexpr half(float value) noexcept : narrow_float(detail::to_binary16(value)) {}
   // Rounds once, which going through float would not.
   template <typename T, std::enable_if_t<std::is_arithmetic_v<T> || std::is_same_v<T, _Float16>, int> = 0>
-  constexpr half(T value) noexcept : narrow_float(static_cast<_Float16>(value)) {}
+  constexpr half(T value) noexcept : narrow_float(detail::to_binary16(value)) {}
   template <typename T, std::enable_if_t<std::is_same_v<T, ext::oneapi::bfloat16>, int> = 0>
   constexpr half(T value) noexcept : half(float(value)) {}
 
-  constexpr operator float() const noexcept { return static_cast<float>(stored()); }
+  constexpr operator float() const noexcept { return detail::from_binary16(stored()); }
 
   // Float has enough bits for the second rounding to be harmless, so the optimiser turns each of these
   // into one half instruction where the target has it.

@@ -2,6 +2,9 @@
 #define SYCL_SIMPLE_SWIZZLES
 #include "kernels/evaluate.hpp"
 
+#include <algorithm>
+#include <cmath>
+#include <numeric>
 #include <sstream>
 #include <string>
 #include <unordered_set>
@@ -75,6 +78,22 @@ TEST_CASE("half and bfloat16 round to nearest even, once") {
     EXPECT(small++ == 1 && --small == 1 && (small *= 2.5) == 2.5 && (wide += small) == 3.5 && -wide < small);
     return 0;
   });
+}
+
+TEST_CASE("every half converts to float and back, and ties go to the even neighbour") {
+  std::vector<std::uint16_t> finite(0x7bff);
+  std::iota(finite.begin(), finite.end(), 0);
+  const auto failed_lines = test::evaluate(test::every_place(), finite, [](std::uint16_t pattern) {
+    const float low = bit_cast<half>(pattern);
+    const float high = bit_cast<half>(std::uint16_t(pattern + 1));
+    const float tie = (low + high) / 2;
+    EXPECT(low == (pattern < 0x400 ? pattern * 0x1p-24F
+                                   : std::ldexp(float(pattern % 0x400 + 0x400), pattern / 0x400 - 25)));
+    EXPECT(bits(half(-low)) == (pattern | 0x8000) && bits(half(tie)) == pattern + pattern % 2);
+    EXPECT(bits(half(tie * (1 - 0x1p-40))) == pattern && bits(half(tie * (1 + 0x1p-40))) == pattern + 1);
+    return 0;
+  });
+  CHECK(*std::max_element(failed_lines.begin(), failed_lines.end()) == 0);
 }
 
 TEST_CASE("half and bfloat16 are hashed and streamed by value") {

@@ -1,6 +1,7 @@
 // Element-by-element application, and the operators of vec, swizzles and marray that are built on it.
 #pragma once
 
+#include <sycl/detail/builtins.hpp>
 #include <sycl/detail/value_traits.hpp>
 
 #include <cstddef>
@@ -141,9 +142,9 @@ using countable = std::enable_if_t<!std::is_same_v<element_t<Value>, bool>, arit
 template <typename Value, typename Function>
 constexpr Value combine(Function function, const Value& lhs, const Value& rhs) {
   if constexpr (is_half_pairs_v<Value>)
-    return detail::map_half_pairs<Value>(function, lhs, rhs);
-  else
-    return detail::map<Value>(function, lhs, rhs);
+    if (!__builtin_is_constant_evaluated() && __sheaf_is_device())
+      return detail::map_half_pairs<Value>(function, lhs, rhs);
+  return detail::map<Value>(function, lhs, rhs);
 }
 
 // What an operator assigns to: a Value, which may be the base of Target, or a swizzle, even a temporary one.

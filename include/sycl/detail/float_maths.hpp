@@ -131,10 +131,6 @@ template <typename T> T degrees(T x) { return x * static_cast<T>(180 / pi<double
 template <typename T> T radians(T x) { return x * static_cast<T>(pi<double> / 180); }
 template <typename T> T mix(T x, T y, T share) { return x + (y - x) * share; }
 template <typename T> T step(T edge, T x) { return x < edge ? 0 : 1; }
-template <typename T> T smoothstep(T low, T high, T x) {
-  const T share = std::fmin(std::fmax((x - low) / (high - low), T(0)), T(1));
-  return share * share * (3 - 2 * share);
-}
 template <typename T> T sign(T x) {
   if (std::isnan(x)) return 0;
   return x == 0 ? x : std::copysign(T(1), x);
@@ -153,6 +149,11 @@ template <typename T> bool isnormal(T x) {
 template <typename T> T nextafter(T x, T y) {
   if (std::isunordered(working_t<T>(x), working_t<T>(y))) return not_a_number<T>;
   return x == y ? y : detail::adjacent(x, y > x);
+}
+template <typename T> T smoothstep(T low, T high, T x) {
+  using working = working_t<T>;
+  const T share = std::fmin(std::fmax(working((x - low) / (high - low)), working(0)), working(1));
+  return share * share * (3 - 2 * share);
 }
 template <typename T> T nan(bits_t<T> code) {
   return __builtin_bit_cast(T, bits_t<T>(__builtin_bit_cast(bits_t<T>, not_a_number<T>) | code));
