@@ -2,6 +2,10 @@
 # load, go into one folder, which `./dev stage` copies.
 
 find_package(Catch2 REQUIRED)
+if(SHEAF_CUDA_ROOT)
+  find_library(SHEAF_CUBLAS cublas HINTS ${SHEAF_CUDA_ROOT} PATH_SUFFIXES lib64 lib)
+  find_path(SHEAF_CUBLAS_HEADERS cublas_v2.h HINTS ${SHEAF_CUDA_ROOT} PATH_SUFFIXES include)
+endif()
 
 set(SHEAF_PROGRAM_DIR ${PROJECT_BINARY_DIR}/programs)
 file(MAKE_DIRECTORY ${SHEAF_PROGRAM_DIR})

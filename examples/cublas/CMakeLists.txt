@@ -1,7 +1,3 @@
-if(SHEAF_CUDA_ROOT)
-  find_library(SHEAF_CUBLAS cublas HINTS ${SHEAF_CUDA_ROOT} PATH_SUFFIXES lib64 lib)
-  find_path(SHEAF_CUBLAS_HEADERS cublas_v2.h HINTS ${SHEAF_CUDA_ROOT} PATH_SUFFIXES include)
-endif()
 if(SHEAF_CUBLAS AND SHEAF_CUBLAS_HEADERS)
   sheaf_add_example(cublas SOURCES cublas.cpp LIBRARIES sheaf_cuda_headers ${SHEAF_CUBLAS} DEVICES cuda)
 endif()

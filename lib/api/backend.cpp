@@ -23,7 +23,6 @@ std::uint64_t detail::native_device(const device& of) {
 }
 
 void* detail::native_context(const device& of) {
-  // NOLINTNEXTLINE(performance-no-int-to-ptr): plugins answer every query with a number
   return reinterpret_cast<void*>(impl_of(of)->query(device_query::native_context));
 }
 

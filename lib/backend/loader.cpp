@@ -45,21 +45,22 @@ std::vector<std::string> installed_plugins() {
   std::vector<std::string> names;
   const std::unique_ptr<DIR, int (*)(DIR*)> folder(::opendir(plugin_folder().c_str()), ::closedir);
   if (!folder) return names;
-  while (const dirent* entry = ::readdir(folder.get())) { // NOLINT(concurrency-mt-unsafe): the stream is ours
+  while (const dirent* entry = ::readdir(folder.get())) {
     std::string_view name = entry->d_name;
     if (!name.starts_with(plugin_prefix) || !name.ends_with(plugin_suffix)) continue;
     name = name.substr(plugin_prefix.size(), name.size() - plugin_prefix.size() - plugin_suffix.size());
     if (name != "compiler") names.emplace_back(name); // clang's plugin shares the folder
   }
-  std::ranges::sort(names);
+  std::ranges::sort(names, {}, [](const std::string& name) {
+    return std::pair<bool, std::string_view>(name == "cpu", name);
+  });
   return names;
 }
 
 const abi::plugin_table& open_plugin(const std::string& name) {
   const std::string path = fmt::format("{}/{}{}{}", plugin_folder(), plugin_prefix, name, plugin_suffix);
   void* const library = ::dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
-  if (library == nullptr)
-    fail(errc::platform, "{}", ::dlerror()); // NOLINT(concurrency-mt-unsafe): per thread in glibc
+  if (library == nullptr) fail(errc::platform, "{}", ::dlerror());
   const auto entry = reinterpret_cast<decltype(&sheaf_plugin_table)>(::dlsym(library, "sheaf_plugin_table"));
   if (entry == nullptr) fail(errc::platform, "{} does not export sheaf_plugin_table", path);
   const abi::plugin_table* table = entry();

@@ -11,7 +11,7 @@ namespace sheaf::backend {
 // An absolute path, whatever the working directory is or was.
 std::string plugin_folder();
 
-// Sorted.
+// By name, but the CPU last: programs that take the first device mean the fastest.
 std::vector<std::string> installed_plugins();
 
 // The plugin stays loaded for good. Throws if the file is not a plugin that this runtime can drive.

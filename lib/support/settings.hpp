@@ -34,7 +34,7 @@ inline std::optional<std::uint64_t> parse_number(std::string_view text) {
 
 // Without surrounding spaces; empty if the variable is not set.
 inline std::string text_setting(const char* name) {
-  const char* value = std::getenv(name); // NOLINT(concurrency-mt-unsafe): nothing of ours sets variables
+  const char* value = std::getenv(name);
   return std::string(trim(value != nullptr ? value : ""));
 }
 

@@ -59,6 +59,29 @@ TEST_CASE_METHOD(graph_fixture,
   CHECK(std::vector(host.begin(), host.begin() + 3) == std::vector{327, 18, 243});
 }
 
+TEST_CASE_METHOD(graph_fixture,
+                 "a buffer's first upload comes before its first replay, however busy the device") {
+  constexpr int size = 1 << 20;
+  const std::vector<int> ones(size, 1);
+  sycl::buffer<int> buffer{ones.data(), size};
+  graphs::command_graph local{queue};
+  local.add([&](handler& group) {
+    const sycl::accessor all{buffer, group};
+    group.parallel_for(size, [=](sycl::id<1> i) { all[i] += 2; });
+  });
+  const auto executable = local.finalize();
+  for (sycl::queue* each : {&queue, &unordered})
+    each->single_task([cell = values + (each == &queue ? 0 : 1)] {
+      unsigned state = *cell;
+      for (unsigned i = 0; i < 5'000'000; ++i) state = state * state + i;
+      *cell = static_cast<int>(state);
+    });
+  queue.ext_oneapi_graph(executable);
+  unordered.ext_oneapi_graph(executable);
+  const sycl::host_accessor result{buffer, sycl::read_only};
+  CHECK(std::count(result.begin(), result.end(), 5) == size);
+}
+
 TEST_CASE_METHOD(graph_fixture, "boxes of buffers and 2-D USM are copied and filled exactly") {
   std::vector<int> input(24), output(8), middle(60, -1);
   std::iota(input.begin(), input.end(), 0);

@@ -16,8 +16,8 @@ expect_devices() {
   listed=$({ ONEAPI_DEVICE_SELECTOR=$1 sheaf-ls || true; } | sed -n 's/^\[[^]]*\]\[\([^]]*\)\].*/\1/p' | xargs)
   [[ $listed == "$2" ]] || fail "'$1' lists '$listed', not '$2'"
 }
-expect_devices '' 'cpu:0 mock:0 mock:1 mock:2'
-expect_devices '*:*' 'cpu:0 mock:0 mock:1 mock:2'
+expect_devices '' 'mock:0 mock:1 mock:2 cpu:0'
+expect_devices '*:*' 'mock:0 mock:1 mock:2 cpu:0'
 expect_devices ' MOCK : 2 , 0 ; ' 'mock:0 mock:2'
 expect_devices '*:cpu' 'cpu:0'
 expect_devices 'native_cpu:*;level_zero:gpu' 'cpu:0'

@@ -181,7 +181,7 @@ TEST_CASE("a forked child gets an error and exits, and its parent goes on") {
     };
     const bool all = refused([] { sycl::device{}; }) && refused([&] { queue.memset(bytes.data(), 2, 1); }) &&
                      refused([&] { queue.wait(); });
-    std::exit(all ? 0 : 1); // NOLINT(concurrency-mt-unsafe): the exit hook is under test
+    std::exit(all ? 0 : 1);
   }
   int status = -1;
   REQUIRE(::waitpid(child, &status, 0) == child);

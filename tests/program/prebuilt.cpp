@@ -117,6 +117,27 @@ TEST_CASE("a binary from memory lives as long as a graph uses it, and no longer"
   CHECK(value[0] == 77);
 }
 
+TEST_CASE("a prebuilt kernel's arguments can be updated in a graph", "[cuda]") {
+  namespace graphs = sycl::ext::oneapi::experimental;
+  sycl::queue queue = test::queue();
+  sycl::buffer<int> first{sycl::range{1}}, second{sycl::range{1}};
+  graphs::command_graph graph{queue};
+  graphs::dynamic_parameter value{7};
+  graphs::dynamic_parameter target{sycl::accessor{first}};
+  const graphs::node store = graph.add([&](sycl::handler& group) {
+    group.set_args(value, target);
+    group.single_task(load(store_ptx).ext_oneapi_get_kernel("store"));
+  });
+  auto executable = graph.finalize(graphs::property::graph::updatable{});
+  queue.ext_oneapi_graph(executable);
+  value.update(8);
+  target.update(sycl::accessor{second});
+  executable.update(store);
+  queue.ext_oneapi_graph(executable);
+  CHECK(sycl::host_accessor{first}[0] == 7);
+  CHECK(sycl::host_accessor{second}[0] == 8);
+}
+
 TEST_CASE("the driver's build log reaches the exception", "[cuda]") {
   check_error(errc::build, "nonsense",
               [] { load(".version 7.0\n.target sm_70\n.address_size 64\n.entry k() { nonsense; }"); });
