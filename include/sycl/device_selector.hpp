@@ -85,7 +85,9 @@ inline detail::aspect_filter aspect_selector(const std::vector<aspect>& required
   return {required, denied};
 }
 
-template <typename... Others> detail::aspect_filter aspect_selector(aspect first, Others... others) {
+// `First` is deduced, or aspect_selector({}) would come here and mean aspect::cpu.
+template <typename First, typename... Others, typename = std::enable_if_t<std::is_same_v<First, aspect>>>
+detail::aspect_filter aspect_selector(First first, Others... others) {
   return {{first, others...}, {}};
 }
 

@@ -228,6 +228,7 @@ TEST_CASE_METHOD(graph_fixture, "profiling spans the whole graph, if it was aske
         run.get_profiling_info<profile::command_start>() + 4'000'000);
   CHECK_THROWS_AS(timed.ext_oneapi_graph(graph.finalize()).get_profiling_info<profile::command_end>(),
                   sycl::exception);
+  timed.wait();
 }
 
 TEST_CASE_METHOD(graph_fixture, "a graph owns its allocations, and reuses those that are sure to be free") {

@@ -35,6 +35,7 @@ TEST_CASE("every form of selector chooses by score") {
   CHECK(sycl::device{device.is_gpu() ? sycl::gpu_selector_v : sycl::cpu_selector_v} == device);
   CHECK(sycl::device{[](const auto&) { return 0; }} == device);
   CHECK(sycl::device{sycl::aspect_selector<sycl::aspect::fp64>()} == device);
+  CHECK(sycl::aspect_selector({}).required.empty());
   CHECK(sycl::device{sycl::aspect_selector(sycl::aspect::fp16, sycl::aspect::atomic64)} == device);
   CHECK(sycl::device::get_devices(sycl::info::device_type::automatic) == std::vector{device});
   CHECK(sycl::device::get_devices(sycl::info::device_type::accelerator).empty());
