@@ -94,6 +94,15 @@ alternatives& builder::add_alternatives(std::vector<proposal> choices) {
   return alternatives_.emplace_back(alternatives{this, std::move(choices)});
 }
 
+// In a loop of edits and updates, the executable has let go of the spare by now, so nothing is allocated.
+std::shared_ptr<work> builder::copy_for_editing(const work& original) {
+  if (spare_.use_count() != 1) return std::make_shared<work>(original);
+  // Taking a reference orders this after whichever thread dropped the last other one.
+  std::shared_ptr<work> reused = std::const_pointer_cast<work>(spare_);
+  *reused = original;
+  return reused;
+}
+
 index_list builder::predecessors_for(const work& does, index_list follows) const {
   for (const sched::requirement& access : does.requirements) {
     const auto found = frontiers_.find(access.target);

@@ -101,11 +101,14 @@ private:
   template <typename Choose, typename Change> void edit_chosen(Choose choose, Change change) {
     content replaced; // may write a buffer back, so outlives the lock
     const std::scoped_lock lock(mutex_);
-    auto edited = std::make_shared<work>(*choose().does);
+    content& target = choose();
+    std::shared_ptr<work> edited = copy_for_editing(*target.does);
     change(*edited);
-    replaced = std::exchange(choose(), content(std::move(edited)));
+    replaced = std::exchange(target, content(std::move(edited)));
+    spare_ = std::move(replaced.does);
   }
 
+  std::shared_ptr<work> copy_for_editing(const work& original);
   index_list predecessors_for(const work& does, index_list follows) const;
   node& append(const index_list& predecessors);
   void note_accesses(const work& does, node_index by);
@@ -120,6 +123,7 @@ private:
   topology edges_;
   std::unordered_map<std::shared_ptr<sched::buffer>, buffer_frontier> frontiers_;
   sched::frontier outside_dependencies_;
+  work_ref spare_; // what the last edit replaced
 };
 
 } // namespace sheaf::graph

@@ -134,8 +134,10 @@ void executable::update(std::span<node* const> nodes) {
     owners.insert(owners.end(), next.owners.begin(), next.owners.end());
     changes.push_back({blueprint_->step_of_node[member->index], std::move(next.does)});
   }
-  std::ranges::sort(changes, {}, &change::step);
-  changes.erase(std::ranges::unique(changes, {}, &change::step).begin(), changes.end());
+  if (changes.size() > 1) {
+    std::ranges::sort(changes, {}, &change::step);
+    changes.erase(std::ranges::unique(changes, {}, &change::step).begin(), changes.end());
+  }
   apply(changes, replaced_owners);
 }
 

@@ -207,51 +207,52 @@ bool plan::can_patch(const change& wanted) const {
   return next.kind != sched::operation::native && next.command.kind == home.works[at.command]->command.kind;
 }
 
-plan::outcome plan::patch(const change_list& changes) {
+plan::outcome plan::patch(change_list& changes) {
   if (!std::ranges::all_of(changes, [&](const change& each) { return can_patch(each); }))
     return outcome::needs_new_plan;
 
-  struct piece_patch {
-    boost::container::small_vector<std::uint32_t, 2> indices;
-    boost::container::small_vector<abi::command, 2> commands;
-    bool moves_buffers = false;
-  };
+  const auto piece_of = [&](const change& each) { return place_of_step_[each.step].piece; };
+  if (changes.size() > 1) std::ranges::sort(changes, {}, piece_of);
+  bool moves_buffers = false;
+  for (const change *first = changes.data(), *end = first + changes.size(); first != end;) {
+    const change* next =
+        std::find_if(first, end, [&](const change& each) { return piece_of(each) != piece_of(*first); });
+    moves_buffers |= patch_piece(pieces_[piece_of(*first)], {first, next});
+    first = next;
+  }
+  return moves_buffers ? outcome::other_buffers : outcome::same_buffers;
+}
+
+// Returns whether the piece's use of buffers has changed.
+bool plan::patch_piece(piece& home, std::span<const change> changes) {
   const auto is_same_access = [](const sched::requirement& left, const sched::requirement& right) {
     return left.replica == right.replica && left.writes == right.writes &&
            left.needs_contents == right.needs_contents;
   };
-  boost::container::small_flat_map<std::uint32_t, piece_patch, 1> patches;
+  boost::container::small_vector<std::uint32_t, 2> indices;
+  boost::container::small_vector<abi::command, 2> commands;
+  bool moves_buffers = false;
   for (const change& each : changes) {
-    const place at = place_of_step_[each.step];
-    work_ref& current = pieces_[at.piece].works[at.command];
-    piece_patch& patch = patches[at.piece];
-    patch.moves_buffers |=
-        !std::ranges::equal(current->requirements, each.does->requirements, is_same_access);
-    if (each.does->kernel != nullptr) each.does->kernel->check_loaded();
-    count_kernel(*each.does, 1);
-    count_kernel(*current, -1);
+    const work& next = *each.does;
+    work_ref& current = home.works[indices.emplace_back(place_of_step_[each.step].command)];
+    moves_buffers |= !std::ranges::equal(current->requirements, next.requirements, is_same_access);
+    if (next.kernel != nullptr) next.kernel->check_loaded();
+    if (next.kernel != current->kernel) {
+      count_kernel(next, 1);
+      count_kernel(*current, -1);
+    }
     current = scratch_.bind(each.step, each.does);
-    patch.indices.push_back(at.command);
-    patch.commands.push_back(current->resolved_command());
+    commands.push_back(current->resolved_command());
   }
 
-  outcome result = outcome::same_buffers;
-  for (const auto& [index, patch] : patches) {
-    piece& home = pieces_[index];
-    const auto count = static_cast<std::uint32_t>(patch.indices.size());
-    if (patch.moves_buffers) {
-      gather_requirements(home);
-      result = outcome::other_buffers;
-    }
-    if (home.native != nullptr)
-      device_.check(
-          device_.table().update_graph(home.native.get(), patch.indices.data(), patch.commands.data(), count),
-          "update the graph");
-    else if (!home.is_lone)
-      for (std::uint32_t each = 0; each < count; ++each)
-        home.commands[patch.indices[each]] = patch.commands[each];
-  }
-  return result;
+  const auto count = static_cast<std::uint32_t>(indices.size());
+  if (home.native != nullptr)
+    device_.check(device_.table().update_graph(home.native.get(), indices.data(), commands.data(), count),
+                  "update the graph");
+  else if (!home.is_lone)
+    for (std::uint32_t each = 0; each < count; ++each) home.commands[indices[each]] = commands[each];
+  if (moves_buffers) gather_requirements(home);
+  return moves_buffers;
 }
 
 } // namespace sheaf::graph

@@ -29,7 +29,7 @@ public:
 
   // Does nothing if the changes need a new plan. If it throws, this one is spoilt.
   enum class outcome : std::uint8_t { same_buffers, other_buffers, needs_new_plan };
-  outcome patch(const change_list& changes);
+  outcome patch(change_list& changes);
 
 private:
   static constexpr std::uint32_t nowhere = UINT32_MAX;
@@ -65,6 +65,7 @@ private:
   void count_kernel(const work& does, int uses);
   static void describe(const piece& part, sched::command_group& group);
   bool can_patch(const change& wanted) const;
+  bool patch_piece(piece& home, std::span<const change> changes);
 
   backend::device& device_;
   scratch_space scratch_;
