@@ -172,8 +172,12 @@ void thread_pool::wake_workers(std::unique_lock<spin_lock> lock) {
   sleeping_ -= count;
   searching_ += count;
   wake_ups_ += count;
+  const bool wakes_most = count > sleeping_ + 1; // then one call is quicker; the surplus sleeps again
   lock.unlock();
-  for (unsigned woken = 0; woken < count; ++woken) wake_up_.notify_one();
+  if (wakes_most)
+    wake_up_.notify_all();
+  else
+    for (unsigned woken = 0; woken < count; ++woken) wake_up_.notify_one();
 }
 
 void thread_pool::work() {
@@ -199,12 +203,17 @@ void thread_pool::work() {
 void thread_pool::idle(std::unique_lock<spin_lock>& lock) {
   // Spinning must leave a processor to the program's own thread, whether or not that helps.
   if (awake() <= width_ && searching_ + 1 < width_) {
+    // Work that another thread takes first does not renew the patience, or a trickle would keep all awake.
+    const auto end = std::chrono::steady_clock::now() + patience;
     ++searching_;
-    lock.unlock();
-    const bool saw_work = spin_until(patience, [this] { return has_work(); });
-    lock.lock();
+    for (std::chrono::nanoseconds left = patience; left.count() > 0 && !has_work();
+         left = end - std::chrono::steady_clock::now()) {
+      lock.unlock();
+      spin_until(left, [this] { return has_work(); });
+      lock.lock();
+    }
     --searching_;
-    if (saw_work || has_work()) return;
+    if (has_work()) return;
   }
   ++sleeping_;
   wake_up_.wait(lock, [this] { return wake_ups_ != 0 || stopped_; });

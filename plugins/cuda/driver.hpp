@@ -93,7 +93,6 @@ using PFN_cuStreamBeginCaptureToGraph_v12030 = CUresult (*)(CUstream, CUgraph, c
   X(cuGraphAddChildGraphNode, 10000)                                                                         \
   X(cuGraphAddDependencies, 12030)                                                                           \
   X(cuGraphInstantiateWithFlags, 11040)                                                                      \
-  X(cuGraphUpload, 11010)                                                                                    \
   X(cuGraphLaunch, 10000)                                                                                    \
   X(cuGraphExecDestroy, 10000)                                                                               \
   X(cuGraphExecKernelNodeSetParams, 12000)                                                                   \

@@ -54,11 +54,10 @@ private:
 };
 
 // Copies the bytes, and points `borrowed` at the copy.
-std::vector<std::byte> keep(const void*& borrowed, std::size_t size) {
+void keep(const void*& borrowed, std::size_t size, std::vector<std::byte>& copy) {
   const auto* first = static_cast<const std::byte*>(borrowed);
-  std::vector<std::byte> copy(first, first + size);
+  copy.assign(first, first + size);
   borrowed = copy.data();
-  return copy;
 }
 
 } // namespace
@@ -81,7 +80,8 @@ graph::graph(device& gpu, const abi::graph_description& description) : gpu_{gpu}
   natives_.resize(description.command_count);
   edges_.assign(description.edges, description.edges + description.edge_count);
   for (std::uint32_t index = 0; index < description.command_count; ++index) {
-    revision first = make_revision(index, description.commands[index]);
+    revision first;
+    revise(first, index, description.commands[index]);
     swap_in(first);
   }
   latest_run_ = make_event(gpu, false);
@@ -101,15 +101,15 @@ void graph::launch(CUstream stream) {
 void graph::update(const std::uint32_t* indices, const abi::command* commands, std::uint32_t count) {
   const context_guard guard{gpu_};
   if (!latest_run_) fail(abi::status::invalid_value, "the graph was not made updatable");
-  std::vector<revision> changes;
-  changes.reserve(count);
-  for (std::uint32_t change = 0; change < count; ++change)
-    changes.push_back(make_revision(indices[change], commands[change]));
-
   const std::lock_guard lock{mutex_};
-  for (const revision& change : changes)
-    if (change.index >= commands_.size() || change.command.kind != commands_[change.index].kind)
-      fail(abi::status::invalid_value, "the graph has no command of that kind at {}", change.index);
+  if (revisions_.size() < count) revisions_.resize(count);
+  const std::span changes{revisions_.data(), count};
+  for (std::uint32_t change = 0; change < count; ++change) {
+    const std::uint32_t index = indices[change];
+    if (index >= commands_.size() || commands[change].kind != commands_[index].kind)
+      fail(abi::status::invalid_value, "the graph has no command of that kind at {}", index);
+    revise(changes[change], index, commands[change]);
+  }
   for (revision& change : changes) swap_in(change);
   try {
     if (is_stale_ || !update_instance(changes)) rebuild();
@@ -120,15 +120,16 @@ void graph::update(const std::uint32_t* indices, const abi::command* commands, s
   }
 }
 
-graph::revision graph::make_revision(std::uint32_t index, const abi::command& command) {
-  revision made{index, command, {}, {}};
+void graph::revise(revision& made, std::uint32_t index, const abi::command& command) {
+  made.index = index;
+  made.command = command;
+  made.native.clear();
   if (command.kind == abi::command_kind::launch)
-    made.bytes = keep(made.command.launch.arguments, command.launch.argument_size);
+    keep(made.command.launch.arguments, command.launch.argument_size, made.bytes);
   else if (command.kind == abi::command_kind::fill)
-    made.bytes = keep(made.command.fill.pattern, command.fill.pattern_size);
+    keep(made.command.fill.pattern, command.fill.pattern_size, made.bytes);
   else if (command.kind == abi::command_kind::native)
     made.native = capture_apart(gpu_, command.native);
-  return made;
 }
 
 void graph::swap_in(revision& other) {

@@ -19,13 +19,13 @@ public:
 private:
   // A command with what it borrows.
   struct revision {
-    std::uint32_t index;
-    abi::command command;
+    std::uint32_t index = 0;
+    abi::command command{};
     std::vector<std::byte> bytes;
     native_graphs native;
   };
 
-  revision make_revision(std::uint32_t index, const abi::command& command);
+  void revise(revision& made, std::uint32_t index, const abi::command& command);
   void swap_in(revision& other);
   bool update_instance(std::span<const revision> changed);
   void rebuild();
@@ -39,7 +39,8 @@ private:
   std::vector<std::vector<std::byte>> bytes_;
   std::vector<native_graphs> natives_;
   std::vector<abi::graph_edge> edges_;
-  owned_event latest_run_; // the driver keeps the runs of one instance apart, but not those of two
+  std::vector<revision> revisions_; // of the latest update; reused, so that a warm one allocates nothing
+  owned_event latest_run_;          // the driver keeps the runs of one instance apart, but not those of two
   bool is_new_instance_ = false;
   bool is_stale_ = false; // a failed update has left the instance unlike the commands
 };

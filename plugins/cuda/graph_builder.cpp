@@ -36,10 +36,10 @@ public:
       end_command();
     }
 
+    // The first launch uploads it, as in plain CUDA. Doing so here would only move that cost to finalize.
     CUgraphExec runnable = nullptr;
     gpu_.check(driver.cuGraphInstantiateWithFlags(&runnable, graph(), 0), "instantiate a graph");
     built_.runnable.reset(runnable);
-    gpu_.check(driver.cuGraphUpload(runnable, gpu_.service_stream()), "upload a graph");
     return std::move(built_);
   }
 

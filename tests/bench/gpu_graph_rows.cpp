@@ -127,7 +127,8 @@ void add_gpu_graph_rows(report& table, sycl::queue& queue) {
     for (const int nodes : {10, 100, 1000, 10000}) {
       graph_rows rows{table, queue, shape, nodes};
       rows.add_replay();
-      rows.add_build();
+      // The driver takes seconds to instantiate the widest fan-out, for either side.
+      if (shape == graph_shape::chain || nodes < 10000 || table.is_long()) rows.add_build();
       if (shape == graph_shape::chain) rows.add_update();
     }
   }

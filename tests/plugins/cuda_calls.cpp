@@ -205,8 +205,6 @@ TEST_CASE_METHOD(scripted_plugin, "a kernel starts early only right behind anoth
   make_graph({ours, ours, theirs, ours, ours, ours, ours, ours},
              {{0, 1}, {1, 2}, {2, 3}, {3, 4}, {3, 5}, {4, 6}, {5, 6}, {6, 7}});
   CHECK(edges_text() == "0=1 1-2 2-3 3-4 3-5 4-6 5-6 6=7");
-  CHECK(stand_in.take_calls().ends_with(
-      "cuGraphInstantiateWithFlags cuStreamCreateWithPriority cuGraphUpload"));
 }
 
 TEST_CASE("early launch needs sm_90 and the user's consent, and in graphs CUDA 12.3") {
@@ -266,7 +264,6 @@ TEST_CASE_METHOD(scripted_plugin, "whichever driver call fails, the failure is r
   const std::vector<abi::command> commands{ours, ours, copy(some_memory, some_memory, 8), {}};
   const std::vector<abi::graph_edge> edges{{0, 1}, {1, 2}, {1, 3}};
   const abi::graph_description description{commands.data(), 4, edges.data(), edges.size(), true};
-  make_graph({}, {}); // the device keeps the stream that this makes
   const std::set<void*> before = stand_in.live_handles;
   const auto link = [&] {
     abi::program_object* made = nullptr;
