@@ -207,7 +207,11 @@ std::optional<problem> describe_root(Function& root, root_description& descripti
   if (!is_kernel) return std::nullopt;
   fold_known_sizes(root, description.kernel);
   if (auto found = check_static_local_memory(root)) return found;
-  return place_specialization_constants(root, description.kernel, host, host_symbols);
+  if (auto found = place_specialization_constants(root, description.kernel, host, host_symbols)) return found;
+  // No store can change a capture, so one load of it serves the whole kernel.
+  root.addParamAttr(0, Attribute::NoAlias);
+  root.addDereferenceableParamAttr(0, description.kernel.argument_size);
+  return std::nullopt;
 }
 
 } // namespace sheaf::compiler

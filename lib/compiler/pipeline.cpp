@@ -1,6 +1,7 @@
 #include "compiler/pipeline.hpp"
 
 #include <llvm/Config/llvm-config.h>
+#include <llvm/IR/DiagnosticInfo.h>
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/IR/Verifier.h>
 #include <llvm/MC/TargetRegistry.h>
@@ -9,6 +10,32 @@
 namespace sheaf::compiler {
 
 using namespace llvm;
+
+namespace {
+
+// While it lives, remarks such as "loop not unrolled" are dropped. They would come once for each
+// architecture, about code that is no longer the user's.
+class quiet_optimizer {
+public:
+  explicit quiet_optimizer(LLVMContext& context) : context_(context), host_(context.getDiagnosticHandler()) {
+    context.setDiagnosticHandler(std::make_unique<filter>(host_.get()));
+  }
+  ~quiet_optimizer() { context_.setDiagnosticHandler(std::move(host_)); }
+
+private:
+  struct filter final : DiagnosticHandler {
+    explicit filter(DiagnosticHandler* next) : next(next) {}
+    bool handleDiagnostics(const DiagnosticInfo& info) override {
+      return info.getSeverity() != DS_Error || next->handleDiagnostics(info);
+    }
+    DiagnosticHandler* next;
+  };
+
+  LLVMContext& context_;
+  std::unique_ptr<DiagnosticHandler> host_;
+};
+
+} // namespace
 
 void run_passes(Module& module, TargetMachine* machine, StringRef passes) {
   // Work-items are the GPU's vector lanes already.
@@ -28,6 +55,7 @@ void run_passes(Module& module, TargetMachine* machine, StringRef passes) {
   registry.registerLoopAnalyses(loops);
   registry.crossRegisterProxies(loops, functions, components, modules);
 
+  const quiet_optimizer quiet(module.getContext());
   ModulePassManager manager;
   if (Error error = registry.parsePassPipeline(manager, passes))
     module.getContext().emitError("Sheaf does not work with this LLVM: " + toString(std::move(error)));

@@ -204,12 +204,17 @@ TEST_CASE("a short range kernel is right at every size around a multiple of its 
     queue.parallel_for(sycl::range{size}, [=](sycl::id<1> i) { data[i] += static_cast<std::uint32_t>(i); });
     queue.parallel_for(sycl::range{rows, columns},
                        [=](sycl::item<2> item) { data[item.get_linear_id()] *= 3; });
+    // Items of one thread agree on this branch in some places and not in others.
+    queue.parallel_for(sycl::range{size}, [=](sycl::id<1> i) {
+      if (data[i] % 9000 < 6000) data[i] += 1;
+    });
   });
   queue.copy(data, host.data(), host.size()).wait();
   sycl::free(data, queue);
 
   std::size_t wrong = 0;
-  for (std::size_t i = 0; i < size; ++i) wrong += host[i] == 3 * (i + 1) ? 0 : 1;
+  for (std::size_t i = 0; i < size; ++i)
+    wrong += host[i] == 3 * (i + 1) + (3 * (i + 1) % 9000 < 6000 ? 1 : 0) ? 0 : 1;
   CHECK(wrong == 0);
   CHECK(host[size] == 1);
 }

@@ -5,8 +5,6 @@
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Config/llvm-config.h>
 #include <llvm/IR/DebugInfoMetadata.h>
-#include <llvm/Transforms/Utils/Cloning.h>
-#include <llvm/Transforms/Utils/ValueMapper.h>
 
 namespace sheaf::compiler::cuda {
 
@@ -15,23 +13,8 @@ using namespace llvm;
 namespace {
 
 constexpr unsigned wide_items = 4;
-// Past this a kernel has enough loads in flight, or enough arithmetic, without help.
-constexpr std::size_t most_instructions_of_wide_item = 64;
 
 using point = std::array<Value*, abi::axes>;
-
-// A short, straight item with narrow loads leaves memory idle when it has a thread to itself.
-bool gains_from_wide_entry(const Function& item) {
-  if (item.size() != 1 || item.front().size() > most_instructions_of_wide_item) return false;
-  bool loads_narrowly = false;
-  for (const Instruction& instruction : item.front()) {
-    if (orders_memory(instruction) || isa<AllocaInst, MemIntrinsic>(instruction)) return false;
-    if (const auto* load = dyn_cast<LoadInst>(&instruction);
-        load && getUnderlyingObject(load->getPointerOperand()) != item.getArg(0))
-      loads_narrowly |= item.getParent()->getDataLayout().getTypeStoreSize(load->getType()) <= sizeof(double);
-  }
-  return loads_narrowly && isa<ReturnInst>(item.front().back());
-}
 
 void set_launch_bound(Function& entry, std::uint64_t threads) {
   if constexpr (LLVM_VERSION_MAJOR >= 21) {
@@ -157,44 +140,23 @@ private:
     const auto item = [&](Value* number) {
       return point{build_.CreateNUWAdd(first[0], build_.CreateNUWMul(number, stride)), first[1], first[2]};
     };
-    Value* all_inside = build_.CreateICmpULT(item(build_.getInt64(items - 1))[0], size_[0]);
-    emit_if(build_, all_inside, [&] {
-      SmallVector<point> indices;
-      for (unsigned number = 0; number < items; ++number) indices.push_back(item(build_.getInt64(number)));
-      run_in_lockstep(indices);
-    });
-    emit_if(build_, build_.CreateNot(all_inside), [&] {
-      Instruction* back_edge =
-          emit_loop(build_, build_.getInt64(0), build_.getInt64(items - 1), [&](Value* number) {
-            const point index = item(number);
-            emit_if(build_, build_.CreateICmpULT(index[0], size_[0]),
-                    [&] { build_.CreateCall(&body_, item_arguments(index)); });
-          });
-      keep_rolled(*back_edge);
-    });
-  }
+    auto* together = BasicBlock::Create(build_.getContext(), "", entry_);
+    auto* one_by_one = BasicBlock::Create(build_.getContext(), "", entry_);
+    build_.CreateCondBr(build_.CreateICmpULT(item(build_.getInt64(items - 1))[0], size_[0]), together,
+                        one_by_one);
 
-  // Each instruction for all items in turn, as the lanes of a warp would run it. SYCL makes the items
-  // independent, so all their loads may go out before the first store.
-  void run_in_lockstep(ArrayRef<point> indices) {
-    std::vector<ValueToValueMapTy> values(indices.size());
-    for (const auto& [map, index] : zip(values, indices)) {
-      const SmallVector<Value*> arguments = item_arguments(index);
-      for (const auto& [parameter, argument] : zip(body_.args(), arguments)) map[&parameter] = argument;
-    }
-    DenseMap<const MDNode*, MDNode*> inlined_at;
-    for (const Instruction& original : drop_end(body_.front())) {
-      if (isa<NoAliasScopeDeclInst>(original)) continue;
-      for (ValueToValueMapTy& map : values) {
-        Instruction* copy = build_.Insert(original.clone());
-        RemapInstruction(copy, map, RF_NoModuleLevelChanges);
-        drop_alias_scopes(*copy);
-        if (const DebugLoc& line = original.getDebugLoc())
-          copy->setDebugLoc(DebugLoc::replaceInlinedAtSubprogram(line, *entry_->getSubprogram(),
-                                                                 build_.getContext(), inlined_at));
-        map[&original] = copy;
-      }
-    }
+    build_.SetInsertPoint(together);
+    SmallVector<SmallVector<Value*>> arguments;
+    for (unsigned number = 0; number < items; ++number)
+      arguments.push_back(item_arguments(item(build_.getInt64(number))));
+    run_in_lockstep(build_, body_, arguments, *one_by_one);
+
+    build_.SetInsertPoint(one_by_one);
+    keep_rolled(*emit_loop(build_, build_.getInt64(0), build_.getInt64(items), [&](Value* number) {
+      const point index = item(number);
+      emit_if(build_, build_.CreateICmpULT(index[0], size_[0]),
+              [&] { build_.CreateCall(&body_, item_arguments(index)); });
+    }));
   }
 
   Function& body_;
@@ -217,7 +179,7 @@ abi::entry_resources add_entries(Module& module, container::kernel& kernel, bool
   }
 
   plain.write_range_entry(1);
-  if (gains_from_wide_entry(body)) {
+  if (gains_from_lockstep(body)) {
     // Still a mangled name, so that NVIDIA's tools can show it.
     const auto [before, after] = StringRef(kernel.symbol).split("12range_kernel");
     kernel.wide_symbol = (before + "17wide_range_kernel" + after).str();

@@ -15,6 +15,17 @@ void lower_builtins(llvm::Module& module, const architecture& gpu);
 llvm::Error lower_maths(llvm::Module& module, const architecture& gpu, const std::string& cuda_path,
                         bool fast);
 
+// Asks for the unrolling that CUDA programmers count on, which is more than LLVM's own.
+void plan_unrolling(llvm::Module& module);
+
+// A short item with narrow loads leaves memory idle when it has a thread to itself. SYCL makes a range's
+// items independent, so a thread may run several as the lanes of a warp would, each instruction for
+// all in turn: then all their loads go out before the first store. The code returns when they are done,
+// or jumps to `one_by_one`, with nothing done, if they disagree at a branch.
+bool gains_from_lockstep(llvm::Function& item);
+void run_in_lockstep(builder& build, llvm::Function& item,
+                     llvm::ArrayRef<llvm::SmallVector<llvm::Value*>> arguments, llvm::BasicBlock& one_by_one);
+
 // Wraps a simplified kernel in the entries of <sheaf/cuda_kernel.hpp>.
 abi::entry_resources add_entries(llvm::Module& module, container::kernel& kernel, bool may_start_early);
 

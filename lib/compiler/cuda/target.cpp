@@ -92,6 +92,8 @@ Error compile_for_cuda(Module& module, container::part& part, const std::string&
   if (Error error = cuda::lower_maths(module, *gpu, settings.cuda_path, fast_math)) return error;
   if (fast_math) flush_subnormals(module);
   run_passes(module, machine->get(), simplify_passes);
+  run_passes(module, machine->get(), "function(loop-mssa(licm))");
+  cuda::plan_unrolling(module);
 
   std::vector<abi::entry_resources> entries;
   for (const auto& [index, kernel] : enumerate(part.kernels))

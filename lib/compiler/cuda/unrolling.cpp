@@ -1,0 +1,86 @@
+#include "compiler/cuda/lower.hpp"
+
+#include <llvm/Analysis/AssumptionCache.h>
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/Analysis/ScalarEvolution.h>
+#include <llvm/Analysis/TargetLibraryInfo.h>
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/Dominators.h>
+#include <llvm/Transforms/Utils/LoopUtils.h>
+
+namespace sheaf::compiler::cuda {
+
+using namespace llvm;
+
+namespace {
+
+// In instructions. Unrolling is worth more where it lets a private array live in registers.
+constexpr std::uint64_t most_unrolled = 800;
+constexpr std::uint64_t most_unrolled_with_arrays = 4000;
+constexpr std::uint64_t most_in_streaming_loop = 48;
+constexpr unsigned streaming_copies = 4;
+
+struct loop_summary {
+  std::uint64_t size = 0; // once its inner loops are unrolled
+  bool uses_private_array = false, loads = false, is_convergent = false;
+};
+
+void ask_for(Loop& loop, Metadata* property) {
+  LLVMContext& context = loop.getHeader()->getContext();
+  loop.setLoopID(makePostTransformationMetadata(context, loop.getLoopID(), {}, cast<MDNode>(property)));
+}
+
+loop_summary summarize(const Loop& loop, const LoopInfo& loops) {
+  loop_summary summary;
+  for (const BasicBlock* block : loop.blocks())
+    for (const Instruction& instruction : *block) {
+      if (loops.getLoopFor(block) == &loop && !isa<PHINode, GetElementPtrInst, BranchInst>(instruction))
+        ++summary.size;
+      if (const Value* address = getLoadStorePointerOperand(&instruction))
+        summary.uses_private_array |= isa<AllocaInst>(getUnderlyingObject(address));
+      summary.loads |= isa<LoadInst>(instruction);
+      if (const auto* call = dyn_cast<CallInst>(&instruction)) summary.is_convergent |= call->isConvergent();
+    }
+  return summary;
+}
+
+// Returns the loop's size after unrolling.
+std::uint64_t plan(Loop& loop, const LoopInfo& loops, ScalarEvolution& evolution) {
+  loop_summary summary = summarize(loop, loops);
+  for (Loop* inner : loop) summary.size += plan(*inner, loops, evolution);
+  if (hasUnrollTransformation(&loop) != TM_Unspecified || !loop.getLoopLatch()) return summary.size;
+
+  LLVMContext& context = loop.getHeader()->getContext();
+  if (const std::uint64_t trips = evolution.getSmallConstantTripCount(&loop); trips != 0) {
+    if (trips * summary.size > (summary.uses_private_array ? most_unrolled_with_arrays : most_unrolled))
+      return summary.size;
+    ask_for(loop, MDNode::get(context, MDString::get(context, "llvm.loop.unroll.full")));
+    return trips * summary.size;
+  }
+  // A thread issues in order, so only unrolling gives it several loads in flight.
+  if (!loop.isInnermost() || !summary.loads || summary.is_convergent ||
+      summary.size > most_in_streaming_loop || !loop.getExitingBlock() ||
+      isa<SCEVCouldNotCompute>(evolution.getBackedgeTakenCount(&loop)))
+    return summary.size;
+  ask_for(loop, MDNode::get(context, {MDString::get(context, "llvm.loop.unroll.count"),
+                                      ConstantAsMetadata::get(
+                                          ConstantInt::get(Type::getInt32Ty(context), streaming_copies))}));
+  return (streaming_copies + 1) * summary.size;
+}
+
+} // namespace
+
+void plan_unrolling(Module& module) {
+  const TargetLibraryInfoImpl library{Triple(module.getTargetTriple())};
+  for (Function& function : module) {
+    if (function.isDeclaration()) continue;
+    DominatorTree dominators(function);
+    LoopInfo loops(dominators);
+    TargetLibraryInfo calls(library);
+    AssumptionCache assumptions(function);
+    ScalarEvolution evolution(function, calls, assumptions, dominators, loops);
+    for (Loop* loop : loops) plan(*loop, loops, evolution);
+  }
+}
+
+} // namespace sheaf::compiler::cuda
