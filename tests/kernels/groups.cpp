@@ -162,6 +162,14 @@ TEST_CASE("Lanes that have diverged and rejoined all take part") {
     expect(sycl::select_from_group(lanes, lane * 0x100000001, size - 1 - lane) ==
            (size - 1 - lane) * 0x100000001);
 
+    // A word of this is nothing but padding.
+    struct wide_and_narrow {
+      long wide;
+      char narrow;
+    };
+    const auto padded = sycl::group_broadcast(lanes, wide_and_narrow{lane, 'x'}, size - 1);
+    expect(padded.wide == size - 1 && padded.narrow == 'x');
+
     const oneapi::sub_group_mask odd = oneapi::group_ballot(lanes, lane % 2 == 1);
     expect(odd.count() == size / 2 && odd[lane] == (lane % 2 == 1));
     expect(oneapi::group_ballot(lanes).find_high() == size - 1);

@@ -8,8 +8,10 @@
 #define SYCL_EXTERNAL __attribute__((SHEAF_ANNOTATE("sheaf.external")))
 #ifdef __clang__
 #define SHEAF_ANNOTATE(text) annotate(text)
+#define SHEAF_MAY_BE_PADDING __attribute__((maybe_undef))
 #else
 #define SHEAF_ANNOTATE(text)
+#define SHEAF_MAY_BE_PADDING
 #endif
 
 namespace sycl::detail {
@@ -55,7 +57,8 @@ inline void __sheaf_group_barrier() noexcept {}
 inline void __sheaf_sub_group_barrier(std::uint32_t /*members*/) noexcept {}
 // A source lane outside 0 to 31 gives the caller's own value (`index` wraps); a missing lane, any value.
 inline std::uint32_t __sheaf_shuffle(sycl::detail::shuffle_mode, std::uint32_t /*members*/,
-                                     std::uint32_t value, std::uint32_t /*operand*/) noexcept {
+                                     SHEAF_MAY_BE_PADDING std::uint32_t value,
+                                     std::uint32_t /*operand*/) noexcept {
   return value;
 }
 inline std::uint32_t __sheaf_ballot(std::uint32_t /*members*/, bool vote) noexcept { return vote ? 1 : 0; }

@@ -8,12 +8,12 @@
 
 namespace sycl::detail {
 
-// Room for a T that needs no constructor, and ignores const members and missing assignment.
+// Room for a T, which need not have a default constructor.
 template <class T> union raw_storage {
   constexpr raw_storage() noexcept : nothing() {}
   constexpr raw_storage(const T& initial) noexcept : value(initial) {}
 
-  char nothing;
+  char nothing[sizeof(T)];
   T value;
 };
 
@@ -116,10 +116,14 @@ template <class T, class Op> T scan_lanes(std::uint32_t lanes, T x, const Op& op
   return x;
 }
 
-template <class T, class Op> T reduce_sub_group(T x, const Op& op) {
+// Unless `ForAll`, only lane 0 is sure to get the result.
+template <bool ForAll, class T, class Op> T reduce_sub_group(T x, const Op& op) {
+  // Not under with_lanes: ptxas 13.0 predicates a lone redux.sync before it has computed the predicate.
+  if constexpr (has_lane_instruction<T, Op>())
+    if (__sheaf_has(device_feature::sub_group_reduce))
+      return reduce_by_instruction<T, Op>(lanes_in_sub_group(), x);
   return with_lanes([&](std::uint32_t lanes) {
-    if constexpr (has_lane_instruction<T, Op>())
-      if (__sheaf_has(device_feature::sub_group_reduce)) return reduce_by_instruction<T, Op>(lanes, x);
+    if (!ForAll) return reduce_lanes(lanes, lanes, x, op);
     // The standard operators commute, so every lane can work out the result for itself.
     if (operation_of<Op, T>() != operation::other && is_number_v<T> && lanes == lane_count) {
       for (std::uint32_t distance = 1; distance < lane_count; distance *= 2)
@@ -157,7 +161,7 @@ template <class T, class Op> T combine_sub_groups(const T* results, std::uint32_
 template <class Group, class T, class Op> T reduce_work_group(const Group& group, T x, const Op& op) {
   T* const results = local_array<T, lane_count>();
   __sheaf_group_barrier();
-  x = with_lanes([&](std::uint32_t lanes) { return reduce_lanes(lanes, lanes, x, op); });
+  x = reduce_sub_group<false>(x, op);
   if (rank_in(group) % lane_count == 0) results[rank_in(group) / lane_count] = x;
   __sheaf_group_barrier();
   return combine_sub_groups(results, sub_groups_in_group(), op);
@@ -166,7 +170,7 @@ template <class Group, class T, class Op> T reduce_work_group(const Group& group
 // Slower, but with room for one value only.
 template <class Group, class T, class Op> T reduce_large_values(const Group& group, T x, const Op& op) {
   T& total = *local_array<T, 1>();
-  x = reduce_lanes(lanes_in_sub_group(), lanes_in_sub_group(), x, op);
+  x = reduce_sub_group<false>(x, op);
   for (std::uint32_t turn = 0; turn < size_of(group); turn += lane_count) {
     __sheaf_group_barrier();
     if (rank_in(group) == turn) total = turn == 0 ? x : static_cast<T>(op(total, x));
@@ -183,7 +187,7 @@ template <class Group, class T, class Op> T reduce(const Group& group, const T& 
       for (std::uint32_t i = 0; i < count; ++i) slots.at<T>(i) = total;
     });
   if constexpr (is_sub_group<Group>)
-    return reduce_sub_group(x, op);
+    return reduce_sub_group<true>(x, op);
   else if constexpr (sizeof(T) > 128)
     return reduce_large_values(group, x, op);
   else
