@@ -45,7 +45,7 @@ template <class Group> void check_numbers(Group group, outcome& expect) {
   expect(sycl::exclusive_scan_over_group(group, rank, sycl::plus<>()) == sum_below(rank));
   expect(sycl::group_broadcast(group, rank * 0.25, size - 1) == (size - 1) * 0.25);
   expect(sycl::any_of_group(group, rank == size - 1));
-  expect(sycl::all_of_group(group, rank, [](int x) { return x > 0; }) == false);
+  expect(!sycl::all_of_group(group, rank, [](int x) { return x > 0; }));
   expect(sycl::none_of_group(group, rank >= size));
 }
 
