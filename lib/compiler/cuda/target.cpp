@@ -56,7 +56,16 @@ void use_short_pointers() {
     static_cast<cl::opt<bool>*>(option)->setValue(true);
 }
 
+// Clang has already picked the left product of a * b + c * d. Undoing that leaves the choice to the optimiser
+// and the back end, as nvcc does, so that a port rounds as its CUDA original did.
 void allow_fusion(Module& module) {
+  for (Instruction* instruction : all_instructions(module))
+    if (callee_name(*instruction).starts_with("llvm.fmuladd.")) {
+      builder build(instruction);
+      build.setFastMathFlags(instruction->getFastMathFlags());
+      Value* product = build.CreateFMul(instruction->getOperand(0), instruction->getOperand(1));
+      replace_instruction(*instruction, build.CreateFAdd(product, instruction->getOperand(2)));
+    }
   for (Instruction* instruction : all_instructions(module))
     if (is_contained({Instruction::FAdd, Instruction::FSub, Instruction::FMul}, instruction->getOpcode()))
       instruction->setHasAllowContract(true);
