@@ -8,7 +8,7 @@
 
 // Inside a function given to test::check_everywhere.
 #define EXPECT(...)                                                                                          \
-  if (!(__VA_ARGS__)) return __LINE__
+  if (const bool holds = (__VA_ARGS__); !holds) return __LINE__
 
 namespace test {
 

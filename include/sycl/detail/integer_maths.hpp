@@ -67,7 +67,10 @@ template <typename T> T mad_sat(T x, T y, T z) {
 template <typename T> T hadd(T x, T y) { return T((x & y) + ((x ^ y) >> 1)); }
 template <typename T> T rhadd(T x, T y) { return T((x | y) - ((x ^ y) >> 1)); }
 template <typename T> T mul_hi(T x, T y) { return T((doubled_t<T>(x) * doubled_t<T>(y)) >> width<T>); }
-template <typename T> T mad_hi(T x, T y, T z) { return T(bits_of(maths::mul_hi(x, y)) + bits_of(z)); }
+template <typename T> T mad_hi(T x, T y, T z) {
+  const auto sum = bits_of(maths::mul_hi(x, y)) + bits_of(z);
+  return T(sum);
+}
 // The result is unspecified for operands beyond 24 bits, and a full product is the faster one on every
 // device.
 template <typename T> T mul24(T x, T y) { return T(bits_of(x) * bits_of(y)); }
