@@ -1,6 +1,5 @@
 #!/usr/bin/env bash
 # Plugin loading, ONEAPI_DEVICE_SELECTOR, SHEAF_LOG and SHEAF_TRACE, as sheaf-ls shows them.
-# shellcheck source=tests/support/shell.sh
 source "$SHEAF_TEST_SUPPORT"
 unset ONEAPI_DEVICE_SELECTOR
 

@@ -1,6 +1,5 @@
 #!/usr/bin/env bash
 # What SHEAF_TRACE records of a real program.
-# shellcheck source=tests/support/shell.sh
 source "$SHEAF_TEST_SUPPORT"
 
 SHEAF_TRACE=' a trace.json ' "$SHEAF_PROGRAM_DIR/traced"
