@@ -38,8 +38,9 @@ std::string read_group_size(ArrayRef<std::int64_t> values, const container::kern
   if (values.empty() || values.size() > abi::axes) return "takes one to three sizes";
   group_extent by_axis{1, 1, 1};
   for (const auto [axis, size] : enumerate(reverse(values))) {
-    if (size < 1 || size > UINT32_MAX) return "needs positive sizes that fit 32 bits";
-    by_axis[axis] = static_cast<std::uint32_t>(size);
+    // A size that no device has is refused at run time, not here. SIZE_MAX arrives as -1.
+    if (size < 1 && size != -1) return "needs positive sizes";
+    by_axis[axis] = static_cast<std::uint32_t>(std::min<std::uint64_t>(size, UINT32_MAX));
   }
   // Older code pads the sizes to three with leading ones.
   if (kernel.kind == abi::kernel_kind::nd_range &&

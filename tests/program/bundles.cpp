@@ -46,6 +46,10 @@ struct odd_sub_groups {
   [[sycl::reqd_sub_group_size(7)]] void operator()(sycl::nd_item<1>) const {}
 };
 
+struct huge_groups {
+  [[sycl::reqd_work_group_size(SIZE_MAX)]] void operator()(sycl::nd_item<1>) const {}
+};
+
 experimental::device_global<int[4]> table{1, 2, 3, 4};
 experimental::device_global<float, decltype(experimental::properties{experimental::device_image_scope})>
     unused_by_kernels;
@@ -208,6 +212,8 @@ TEST_CASE("misused bundles are refused") {
   check_error(errc::invalid, "sub-groups of 7", [] { bundle_of<odd_sub_groups, bundle_state::input>(); });
   check_error(errc::kernel_not_supported, "sub-groups of 7",
               [&] { queue.parallel_for(sycl::nd_range<1>(7, 7), odd_sub_groups{}); });
+  check_error(errc::kernel_not_supported, "the limit is",
+              [&] { queue.parallel_for(sycl::nd_range<1>(1, 1), huge_groups{}); });
   check_error(errc::kernel_argument, "function object", [&] {
     queue.submit(
         [&](sycl::handler& group) { group.parallel_for(sycl::range(3), bundle.get_kernel<weigh>()); });
