@@ -182,22 +182,24 @@ void group_builder::finish_kernel() {
 // The arguments of a SYCL kernel are the members of its function object, in order.
 void group_builder::pack_captures() {
   const container::kernel& entry = group_.kernel->entry;
-  std::size_t room = bytes_.size();
-  for (const container::specialization_constant& constant : entry.specialization_constants)
-    room = std::min<std::size_t>(room, constant.offset);
-  if (entry.kind == abi::kernel_kind::nd_range)
+  std::size_t room = entry.parameters.at(0).size;
+  std::size_t alignment = 1;
+  if (entry.kind == abi::kernel_kind::nd_range) {
     room -= std::min(room, entry.dimensions * sizeof(std::size_t));
+    alignment = alignof(std::size_t);
+  }
 
   std::size_t end = 0;
   for (const stored_argument& argument : arguments_) {
     const std::size_t offset = round_up_to(end, argument.alignment);
     end = offset + argument.bytes.size();
+    alignment = std::max(alignment, argument.alignment);
     if (end > room) break;
     std::ranges::copy(argument.bytes, bytes_.data() + offset);
     if (argument.kind == argument_category::buffer) group_.accessor_offsets.push_back(offset);
     captures_local_memory_ |= argument.kind == argument_category::local;
   }
-  if (end > room || round_up_to(std::max<std::size_t>(end, 1), entry.argument_alignment) < room)
+  if (end > room || round_up_to(std::max<std::size_t>(end, 1), alignment) < room)
     fail(errc::kernel_argument,
          "the function object of kernel {} has {} bytes, but the arguments given take {}",
          group_.kernel->name, room, end);

@@ -191,6 +191,7 @@ root_description describe_site(const kernel_site& site, std::uint64_t unit_id) {
   kernel.kind = site.kind;
   kernel.dimensions = site.dimensions;
   kernel.argument_size = site.argument_size;
+  kernel.parameters = {{0, kernel.argument_size}};
   kernel.argument_alignment = site.argument_alignment;
   return description;
 }

@@ -43,7 +43,7 @@ struct kernel {
   std::array<std::uint32_t, abi::axes> group_size_hint{};
   std::uint32_t required_sub_group_size = 0;
   std::vector<specialization_constant> specialization_constants;
-  std::vector<parameter> parameters; // of a foreign kernel
+  std::vector<parameter> parameters; // a SYCL kernel has one
 };
 
 struct image {

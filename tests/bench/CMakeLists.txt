@@ -50,7 +50,7 @@ if(SHEAF_NVCC AND SHEAF_CUDART AND SHEAF_TEST_GPU_ARCHS)
   sheaf_register(bench KIND bench DEVICES cuda COMMAND bench_gpu)
 endif()
 
-sheaf_add_sycl_program(kernel_library MODULE SOURCES many_kernels.cpp OPTIONS -O2 -DKERNELS=1)
+sheaf_add_sycl_program(kernel_library MODULE SOURCES many_kernels.cpp OPTIONS -O2 -DKERNELS=1 -DWITH_DEVICE_GLOBAL)
 add_executable(bench_programs programs_main.cpp)
 target_link_libraries(bench_programs PRIVATE bench_harness sheaf ${CMAKE_DL_LIBS})
 add_dependencies(bench_programs kernel_library)

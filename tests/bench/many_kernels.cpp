@@ -3,21 +3,25 @@
 
 namespace {
 
-sycl::ext::oneapi::experimental::device_global<int[1 << 16]> ballast;
+#ifdef WITH_DEVICE_GLOBAL
+sycl::ext::oneapi::experimental::device_global<int[1 << 16]> zeros; // large enough for a leak to show
+#else
+constexpr int zeros[1] = {};
+#endif
 
 template <int Number> struct store_number {
-  void operator()(sycl::id<1> index) const { out[index] = Number + ballast[index]; }
+  void operator()() const { *out = Number + zeros[0]; }
   int* out;
 };
 
-template <int Number> void submit_number(sycl::queue& queue, int* out) {
-  queue.submit([&](sycl::handler& group) { group.parallel_for(1, store_number<Number>{out}); });
+template <int Number> void submit_number(sycl::handler& group, int* out) {
+  group.single_task(store_number<Number>{out});
 }
 
 template <int... Numbers>
 void submit_chosen(sycl::queue& queue, int* out, int chosen, std::integer_sequence<int, Numbers...>) {
-  static constexpr void (*submitters[])(sycl::queue&, int*) = {submit_number<Numbers>...};
-  submitters[chosen](queue, out);
+  static constexpr void (*submitters[])(sycl::handler&, int*) = {submit_number<Numbers>...};
+  queue.submit([&](sycl::handler& group) { submitters[chosen](group, out); });
 }
 
 } // namespace

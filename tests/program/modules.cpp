@@ -254,7 +254,7 @@ TEST_CASE("with no image that fits or loads, the error lists what there is") {
   SECTION("that the device refuses") {
     const library opened =
         with_parts("split", [](container::part& part) { std::ranges::for_each(part.images, spoil); });
-    check_error(errc::build, device.is_gpu() ? "fatal" : "ELF", [&] { opened.run("store"); });
+    check_error(errc::build, device.is_gpu() ? "CUDA_ERROR" : "ELF", [&] { opened.run("store"); });
   }
 }
 
