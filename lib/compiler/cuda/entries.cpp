@@ -13,6 +13,8 @@ using namespace llvm;
 namespace {
 
 constexpr unsigned wide_items = 4;
+// Letting the next kernel start costs each block a message, and a large grid gains nothing by it.
+constexpr unsigned most_blocks_that_signal = 4096;
 
 using point = std::array<Value*, abi::axes>;
 
@@ -47,9 +49,7 @@ public:
       build_.SetCurrentDebugLocation(
           DILocation::get(body.getContext(), lines->getLine(), 0, entry_->getSubprogram()));
     }
-    // First of all, so that no thread can touch memory or leave before the previous kernel is done.
-    if (start_early)
-      inline_ptx(build_, "griddepcontrol.launch_dependents;\n\tgriddepcontrol.wait;", "", build_.getVoidTy());
+    if (start_early) overlap_with_neighbours();
   }
 
   void write_group_entry() {
@@ -90,6 +90,15 @@ public:
   }
 
 private:
+  // First of all, so that no thread can touch memory or leave before the previous kernel is done.
+  void overlap_with_neighbours() {
+    Value* blocks = build_.getInt32(1);
+    for (unsigned axis = 0; axis < kernel_.dimensions; ++axis)
+      blocks = build_.CreateMul(blocks, special_register(build_, "nctaid", axis));
+    inline_ptx(build_, "@$0 griddepcontrol.launch_dependents;\n\tgriddepcontrol.wait;", "b",
+               build_.getVoidTy(), build_.CreateICmpULE(blocks, build_.getInt32(most_blocks_that_signal)));
+  }
+
   void pass_by_value(unsigned index, std::uint64_t size, std::uint64_t alignment) {
     LLVMContext& context = body_.getContext();
     entry_->addParamAttr(index,
