@@ -10,6 +10,7 @@ template <int Dimensions = 1> class id : public detail::index_array<id<Dimension
   using base = detail::index_array<id, Dimensions>;
   template <class T>
   using if_scalar = std::enable_if_t<Dimensions == 1 && sizeof(T), detail::if_index_scalar<T>>;
+  template <class T> using if_real = std::enable_if_t<Dimensions == 1 && std::is_floating_point_v<T>, int>;
 
 public:
   constexpr id() noexcept : base() {}
@@ -44,6 +45,26 @@ public:
   friend constexpr bool operator!=(const T& lhs, const id& rhs) noexcept {
     return !(rhs == lhs);
   }
+
+  // Beside a floating-point value, as in `index * 0.5f`, a one-dimensional id is a plain number.
+#define SHEAF_REAL_OPERATOR(op)                                                                              \
+  template <class T, if_real<T> = 0> friend constexpr auto operator op(const id& lhs, T rhs) noexcept {      \
+    return static_cast<T>(lhs[0]) op rhs;                                                                    \
+  }                                                                                                          \
+  template <class T, if_real<T> = 0> friend constexpr auto operator op(T lhs, const id& rhs) noexcept {      \
+    return lhs op static_cast<T>(rhs[0]);                                                                    \
+  }
+  SHEAF_REAL_OPERATOR(+)
+  SHEAF_REAL_OPERATOR(-)
+  SHEAF_REAL_OPERATOR(*)
+  SHEAF_REAL_OPERATOR(/)
+  SHEAF_REAL_OPERATOR(<)
+  SHEAF_REAL_OPERATOR(>)
+  SHEAF_REAL_OPERATOR(<=)
+  SHEAF_REAL_OPERATOR(>=)
+  SHEAF_REAL_OPERATOR(==)
+  SHEAF_REAL_OPERATOR(!=)
+#undef SHEAF_REAL_OPERATOR
 };
 
 id(std::size_t) -> id<1>;

@@ -142,6 +142,13 @@ TEST_CASE("kernels call the standard maths functions") {
   });
 }
 
+TEST_CASE("a one-dimensional id mixes with floating-point values as a number") {
+  check_like_host([](int i) { return sycl::id<1>(i) * 0.5F + 1.25 / (sycl::id<1>(i) + 1); });
+  CHECK(sycl::id<1>(3) * 0.5F == 1.5F);
+  CHECK(0.25 - sycl::id<1>(3) == -2.75);
+  CHECK((sycl::id<1>(3) < 3.5 && sycl::id<1>(3) != 3.5));
+}
+
 TEST_CASE("a closure may be larger than 4 KiB") {
   std::array<int, 3000> table{};
   std::iota(table.begin(), table.end(), 11);

@@ -33,7 +33,8 @@ TEMPLATE_TEST_CASE("No atomic update is lost", "", int, unsigned long long, floa
   constexpr int least = std::is_signed_v<T> ? -1000 : 10;
   test::run(GENERATE(test::eager, test::recorded), queue, [&] {
     queue.parallel_for(item_count, [all = shared.data()](sycl::id<1> index) {
-      const auto value = static_cast<T>(static_cast<int>(index) + least);
+      const int number = static_cast<int>(index) + least;
+      const auto value = static_cast<T>(number);
       atomically(all->sum) += 2;
       atomically<T, memory_order::seq_cst>(all->remainder).fetch_sub(1);
       atomically<T, memory_order::acq_rel>(all->lowest).fetch_min(value);
@@ -50,7 +51,7 @@ TEMPLATE_TEST_CASE("No atomic update is lost", "", int, unsigned long long, floa
   CHECK(all.lowest == least);
   CHECK(all.highest == least + item_count - 1);
   CHECK(all.retried == item_count);
-  CHECK(all.displaced + all.last == item_count * (item_count - 1) / 2);
+  CHECK(2 * (all.displaced + all.last) == item_count * (item_count - 1));
 }
 
 TEST_CASE("Atomics work on bits, pointers and local memory, with any order and scope") {

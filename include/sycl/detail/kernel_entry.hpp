@@ -25,7 +25,8 @@ template <class Name> void kernel_name() {}
 template <std::size_t Count> struct attribute_value_list {
   long long values[Count];
 };
-template <class... Values> constexpr attribute_value_list<sizeof...(Values)> attribute_values(Values... values) {
+template <class... Values>
+constexpr attribute_value_list<sizeof...(Values)> attribute_values(Values... values) {
   return {{static_cast<long long>(values)...}};
 }
 constexpr std::nullptr_t attribute_values() { return nullptr; }

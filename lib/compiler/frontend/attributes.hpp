@@ -2,7 +2,7 @@
 #pragma once
 
 namespace clang {
-class Preprocessor;
+class Preprocessor; // NOLINT(readability-identifier-naming)
 }
 
 namespace sheaf::compiler {

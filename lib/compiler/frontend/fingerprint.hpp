@@ -5,7 +5,7 @@
 #include <cstdint>
 
 namespace clang {
-class FunctionDecl;
+class FunctionDecl; // NOLINT(readability-identifier-naming)
 }
 
 namespace sheaf::compiler {

@@ -6,7 +6,7 @@
 #include <vector>
 
 namespace clang {
-class FunctionDecl;
+class FunctionDecl; // NOLINT(readability-identifier-naming)
 }
 
 namespace sheaf::compiler {
