@@ -21,7 +21,7 @@ parse which_parse() {
 #ifdef __NVPTX__
   int lane = 0;
   asm volatile("mov.u32 %0, %%laneid;" : "=r"(lane));
-  return lane + 100 * __nvvm_read_ptx_sreg_warpsize() + (__SYCL_CUDA_ARCH__ >= 700 ? 10000 : 0) +
+  return lane + 100 * __nvvm_read_ptx_sreg_ntid_x() + (__SYCL_CUDA_ARCH__ >= 700 ? 10000 : 0) +
          __nvvm_bitcast_f2i(0.0F);
 #else
   throw std::logic_error("only for NVIDIA GPUs");
