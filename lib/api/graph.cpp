@@ -137,7 +137,7 @@ make_alternatives(recording& graph, const std::vector<std::function<void(handler
 
 } // namespace
 
-node_type node::get_type() const { return impl_->graph->content_of(*impl_).does->type; }
+node_type node::get_type() const { return impl_->graph->work_of(*impl_)->type; }
 
 std::vector<node> node::get_predecessors() const {
   return handles_of(*impl_->graph, impl_->graph->predecessors(impl_->index));

@@ -28,17 +28,13 @@ index_list inline_child(blueprint& into, const blueprint& child, const index_lis
   return ends.empty() ? after : ends;
 }
 
-node_index append_step(blueprint& into, work_ref does, index_list after) {
-  into.steps.push_back({std::move(does), std::move(after)});
-  return static_cast<node_index>(into.steps.size() - 1);
-}
-
-// An empty step at either end keeps the number of edges linear.
-node_index append_sub_graph(blueprint& into, const blueprint& child, const index_list& after) {
+// Replaces the last step. An empty step at either end keeps the number of edges linear.
+void expand_sub_graph(blueprint& into, const blueprint& child) {
   auto boundary = std::make_shared<work>();
   boundary->type = node_type::subgraph;
-  const node_index entry = append_step(into, boundary, after);
-  return append_step(into, boundary, inline_child(into, child, {entry}));
+  into.steps.back().does = boundary;
+  index_list ends = inline_child(into, child, {static_cast<node_index>(into.steps.size() - 1)});
+  into.steps.push_back({std::move(boundary), std::move(ends)});
 }
 
 } // namespace
@@ -60,11 +56,11 @@ builder::builder(site where, bool checks_cycles)
          where_.device.name());
 }
 
-node& builder::add(content own, index_list& follows) {
+node& builder::add(content&& own, index_list& follows) {
   const std::scoped_lock lock(mutex_);
-  follows = predecessors_for(*own.does, std::move(follows));
+  add_implied(*own.does, follows);
   node& added = append(follows);
-  added.own = std::move(own);
+  added.own.swap(own);
   note_accesses(*added.own.does, added.index);
   return added;
 }
@@ -73,7 +69,9 @@ node& builder::add(alternatives& shared, index_list& follows) {
   if (shared.graph != this) fail(errc::invalid, "the dynamic command group was made for another graph");
   const std::scoped_lock lock(mutex_);
   const auto implied_by = [&](const proposal& choice) {
-    return predecessors_for(*choice.own.does, choice.follows);
+    index_list implied = choice.follows;
+    add_implied(*choice.own.does, implied);
+    return implied;
   };
   const index_list implied = implied_by(shared.choices.front());
   for (std::size_t index = 1; index < shared.choices.size(); ++index)
@@ -103,7 +101,7 @@ std::shared_ptr<work> builder::copy_for_editing(const work& original) {
   return reused;
 }
 
-index_list builder::predecessors_for(const work& does, index_list follows) const {
+void builder::add_implied(const work& does, index_list& follows) const {
   for (const sched::requirement& access : does.requirements) {
     const auto found = frontiers_.find(access.target);
     if (found == frontiers_.end()) continue;
@@ -113,7 +111,6 @@ index_list builder::predecessors_for(const work& does, index_list follows) const
     follows.insert(follows.end(), earlier.begin(), earlier.end());
   }
   sort_and_unique(follows);
-  return follows;
 }
 
 node& builder::append(const index_list& predecessors) {
@@ -185,9 +182,11 @@ bool builder::precedes_any(node_index first, const index_list& lasts) const {
   return std::ranges::any_of(lasts, [&](node_index last) { return edges_.reaches(first, last); });
 }
 
-content builder::content_of(node& member) const {
+work_ref builder::work_of(node& member, buffer_owners* owners) const {
   const std::scoped_lock lock(mutex_);
-  return member.current();
+  const content& current = member.current();
+  if (owners != nullptr) std::ranges::copy(current.owners, std::back_inserter(*owners));
+  return current.does;
 }
 
 std::size_t builder::active(const alternatives& shared) const {
@@ -211,12 +210,14 @@ std::shared_ptr<blueprint> builder::snapshot(buffer_owners& owners) {
   made->steps.reserve(nodes_.size());
   made->step_of_node.resize(nodes_.size());
   for (const node_index index : edges_.running_order()) {
-    index_list after = edges_.predecessors(index);
-    for (node_index& earlier : after) earlier = made->step_of_node[earlier];
-    std::sort(after.begin(), after.end());
     const work_ref& does = nodes_[index].current().does;
-    made->step_of_node[index] = does->child != nullptr ? append_sub_graph(*made, *does->child, after)
-                                                       : append_step(*made, does, std::move(after));
+    blueprint::step& added = made->steps.emplace_back();
+    added.does = does;
+    for (const node_index earlier : edges_.predecessors(index))
+      added.predecessors.push_back(made->step_of_node[earlier]);
+    sort_and_unique(added.predecessors);
+    if (does->child != nullptr) expand_sub_graph(*made, *does->child);
+    made->step_of_node[index] = static_cast<node_index>(made->steps.size() - 1);
   }
   owners = owners_of(made->requirements());
   return made;

@@ -26,6 +26,11 @@ struct content {
   content() = default;
   explicit content(work_ref given) : does(std::move(given)), owners(owners_of(does->requirements)) {}
 
+  void swap(content& other) noexcept {
+    does.swap(other.does);
+    owners.swap(other.owners);
+  }
+
   work_ref does;
   buffer_owners owners;
 };
@@ -61,7 +66,7 @@ public:
   std::uint64_t id() const noexcept { return id_; }
 
   // Both add the edges that buffers imply. `follows` receives all of the node's predecessors.
-  node& add(content own, index_list& follows);
+  node& add(content&& own, index_list& follows);
   node& add(alternatives& shared, index_list& follows);
   alternatives& add_alternatives(std::vector<proposal> choices);
   void make_edge(const node& from, const node& to);
@@ -76,7 +81,8 @@ public:
   index_list leaves();
   bool precedes_any(node_index first, const index_list& lasts) const;
 
-  content content_of(node& member) const;
+  // `owners`, if given, gains those of its buffers.
+  work_ref work_of(node& member, buffer_owners* owners = nullptr) const;
   std::size_t active(const alternatives& shared) const;
   void activate(alternatives& shared, std::size_t index);
 
@@ -99,17 +105,18 @@ private:
   };
 
   template <typename Choose, typename Change> void edit_chosen(Choose choose, Change change) {
-    content replaced; // may write a buffer back, so outlives the lock
+    buffer_owners replaced; // may write a buffer back, so outlives the lock
     const std::scoped_lock lock(mutex_);
     content& target = choose();
     std::shared_ptr<work> edited = copy_for_editing(*target.does);
     change(*edited);
-    replaced = std::exchange(target, content(std::move(edited)));
-    spare_ = std::move(replaced.does);
+    if (!target.owners.empty() || !edited->requirements.empty())
+      replaced = std::exchange(target.owners, owners_of(edited->requirements));
+    spare_ = std::exchange(target.does, std::move(edited));
   }
 
   std::shared_ptr<work> copy_for_editing(const work& original);
-  index_list predecessors_for(const work& does, index_list follows) const;
+  void add_implied(const work& does, index_list& follows) const;
   node& append(const index_list& predecessors);
   void note_accesses(const work& does, node_index by);
 

@@ -55,7 +55,7 @@ std::string dot_string(std::string_view text) {
 std::string dot_text(builder& graph, bool verbose) {
   std::string text = "digraph dot {\n  node [shape=box];\n";
   for (node_index index = 0; index < graph.size(); ++index) {
-    const work_ref does = graph.content_of(*graph.handle(index)).does;
+    const work_ref does = graph.work_of(*graph.handle(index));
     std::string label = fmt::format("{}: {}", index, name_of(does->type));
     if (does->kernel != nullptr) label += "\n" + does->kernel->name;
     if (verbose) label += details_of(*does);

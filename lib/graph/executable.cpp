@@ -128,11 +128,10 @@ void executable::update(std::span<node* const> nodes) {
     const std::uint64_t id = member->graph->id();
     if ((id != origin_id_ && id != blueprint_->graph_id) || member->index >= blueprint_->step_of_node.size())
       fail(errc::invalid, "the node is not in the executable graph");
-    content next = member->graph->content_of(*member);
-    if (!can_be_updated_alone(next.does->type))
-      fail(errc::invalid, "a node of type {} cannot be updated", name_of(next.does->type));
-    owners.insert(owners.end(), next.owners.begin(), next.owners.end());
-    changes.push_back({blueprint_->step_of_node[member->index], std::move(next.does)});
+    work_ref next = member->graph->work_of(*member, &owners);
+    if (!can_be_updated_alone(next->type))
+      fail(errc::invalid, "a node of type {} cannot be updated", name_of(next->type));
+    changes.push_back({blueprint_->step_of_node[member->index], std::move(next)});
   }
   if (changes.size() > 1) {
     std::ranges::sort(changes, {}, &change::step);

@@ -22,7 +22,7 @@ plan::plan(backend::device& device, const blueprint& source, bool updatable)
     for (const node_index earlier : source.steps[step].predecessors)
       if (end_of_step[earlier].piece != nowhere) after.push_back(end_of_step[earlier]);
     sort_and_unique(after);
-    end_of_step[step] = lower(step, scratch_.bind(step, source.steps[step].does), std::move(after));
+    end_of_step[step] = lower(step, scratch_.bind(step, source.steps[step].does), after);
   }
 
   order_.resize(pieces_.size());
@@ -49,18 +49,22 @@ bool plan::runs_alone(const work& does) const {
 }
 
 // Returns the place that the step's successors must follow.
-plan::place plan::lower(node_index step, const work_ref& does, place_list after) {
+plan::place plan::lower(node_index step, const work_ref& does, place_list& after) {
   if (does_nothing(*does) && after.size() <= 1) return after.empty() ? place{} : after.front();
   count_kernel(*does, 1);
+  const auto then = [&](place added) {
+    after.clear();
+    after.push_back(added);
+  };
   // A kernel that faults leaves its scratch space dirty. After that a GPU is lost, but the CPU goes on.
   if (const work_ref reset = has_native_graphs() ? nullptr : scratch_.reset_before(step))
-    after = {add_command(reset, reset->resolved_command(), after)};
+    then(add_command(reset, reset->resolved_command(), after));
   if (runs_alone(*does)) {
-    after = {add_lone_piece(does, after)};
+    then(add_lone_piece(does, after));
   } else if (does->sequence == nullptr) {
-    after = {add_command(does, does->resolved_command(), after)};
+    then(add_command(does, does->resolved_command(), after));
   } else {
-    for (const abi::command& command : *does->sequence) after = {add_command(does, command, after)};
+    for (const abi::command& command : *does->sequence) then(add_command(does, command, after));
   }
   if (does->epilogue) return add_lone_piece(epilogue_of(does), after);
   if (does->sequence == nullptr) place_of_step_[step] = after.front();
@@ -86,7 +90,13 @@ plan::place plan::add_command(const work_ref& does, const abi::command& command,
   if (piece_at_depth_.size() <= depth) piece_at_depth_.resize(depth + 1, nowhere);
   if (piece_at_depth_[depth] == nowhere) {
     piece_at_depth_[depth] = static_cast<std::uint32_t>(pieces_.size());
-    pieces_.emplace_back().depth = depth;
+    piece& opened = pieces_.emplace_back();
+    opened.depth = depth;
+    // Most graphs are one piece.
+    const std::size_t expected = pieces_.size() == 1 ? place_of_step_.size() : 0;
+    opened.works.reserve(expected);
+    opened.commands.reserve(expected);
+    opened.edges.reserve(expected);
   }
 
   piece& home = pieces_[piece_at_depth_[depth]];

@@ -56,7 +56,7 @@ private:
 
   bool has_native_graphs() const { return device_.table().create_graph != nullptr; }
   bool runs_alone(const work& does) const;
-  place lower(node_index step, const work_ref& does, place_list after);
+  place lower(node_index step, const work_ref& does, place_list& after);
   place add_lone_piece(work_ref does, const place_list& after);
   place add_command(const work_ref& does, const abi::command& command, const place_list& after);
   void follow(std::uint32_t later, std::uint32_t earlier);

@@ -129,7 +129,8 @@ proposal recording::make_proposal(const sched::command_group& group) const {
                        ? memory_.find(command->address)
                        : command->block;
   }
-  made.own = content(std::move(does));
+  made.own.owners = owners_of(does->requirements);
+  made.own.does = std::move(does);
   return made;
 }
 

@@ -2,6 +2,7 @@
 
 #include "support/error.hpp"
 
+#include <numeric>
 #include <queue>
 #include <unordered_set>
 
@@ -9,9 +10,12 @@ namespace sheaf::graph {
 
 node_index topology::add_node(const index_list& predecessors) {
   const node_index added = size();
-  links_.push_back({predecessors, {}});
+  links_.emplace_back();
   leaves_.push_back(added);
-  for (const node_index earlier : predecessors) links_[earlier].successors.push_back(added);
+  for (const node_index earlier : predecessors) {
+    links_[added].predecessors.push_back(earlier);
+    links_[earlier].successors.push_back(added);
+  }
   return added;
 }
 
@@ -47,13 +51,16 @@ const std::vector<node_index>& topology::leaves() {
 }
 
 std::vector<node_index> topology::running_order() const {
+  std::vector<node_index> order(all_edges_ascend_ ? size() : 0);
+  std::iota(order.begin(), order.end(), 0);
+  if (all_edges_ascend_) return order;
+
   std::vector<std::size_t> waiting_for(size());
   std::priority_queue<node_index, std::vector<node_index>, std::greater<>> ready;
   for (node_index node = 0; node < size(); ++node) {
     waiting_for[node] = predecessors(node).size();
     if (waiting_for[node] == 0) ready.push(node);
   }
-  std::vector<node_index> order;
   order.reserve(size());
   while (!ready.empty()) {
     order.push_back(ready.top());

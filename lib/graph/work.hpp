@@ -59,6 +59,7 @@ void merge_requirements(std::vector<sched::requirement>& requirements);
 std::string_view name_of(node_type type) noexcept;
 
 template <typename List> void sort_and_unique(List& list) {
+  if (list.size() < 2) return;
   std::sort(list.begin(), list.end());
   list.erase(std::unique(list.begin(), list.end()), list.end());
 }

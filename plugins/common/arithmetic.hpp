@@ -8,6 +8,7 @@ inline constexpr std::uint64_t kibibyte = 1024;
 inline constexpr std::uint64_t mebibyte = 1024 * kibibyte;
 
 constexpr std::uint64_t divide_up(std::uint64_t value, std::uint64_t divisor) {
+  if (value <= divisor) return value != 0 ? 1 : 0; // the usual case in a launch, which a division would slow
   return value / divisor + (value % divisor != 0 ? 1 : 0);
 }
 
