@@ -25,9 +25,12 @@ struct loop_summary {
   bool uses_private_array = false, loads = false, is_convergent = false;
 };
 
-void ask_for(Loop& loop, Metadata* property) {
+void ask_for(Loop& loop, StringRef property, Metadata* value = nullptr) {
   LLVMContext& context = loop.getHeader()->getContext();
-  loop.setLoopID(makePostTransformationMetadata(context, loop.getLoopID(), {}, cast<MDNode>(property)));
+  SmallVector<Metadata*, 2> operands{MDString::get(context, property)};
+  if (value) operands.push_back(value);
+  loop.setLoopID(
+      makePostTransformationMetadata(context, loop.getLoopID(), {}, MDNode::get(context, operands)));
 }
 
 loop_summary summarize(const Loop& loop, const LoopInfo& loops) {
@@ -54,7 +57,7 @@ std::uint64_t plan(Loop& loop, const LoopInfo& loops, ScalarEvolution& evolution
   if (const std::uint64_t trips = evolution.getSmallConstantTripCount(&loop); trips != 0) {
     if (trips * summary.size > (summary.uses_private_array ? most_unrolled_with_arrays : most_unrolled))
       return summary.size;
-    ask_for(loop, MDNode::get(context, MDString::get(context, "llvm.loop.unroll.full")));
+    ask_for(loop, "llvm.loop.unroll.full");
     return trips * summary.size;
   }
   // A thread issues in order, so only unrolling gives it several loads in flight.
@@ -62,9 +65,11 @@ std::uint64_t plan(Loop& loop, const LoopInfo& loops, ScalarEvolution& evolution
       summary.size > most_in_streaming_loop || !loop.getExitingBlock() ||
       isa<SCEVCouldNotCompute>(evolution.getBackedgeTakenCount(&loop)))
     return summary.size;
-  ask_for(loop, MDNode::get(context, {MDString::get(context, "llvm.loop.unroll.count"),
-                                      ConstantAsMetadata::get(
-                                          ConstantInt::get(Type::getInt32Ty(context), streaming_copies))}));
+  ask_for(loop, "llvm.loop.unroll.count",
+          ConstantAsMetadata::get(ConstantInt::get(Type::getInt32Ty(context), streaming_copies)));
+  // By itself LLVM would mark the result "nounroll". ptxas knows the registers, and may go further.
+  ask_for(loop, "llvm.loop.unroll.followup_unrolled",
+          MDNode::get(context, MDString::get(context, "llvm.loop.mustprogress")));
   return (streaming_copies + 1) * summary.size;
 }
 
