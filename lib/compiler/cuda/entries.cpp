@@ -2,6 +2,7 @@
 
 #include <sheaf/cuda_kernel.hpp>
 
+#include <llvm/Analysis/CFG.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Config/llvm-config.h>
 #include <llvm/IR/DebugInfoMetadata.h>
@@ -15,8 +16,17 @@ namespace {
 constexpr unsigned wide_items = 4;
 // Letting the next kernel start costs each block a message, and a large grid gains nothing by it.
 constexpr unsigned most_blocks_that_signal = 4096;
+constexpr unsigned most_instructions_of_brief_kernel = 400;
 
 using point = std::array<Value*, abi::axes>;
+
+// Blocks that start early go where there is room then, not where there will be. So they end up unevenly
+// spread, which costs a kernel that runs for long more than its early start saves.
+bool is_brief(Function& body) {
+  SmallVector<std::pair<const BasicBlock*, const BasicBlock*>> back_edges;
+  FindFunctionBackedges(body, back_edges);
+  return back_edges.empty() && body.getInstructionCount() <= most_instructions_of_brief_kernel;
+}
 
 void set_launch_bound(Function& entry, std::uint64_t threads) {
   if constexpr (LLVM_VERSION_MAJOR >= 21) {
@@ -92,6 +102,10 @@ public:
 private:
   // First of all, so that no thread can touch memory or leave before the previous kernel is done.
   void overlap_with_neighbours() {
+    if (!is_brief(body_)) {
+      inline_ptx(build_, "griddepcontrol.wait;", "", build_.getVoidTy());
+      return;
+    }
     Value* blocks = build_.getInt32(1);
     for (unsigned axis = 0; axis < kernel_.dimensions; ++axis)
       blocks = build_.CreateMul(blocks, special_register(build_, "nctaid", axis));
