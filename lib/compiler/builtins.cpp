@@ -2,6 +2,7 @@
 
 #include "compiler/pipeline.hpp"
 
+#include <llvm/ADT/SCCIterator.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringSet.h>
 
@@ -18,7 +19,8 @@ constexpr std::array pure_builtins = {builtin::is_device,    builtin::has,      
 constexpr std::array ordered_builtins = {
     builtin::group_barrier,  builtin::sub_group_barrier,   builtin::shuffle,
     builtin::ballot,         builtin::sub_group_reduce,    builtin::fence,
-    builtin::group_count_if, builtin::static_local_memory, builtin::specialization_constant};
+    builtin::group_count_if, builtin::static_local_memory, builtin::specialization_constant,
+    builtin::reuse_barrier};
 
 // By the name of the double version; the float version adds an f.
 constexpr StringLiteral libm_names =
@@ -61,6 +63,20 @@ void describe_effects(Function& declaration) {
   } else if (name == builtin::static_local_memory) {
     declaration.addFnAttr(Attribute::NoMerge);
   }
+}
+
+void settle_reuse_barriers(Module& module, ArrayRef<Function*> kernels) {
+  if (!module.getFunction(builtin::reuse_barrier)) return;
+  for (Function* kernel : kernels)
+    for (auto blocks = scc_begin(kernel); !blocks.isAtEnd(); ++blocks)
+      if (!blocks.hasCycle())
+        for (Instruction& instruction : make_early_inc_range(*blocks->front()))
+          if (callee_name(instruction) == builtin::reuse_barrier) instruction.eraseFromParent();
+  replace_calls(module, builtin::reuse_barrier, [](builder& build, CallInst&) {
+    CallInst* barrier = call_by_name(build, builtin::group_barrier, build.getVoidTy());
+    barrier->getCalledFunction()->setConvergent();
+    return barrier;
+  });
 }
 
 void inline_portable_maths(Module& module) {

@@ -17,6 +17,7 @@ inline constexpr llvm::StringLiteral group_id = "__sheaf_group_id";
 inline constexpr llvm::StringLiteral group_count = "__sheaf_group_count";
 inline constexpr llvm::StringLiteral lane_id = "__sheaf_lane_id";
 inline constexpr llvm::StringLiteral group_barrier = "__sheaf_group_barrier";
+inline constexpr llvm::StringLiteral reuse_barrier = "__sheaf_reuse_barrier";
 inline constexpr llvm::StringLiteral sub_group_barrier = "__sheaf_sub_group_barrier";
 inline constexpr llvm::StringLiteral shuffle = "__sheaf_shuffle";
 inline constexpr llvm::StringLiteral ballot = "__sheaf_ballot";
@@ -44,6 +45,9 @@ bool is_builtin(llvm::StringRef name);
 bool is_libm_function(llvm::StringRef name);
 // Tells the optimiser what a declared builtin or libm function does. Device maths never sets errno.
 void describe_effects(llvm::Function& declaration);
+
+// Removes those that `kernels` pass only once, and makes the others group barriers.
+void settle_reuse_barriers(llvm::Module& module, llvm::ArrayRef<llvm::Function*> kernels);
 
 // Once a target has replaced those that it does better.
 void inline_portable_maths(llvm::Module& module);

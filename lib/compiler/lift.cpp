@@ -179,6 +179,10 @@ Expected<std::unique_ptr<Module>> lift(const Module& source, const source_scan& 
   run_passes(*module, nullptr, flatten_passes);
   erase_calls(*module, escape_marker);
   settle_specialization_constants(*module, scan);
+  SmallVector<Function*> kernels;
+  for (const kernel_site& kernel : scan.kernels)
+    kernels.push_back(module->getFunction(kernel.entry->getName()));
+  settle_reuse_barriers(*module, kernels);
   return module;
 }
 

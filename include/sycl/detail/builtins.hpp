@@ -54,6 +54,8 @@ inline std::uint32_t __sheaf_lane_id() noexcept { return 0; }
 
 // `members` has a bit for each lane that the sub-group really has. Barriers order memory in the group.
 inline void __sheaf_group_barrier() noexcept {}
+// Guards the reuse of static local memory: a group barrier only where the kernel may come by twice.
+inline void __sheaf_reuse_barrier() noexcept {}
 inline void __sheaf_sub_group_barrier(std::uint32_t /*members*/) noexcept {}
 // A source lane outside 0 to 31 gives the caller's own value (`index` wraps); a missing lane, any value.
 inline std::uint32_t __sheaf_shuffle(sycl::detail::shuffle_mode, std::uint32_t /*members*/,

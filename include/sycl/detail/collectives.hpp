@@ -134,19 +134,19 @@ template <bool ForAll, class T, class Op> T reduce_sub_group(T x, const Op& op) 
   });
 }
 
-// Combines the first `count` results of sub-groups, for all lanes of the caller's. A few are read
-// at once, which is quicker than any shuffle.
-template <class T, class Op> T combine_sub_groups(const T* results, std::uint32_t count, const Op& op) {
-  constexpr std::uint32_t few = 8;
+// So many results of sub-groups are read at once, which is quicker than any shuffle.
+inline constexpr std::uint32_t few_sub_groups = 8;
+
+template <class T, class Op> T combine_few(const T* results, std::uint32_t count, const Op& op) {
   T total = results[0];
-  if (sizeof(T) <= sizeof(std::uint64_t) && count <= few) {
-    const auto combine = [&](std::uint32_t used) {
-      for (std::uint32_t i = 1; i < few; ++i)
-        if (const T next = results[i]; i < used) total = static_cast<T>(op(total, next));
-      return total;
-    };
-    return count == few ? combine(few) : combine(count);
-  }
+  for (std::uint32_t i = 1; i < few_sub_groups; ++i)
+    if (const T next = results[i]; i < count) total = static_cast<T>(op(total, next));
+  return total;
+}
+
+// Combines the first `count` results of sub-groups, for all lanes of the caller's.
+template <class T, class Op> T combine_many(const T* results, std::uint32_t count, const Op& op) {
+  T total = results[0];
   if (__sheaf_has(device_feature::lockstep_lanes) && lanes_in_sub_group() == lane_count) {
     if (__sheaf_lane_id() < count) total = results[__sheaf_lane_id()];
     return shuffle(shuffle_mode::index, lane_count, reduce_lanes(lane_count, count, total, op), 0);
@@ -156,15 +156,24 @@ template <class T, class Op> T combine_sub_groups(const T* results, std::uint32_
   return total;
 }
 
+// The usual group, which gets straight-line code: a few sub-groups, none of them short.
+template <class T> bool has_few_whole_sub_groups() noexcept {
+  constexpr std::uint32_t multiples_of_lanes = (few_sub_groups - 1) * lane_count;
+  return sizeof(T) <= sizeof(std::uint64_t) && __sheaf_has(device_feature::lockstep_lanes) &&
+         __builtin_expect(((items_in_group() - lane_count) & ~multiples_of_lanes) == 0, 1);
+}
+
 // Here and in the scan, the barrier that protects the previous call's results comes first: a GPU passes it
 // while it waits for `x` to be loaded.
 template <class Group, class T, class Op> T reduce_work_group(const Group& group, T x, const Op& op) {
   T* const results = local_array<T, lane_count>();
-  __sheaf_group_barrier();
+  __sheaf_reuse_barrier();
   x = reduce_sub_group<false>(x, op);
   if (rank_in(group) % lane_count == 0) results[rank_in(group) / lane_count] = x;
   __sheaf_group_barrier();
-  return combine_sub_groups(results, sub_groups_in_group(), op);
+  const std::uint32_t count = sub_groups_in_group();
+  if (sizeof(T) > sizeof(std::uint64_t) || count > few_sub_groups) return combine_many(results, count, op);
+  return count == few_sub_groups ? combine_few(results, few_sub_groups, op) : combine_few(results, count, op);
 }
 
 // Slower, but with room for one value only.
@@ -198,16 +207,24 @@ template <bool Inclusive, class Group, class T, class Op>
 T scan_work_group(const Group& group, T x, const Op& op) {
   T* const results = local_array<T, lane_count>();
   const std::uint32_t rank = rank_in(group);
-  __sheaf_group_barrier();
-  x = with_lanes([&](std::uint32_t lanes) {
+  const auto scan_own_sub_group = [&](std::uint32_t lanes) {
     const T inclusive = scan_lanes(lanes, x, op);
-    if (rank % lane_count == lanes - 1) results[rank / lane_count] = inclusive;
+    if (__sheaf_lane_id() == lanes - 1) results[rank / lane_count] = inclusive;
     return Inclusive ? inclusive : shuffle(shuffle_mode::up, lanes, inclusive, 1);
-  });
+  };
+  const auto behind = [&](const T& before) {
+    return !Inclusive && __sheaf_lane_id() == 0 ? before : static_cast<T>(op(before, x));
+  };
+  __sheaf_reuse_barrier();
+  if (has_few_whole_sub_groups<T>()) {
+    x = scan_own_sub_group(lane_count);
+    __sheaf_group_barrier();
+    const T before = combine_few(results, rank / lane_count, op);
+    return rank < lane_count ? x : behind(before);
+  }
+  x = with_lanes(scan_own_sub_group);
   __sheaf_group_barrier();
-  if (rank < lane_count) return x;
-  const T before = combine_sub_groups(results, rank / lane_count, op);
-  return !Inclusive && rank % lane_count == 0 ? before : static_cast<T>(op(before, x));
+  return rank < lane_count ? x : behind(combine_many(results, rank / lane_count, op));
 }
 
 // The leader's result of an exclusive scan means nothing.
@@ -236,7 +253,7 @@ template <class Group, class T> T broadcast(const Group& group, const T& x, std:
     return shuffle(shuffle_mode::index, x, source);
   } else {
     T* const shared = local_array<T, 1>();
-    __sheaf_group_barrier();
+    __sheaf_reuse_barrier();
     if (rank_in(group) == source) __builtin_memcpy(static_cast<void*>(shared), &x, sizeof(T));
     __sheaf_group_barrier();
     return *shared;
