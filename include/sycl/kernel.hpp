@@ -104,6 +104,11 @@ public:
                                                   std::size_t local_memory_size = 0) const {
     return answer(Param{}, on.get_device(), work_group_size.size(), local_memory_size);
   }
+  template <class Param, class Queue>
+  typename Param::return_type ext_oneapi_get_info(const Queue& on, std::size_t work_group_size,
+                                                  std::size_t local_memory_size = 0) const {
+    return answer(Param{}, on.get_device(), work_group_size, local_memory_size);
+  }
 
 private:
   using max_num_work_groups = ext::oneapi::experimental::info::kernel_queue_specific::max_num_work_groups;

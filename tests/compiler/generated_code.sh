@@ -17,7 +17,7 @@ cat >kernels.cpp <<'SOURCE'
 #include <sycl/usm.hpp>
 #include <cmath>
 #include <cstring>
-int main() {
+int main(int argc, char**) {
   sycl::queue q{sycl::property::queue::in_order{}};
   float* a = sycl::malloc_shared<float>(64, q);
   for (int i = 0; i < 64; ++i) a[i] = float(i);
@@ -30,6 +30,11 @@ int main() {
       item.barrier();
       a[48 + row * 4 + column] = tile[row][0] + tile[row][1] + tile[row][2] + tile[row][3];
     });
+  });
+  q.single_task<class looping>([=, count = argc] {
+    float sum = 0;
+    for (int i = 0; i < count; ++i) sum += a[i];
+    a[63] = sum;
   });
   q.single_task<class divide>([=] {
     std::memcpy(a + 40, a, int(a[0]) * sizeof(float));
@@ -73,3 +78,8 @@ accesses=$(sed -n '/entry.*wide_range_kernel/,/^}/p' usual.ptx | grep -oE '(ld|s
 # Each entry waits for its predecessor before anything else.
 first=$(awk '/^.visible .entry/ { open = 1 } open && /ld\.global|st\.global|ret;|griddepcontrol.wait/ { print $1; open = 0 }' usual.ptx)
 [[ $(sort -u <<<"$first") == 'griddepcontrol.wait;' ]] || fail "entries begin with $first"
+# Only a brief kernel invites the next one.
+expect_output launch_dependents sed -n '/entry.*scale/,/^}/p' usual.ptx
+expect_no_output launch_dependents sed -n '/entry.*looping/,/^}/p' usual.ptx
+# Of an unrolled loop and its remainder, ptxas may unroll the first further.
+[[ $(sed -n '/entry.*looping/,/^}/p' usual.ptx | grep -c nounroll) == 1 ]] || fail "wrong unrolling: $(<usual.ptx)"

@@ -1,6 +1,8 @@
 // Ordinary C++ must mean the same in a kernel as on the host, whatever the host's optimisation level.
 #include "support/modes.hpp"
 
+#include <unistd.h>
+
 #include <array>
 #include <cmath>
 #include <numeric>
@@ -88,6 +90,22 @@ template <int Half> void launch_sized_lambda(sycl::queue& queue, std::size_t siz
 
 template <sycl::aspect Aspect> void launch_needing(sycl::queue& queue) {
   queue.single_task([]() [[sycl::device_has(sycl::aspect::fp64, Aspect)]] {});
+}
+
+// What `action` writes to the process's standard output.
+template <class Action> std::string standard_output_of(Action action) {
+  std::FILE* file = std::tmpfile();
+  const int original = dup(STDOUT_FILENO);
+  std::fflush(stdout);
+  dup2(fileno(file), STDOUT_FILENO);
+  action();
+  std::fflush(stdout);
+  dup2(original, STDOUT_FILENO);
+  close(original);
+  std::string text(256, '\0');
+  text.resize(static_cast<std::size_t>(pread(fileno(file), text.data(), text.size(), 0)));
+  std::fclose(file);
+  return text;
 }
 
 } // namespace
@@ -183,4 +201,20 @@ TEST_CASE("a kernel that asks for what the device lacks is refused, and its neig
   });
   CHECK_NOTHROW(launch_needing<sycl::aspect::fp16>(queue));
   queue.wait_and_throw();
+}
+
+TEST_CASE("printf has written its text by the end of the wait") {
+  sycl::queue queue = test::queue();
+  const test::mode mode = GENERATE(test::eager, test::recorded);
+  const auto print = [&] {
+    queue.single_task([small = 'c', large = -5000000000LL, real = 0.25F] {
+      std::printf("%c %lld %5.2f %s\n", small, large, real, words[2]);
+      std::printf("no values\n");
+    });
+    queue.parallel_for(100, [](std::size_t i) {
+      if (i == 77) sycl::ext::oneapi::experimental::printf("item %#x\n", static_cast<unsigned>(i));
+    });
+  };
+  CHECK(standard_output_of([&] { test::run(mode, queue, print); }) ==
+        "c -5000000000  0.25 images\nno values\nitem 0x4d\n");
 }

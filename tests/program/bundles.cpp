@@ -185,6 +185,8 @@ TEST_CASE("a kernel answers queries") {
   CHECK(kernel.ext_oneapi_get_info<max_groups>(queue, sycl::range(2, 32), 0) >=
         device.get_info<sycl::info::device::max_compute_units>());
   CHECK(kernel.ext_oneapi_get_info<max_groups>(queue, sycl::range(2, 32), 1U << 30U) == 0);
+  CHECK(kernel.ext_oneapi_get_info<max_groups>(queue, 64, 0) ==
+        kernel.ext_oneapi_get_info<max_groups>(queue, sycl::range(2, 32), 0));
   check_error(errc::invalid, "prebuilt", [&] { kernel.get_info<sycl::info::kernel::num_args>(); });
 }
 
