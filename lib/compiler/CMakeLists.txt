@@ -1,6 +1,6 @@
-# The plugin spends its time inside LLVM, so optimising it or adding debug data only slows the build.
+# The plugin's own work is walking the IR, which needs only LLVM's accessors inlined. More slows the build.
 string(TOUPPER "${CMAKE_BUILD_TYPE}" build_type)
-set(CMAKE_CXX_FLAGS_${build_type} "-O0 -DNDEBUG")
+set(CMAKE_CXX_FLAGS_${build_type} "-O1 -DNDEBUG")
 
 set(steps builtins check copy describe device_code device_library device_parse embed ir lift options pass pipeline
           scan subprocess unit_builder)

@@ -45,7 +45,13 @@ void replace_calls(Function& caller, StringRef callee, call_lowering lower) {
 }
 
 void replace_calls(Module& module, StringRef callee, call_lowering lower) {
-  for (Function& caller : module) replace_calls(caller, callee, lower);
+  const Function* target = module.getFunction(callee);
+  if (!target) return;
+  SmallPtrSet<const Function*, 16> callers;
+  for (const User* user : target->users())
+    if (const auto* call = dyn_cast<CallInst>(user)) callers.insert(call->getFunction());
+  for (Function& caller : module)
+    if (callers.contains(&caller)) replace_calls(caller, callee, lower);
 }
 
 void erase_calls(Module& module, StringRef callee) {
