@@ -6,6 +6,7 @@
 #include <llvm/IR/Verifier.h>
 #include <llvm/MC/TargetRegistry.h>
 #include <llvm/Passes/PassBuilder.h>
+#include <llvm/Passes/StandardInstrumentations.h>
 
 namespace sheaf::compiler {
 
@@ -35,6 +36,15 @@ private:
   std::unique_ptr<DiagnosticHandler> host_;
 };
 
+// The time that the SLP vectoriser takes grows with about the square of a block's length: on kernels that
+// were unrolled into thousands of instructions it would run for minutes.
+bool is_worth_running(StringRef pass, const Any& unit) {
+  constexpr std::size_t longest_block = 1000;
+  const auto* const* function = any_cast<const Function*>(&unit);
+  return pass != "SLPVectorizerPass" || !function ||
+         all_of(**function, [](const BasicBlock& block) { return block.size() <= longest_block; });
+}
+
 } // namespace
 
 void run_passes(Module& module, TargetMachine* machine, StringRef passes) {
@@ -48,7 +58,11 @@ void run_passes(Module& module, TargetMachine* machine, StringRef passes) {
   FunctionAnalysisManager functions;
   CGSCCAnalysisManager components;
   ModuleAnalysisManager modules;
-  PassBuilder registry(machine, tuning);
+  PassInstrumentationCallbacks callbacks;
+  TimeProfilingPassesHandler time_trace; // so that -ftime-trace shows device code too
+  time_trace.registerCallbacks(callbacks);
+  callbacks.registerShouldRunOptionalPassCallback(is_worth_running);
+  PassBuilder registry(machine, tuning, std::nullopt, &callbacks);
   registry.registerModuleAnalyses(modules);
   registry.registerCGSCCAnalyses(components);
   registry.registerFunctionAnalyses(functions);
