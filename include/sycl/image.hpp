@@ -1,124 +1,190 @@
-// Images and samplers, so that programs which test aspect::image compile. No device has that aspect: an image
-// keeps its description but no pixels, and making an accessor to one throws errc::feature_not_supported.
+// Images and samplers. The host and host tasks can access them. Kernels cannot: no device has aspect::image.
 #pragma once
 
 #include <sycl/buffer.hpp>
+#include <sycl/detail/pixels.hpp>
 
 namespace sycl {
 
-enum class image_format {
-  r8g8b8a8_unorm,
-  r16g16b16a16_unorm,
-  r8g8b8a8_sint,
-  r16g16b16a16_sint,
-  r32b32g32a32_sint,
-  r8g8b8a8_uint,
-  r16g16b16a16_uint,
-  r32b32g32a32_uint,
-  r16b16g16a16_sfloat,
-  r32g32b32a32_sfloat,
-  b8g8r8a8_unorm
-};
-enum class addressing_mode { mirrored_repeat, repeat, clamp_to_edge, clamp, none };
-enum class filtering_mode { nearest, linear };
-enum class coordinate_normalization_mode { normalized, unnormalized };
-
-struct image_sampler {
-  addressing_mode addressing;
-  coordinate_normalization_mode coordinate;
-  filtering_mode filtering;
-};
-
 using image_allocator = buffer_allocator<std::byte>;
+
+template <int Dimensions = 1, class AllocatorT = image_allocator> class unsampled_image;
+template <int Dimensions = 1, class AllocatorT = image_allocator> class sampled_image;
 
 namespace detail {
 
 // Stands for every image type in a property's list of classes.
 struct any_image;
 
-constexpr std::size_t pixel_size(image_format format) {
-  switch (format) {
-  case image_format::r32b32g32a32_sint:
-  case image_format::r32b32g32a32_uint:
-  case image_format::r32g32b32a32_sfloat: return 16;
-  case image_format::r16g16b16a16_unorm:
-  case image_format::r16g16b16a16_sint:
-  case image_format::r16g16b16a16_uint:
-  case image_format::r16b16g16a16_sfloat: return 8;
-  default: return 4;
-  }
-}
-
-template <int Dimensions, class AllocatorT> struct image_description {
+// After its range, an image's constructor may be given a pitch, an allocator and properties.
+template <int Dimensions, class AllocatorT> struct image_options {
   using pitch_type = range<stored_dimensions(Dimensions - 1)>;
 
-  // After its range, a constructor may be given a pitch, an allocator and properties.
-  template <class... Options>
-  image_description(image_format format, const range<Dimensions>& size, const Options&... options)
-      : extent(size), byte_size(size.size() * pixel_size(format)) {
-    pitch[0] = size[0] * pixel_size(format);
-    if constexpr (Dimensions == 3) pitch[1] = pitch[0] * size[1];
-    (take(options), ...);
+  template <class... Options> explicit image_options(const Options&... options) { (take(options), ...); }
+  void take(const pitch_type& given) {
+    for (int d = 0; d < Dimensions - 1; ++d) pitch[d] = given[d];
   }
-  void take(const pitch_type& given) { pitch = given; }
   void take(const AllocatorT& given) { allocator = given; }
   void take(const property_list& given) { properties = given; }
 
-  range<Dimensions> extent;
-  std::size_t byte_size;
-  pitch_type pitch;
+  std::array<std::size_t, 2> pitch{};
   AllocatorT allocator;
   property_list properties;
 };
 
-template <class Derived, int Dimensions, class AllocatorT>
-class image_base : public reference_type<Derived, std::shared_ptr<image_description<Dimensions, AllocatorT>>>,
-                   public property_interface<image_base<Derived, Dimensions, AllocatorT>> {
-public:
-  range<Dimensions> get_range() const { return this->impl_->extent; }
-  auto get_pitch() const { return this->impl_->pitch; }
-  std::size_t byte_size() const noexcept { return this->impl_->byte_size; }
-  std::size_t size() const noexcept { return get_range().size(); }
-  AllocatorT get_allocator() const { return this->impl_->allocator; }
-
-protected:
-  template <class... Options>
-  image_base(image_format format, const range<Dimensions>& size, const Options&... options)
-      : image_base::reference_type(
-            std::make_shared<image_description<Dimensions, AllocatorT>>(format, size, options...)) {}
-
-private:
-  friend class property_interface<image_base>;
-  const property_list& properties() const noexcept { return this->impl_->properties; }
+// A buffer keeps the pixels, and so orders the accesses and writes the data back.
+template <class AllocatorT> struct image_storage {
+  pixel_layout layout;
+  buffer<std::byte, 1, AllocatorT> bytes;
 };
 
-// No object of this class ever exists, so its members only have to compile, in kernels too.
-template <class DataT, access_mode Mode> class image_accessor_base {
+inline std::byte* as_bytes(void* memory) noexcept { return static_cast<std::byte*>(memory); }
+inline const std::byte* as_bytes(const void* memory) noexcept {
+  return static_cast<const std::byte*>(memory);
+}
+inline std::byte* as_bytes(std::nullptr_t) noexcept { return nullptr; }
+// Only a sampled image takes a pointer to const, and nothing writes to that.
+template <class T> std::shared_ptr<std::byte> as_bytes(const std::shared_ptr<T>& memory) noexcept {
+  return {memory, const_cast<std::byte*>(detail::as_bytes(memory.get()))};
+}
+
+// A value of what a pointer, a smart pointer or an output iterator leads to; a byte if that is unknown.
+template <class To>
+std::enable_if_t<!std::is_void_v<typename To::element_type>, typename To::element_type> element_behind(int);
+template <class To> typename To::container_type::value_type element_behind(int);
+template <class To, class Element = typename std::iterator_traits<To>::value_type>
+std::enable_if_t<!std::is_void_v<Element>, Element> element_behind(int);
+template <class To> std::byte element_behind(long);
+
+template <class Derived, int Dimensions, class AllocatorT>
+class pixel_array : public reference_type<Derived, std::shared_ptr<image_storage<AllocatorT>>>,
+                    public property_interface<pixel_array<Derived, Dimensions, AllocatorT>> {
+  using options = image_options<Dimensions, AllocatorT>;
+
+public:
+  range<Dimensions> get_range() const { return first_of<range<Dimensions>>(layout().extent.data()); }
+  auto get_pitch() const { return first_of<typename options::pitch_type>(&layout().stride[1]); }
+  std::size_t byte_size() const noexcept { return layout().byte_size; }
+  std::size_t size() const noexcept { return get_range().size(); }
+  AllocatorT get_allocator() const { return this->impl_->bytes.get_allocator(); }
+
+protected:
+  template <class Pointer, class... Options>
+  pixel_array(const Pointer& data, image_format format, image_sampler sampler, const range<Dimensions>& size,
+              const Options&... rest)
+      : pixel_array::reference_type(store(detail::as_bytes(data), format, sampler, size, options(rest...))) {}
+
+private:
+  friend class property_interface<pixel_array>;
+
+  template <class Pointer>
+  static auto store(const Pointer& data, image_format format, image_sampler sampler,
+                    const range<Dimensions>& size, const options& given) {
+    by_image_axis<std::size_t> extent{1, 1, 1};
+    for (int d = 0; d < Dimensions; ++d) extent[d] = size[d];
+    const pixel_layout layout(format, sampler, Dimensions, extent, given.pitch);
+    return std::make_shared<image_storage<AllocatorT>>(image_storage<AllocatorT>{
+        layout, {data, range<1>(layout.byte_size), given.allocator, given.properties}});
+  }
+  template <class Range> static Range first_of(const std::size_t* values) {
+    return from_axes<Range>([=](unsigned axis) { return values[Range::dimensions - 1 - axis]; });
+  }
+
+  const pixel_layout& layout() const noexcept { return this->impl_->layout; }
+  const property_list& properties() const noexcept { return properties_of(*impl_of(this->impl_->bytes)); }
+};
+
+// With target::device no object ever exists, so the members only have to compile in kernels.
+template <template <int, class> class Image, class DataT, int Dimensions, access_mode Mode, target Target>
+class pixel_accessor {
+  using colour = std::remove_const_t<DataT>;
+  static constexpr bool is_sampled =
+      std::is_same_v<Image<1, image_allocator>, sampled_image<1, image_allocator>>;
+  using coordinate = std::conditional_t<is_sampled, float, int>;
+
 public:
   using value_type = std::conditional_t<Mode == access_mode::read, const DataT, DataT>;
   using reference = value_type&;
   using const_reference = const DataT&;
 
-  template <class Image, class = decltype(std::declval<Image&>().get_pitch())>
-  image_accessor_base(Image&, const property_list& = {}) {
-    throw exception(errc::feature_not_supported, "images cannot be accessed: no device has aspect::image");
+  template <class A, target T = Target, std::enable_if_t<T == target::host_buffer, int> = 0>
+  pixel_accessor(Image<Dimensions, A>& image, const property_list& properties = {})
+      : layout_(impl_of(image)->layout), bytes_(impl_of(image)->bytes, properties) {}
+  template <class A, target T = Target, std::enable_if_t<T != target::host_buffer, int> = 0>
+  pixel_accessor(Image<Dimensions, A>& image, handler& group, const property_list& properties = {})
+      : layout_(impl_of(image)->layout), bytes_(impl_of(image)->bytes, group, properties) {
+    if (Target == target::device)
+      throw exception(errc::feature_not_supported,
+                      "kernels cannot access images: no device has aspect::image");
   }
-  template <class Image>
-  image_accessor_base(Image& image, handler&, const property_list& properties = {})
-      : image_accessor_base(image, properties) {}
+  template <class Other,
+            std::enable_if_t<Mode == access_mode::read && std::is_same_v<const Other, const DataT>, int> = 0>
+  pixel_accessor(const pixel_accessor<Image, Other, Dimensions, Mode, Target>& other)
+      : layout_(other.layout_), bytes_(other.bytes_) {}
 
-  std::size_t size() const noexcept { __builtin_trap(); }
-  template <class Coordinates> DataT read(const Coordinates&) const noexcept { __builtin_trap(); }
-  template <class Coordinates> void write(const Coordinates&, const DataT&) const { __builtin_trap(); }
-  template <class Property> bool has_property() const noexcept { __builtin_trap(); }
-  template <class Property> Property get_property() const { __builtin_trap(); }
-  friend bool operator==(const image_accessor_base&, const image_accessor_base&) { __builtin_trap(); }
-  friend bool operator!=(const image_accessor_base&, const image_accessor_base&) { __builtin_trap(); }
+  std::size_t size() const noexcept { return layout_.extent[0] * layout_.extent[1] * layout_.extent[2]; }
+
+  template <class Coordinates> DataT read([[maybe_unused]] const Coordinates& where) const noexcept {
+    pixel channels{};
+    if constexpr (Target == target::device)
+      __builtin_trap();
+    else if constexpr (is_sampled)
+      channels = layout_.sample(bytes_.begin(), position(where));
+    else
+      channels = layout_.read(bytes_.begin(), position(where));
+    colour result{};
+    for (int i = 0; i < 4; ++i) result[i] = static_cast<typename colour::element_type>(channels[i]);
+    return result;
+  }
+  template <class Coordinates>
+  void write([[maybe_unused]] const Coordinates& where, [[maybe_unused]] const DataT& value) const {
+    if constexpr (Target == target::device) {
+      __builtin_trap();
+    } else {
+      static_assert(Mode != access_mode::read, "cannot write through a read-only accessor");
+      layout_.write(bytes_.begin(), position(where),
+                    {double(value[0]), double(value[1]), double(value[2]), double(value[3])});
+    }
+  }
+
+  template <class Property> bool has_property() const noexcept {
+    return bytes_.template has_property<Property>();
+  }
+  template <class Property> Property get_property() const { return bytes_.template get_property<Property>(); }
+
+  friend bool operator==(const pixel_accessor& left, const pixel_accessor& right) noexcept {
+    return left.bytes_ == right.bytes_;
+  }
+  friend bool operator!=(const pixel_accessor& left, const pixel_accessor& right) noexcept {
+    return !(left == right);
+  }
+
+private:
+  template <template <int, class> class, class, int, access_mode, target> friend class pixel_accessor;
+  friend struct pixel_accessor_hash;
+
+  template <class Coordinates> static by_image_axis<coordinate> position(const Coordinates& where) {
+    if constexpr (Dimensions == 1)
+      return {static_cast<coordinate>(where)};
+    else if constexpr (Dimensions == 2)
+      return {where[0], where[1]};
+    else
+      return {where[0], where[1], where[2]};
+  }
+
+  pixel_layout layout_;
+  accessor<std::byte, 1, Mode, Target> bytes_;
 };
 
-struct image_accessor_hash {
-  template <class Accessor> std::size_t operator()(const Accessor& of) const noexcept { return of.size(); }
+struct pixel_accessor_hash {
+  template <class Accessor> std::size_t operator()(const Accessor& of) const noexcept {
+    return accessor_hash()(of.bytes_);
+  }
 };
+
+constexpr target target_of(image_target place) noexcept {
+  return place == image_target::device ? target::device : target::host_task;
+}
 
 } // namespace detail
 
@@ -135,36 +201,39 @@ class context_bound
 } // namespace property::image
 
 template <class DataT, int Dimensions, access_mode Mode, image_target Target = image_target::device>
-class unsampled_image_accessor : public detail::image_accessor_base<DataT, Mode> {
-  using detail::image_accessor_base<DataT, Mode>::image_accessor_base;
+class unsampled_image_accessor
+    : public detail::pixel_accessor<unsampled_image, DataT, Dimensions, Mode, detail::target_of(Target)> {
+  using unsampled_image_accessor::pixel_accessor::pixel_accessor;
 };
 
 template <class DataT, int Dimensions = 1, access_mode Mode = detail::tagged_mode<DataT>>
-class host_unsampled_image_accessor : public detail::image_accessor_base<DataT, Mode> {
-  using detail::image_accessor_base<DataT, Mode>::image_accessor_base;
+class host_unsampled_image_accessor
+    : public detail::pixel_accessor<unsampled_image, DataT, Dimensions, Mode, target::host_buffer> {
+  using host_unsampled_image_accessor::pixel_accessor::pixel_accessor;
 };
 
 template <class DataT, int Dimensions, image_target Target = image_target::device>
-class sampled_image_accessor : public detail::image_accessor_base<DataT, access_mode::read> {
-  using detail::image_accessor_base<DataT, access_mode::read>::image_accessor_base;
+class sampled_image_accessor : public detail::pixel_accessor<sampled_image, DataT, Dimensions,
+                                                             access_mode::read, detail::target_of(Target)> {
+  using sampled_image_accessor::pixel_accessor::pixel_accessor;
 };
 
 template <class DataT, int Dimensions>
-class host_sampled_image_accessor : public detail::image_accessor_base<DataT, access_mode::read> {
-  using detail::image_accessor_base<DataT, access_mode::read>::image_accessor_base;
+class host_sampled_image_accessor : public detail::pixel_accessor<sampled_image, DataT, Dimensions,
+                                                                  access_mode::read, target::host_buffer> {
+  using host_sampled_image_accessor::pixel_accessor::pixel_accessor;
 };
 
-template <int Dimensions = 1, class AllocatorT = image_allocator>
+template <int Dimensions, class AllocatorT>
 class unsampled_image
-    : public detail::image_base<unsampled_image<Dimensions, AllocatorT>, Dimensions, AllocatorT> {
+    : public detail::pixel_array<unsampled_image<Dimensions, AllocatorT>, Dimensions, AllocatorT> {
 public:
   template <class... Options>
   unsampled_image(image_format format, const range<Dimensions>& size, const Options&... options)
-      : unsampled_image::image_base(format, size, options...) {}
+      : unsampled_image(nullptr, format, size, options...) {}
   template <class Pointer, class... Options>
-  unsampled_image(const Pointer&, image_format format, const range<Dimensions>& size,
-                  const Options&... options)
-      : unsampled_image::image_base(format, size, options...) {}
+  unsampled_image(Pointer data, image_format format, const range<Dimensions>& size, const Options&... options)
+      : unsampled_image::pixel_array(data, format, {}, size, options...) {}
 
   template <class DataT, access_mode Mode = detail::tagged_mode<DataT>,
             image_target Target = image_target::device>
@@ -178,19 +247,21 @@ public:
     return {*this, properties};
   }
 
-  // An image that nothing can write has nothing to write back.
-  template <class Destination = std::nullptr_t> void set_final_data(Destination = nullptr) {}
-  void set_write_back(bool = true) {}
+  template <class Destination = std::nullptr_t> void set_final_data(Destination destination = nullptr) {
+    using element = decltype(detail::element_behind<Destination>(0));
+    this->impl_->bytes.template reinterpret<element, 1>().set_final_data(destination);
+  }
+  void set_write_back(bool wanted = true) { this->impl_->bytes.set_write_back(wanted); }
 };
 
-template <int Dimensions = 1, class AllocatorT = image_allocator>
+template <int Dimensions, class AllocatorT>
 class sampled_image
-    : public detail::image_base<sampled_image<Dimensions, AllocatorT>, Dimensions, AllocatorT> {
+    : public detail::pixel_array<sampled_image<Dimensions, AllocatorT>, Dimensions, AllocatorT> {
 public:
   template <class Pointer, class... Options>
-  sampled_image(const Pointer&, image_format format, image_sampler, const range<Dimensions>& size,
+  sampled_image(Pointer data, image_format format, image_sampler sampler, const range<Dimensions>& size,
                 const Options&... options)
-      : sampled_image::image_base(format, size, options...) {}
+      : sampled_image::pixel_array(data, format, sampler, size, options...) {}
 
   template <class DataT, image_target Target = image_target::device>
   sampled_image_accessor<DataT, Dimensions, Target> get_access(handler& group,
@@ -224,12 +295,12 @@ template <int Dimensions, class AllocatorT>
 struct std::hash<sycl::sampled_image<Dimensions, AllocatorT>> : sycl::detail::reference_hash {};
 template <class DataT, int Dimensions, sycl::access_mode Mode, sycl::image_target Target>
 struct std::hash<sycl::unsampled_image_accessor<DataT, Dimensions, Mode, Target>>
-    : sycl::detail::image_accessor_hash {};
+    : sycl::detail::pixel_accessor_hash {};
 template <class DataT, int Dimensions, sycl::access_mode Mode>
 struct std::hash<sycl::host_unsampled_image_accessor<DataT, Dimensions, Mode>>
-    : sycl::detail::image_accessor_hash {};
+    : sycl::detail::pixel_accessor_hash {};
 template <class DataT, int Dimensions, sycl::image_target Target>
 struct std::hash<sycl::sampled_image_accessor<DataT, Dimensions, Target>>
-    : sycl::detail::image_accessor_hash {};
+    : sycl::detail::pixel_accessor_hash {};
 template <class DataT, int Dimensions>
-struct std::hash<sycl::host_sampled_image_accessor<DataT, Dimensions>> : sycl::detail::image_accessor_hash {};
+struct std::hash<sycl::host_sampled_image_accessor<DataT, Dimensions>> : sycl::detail::pixel_accessor_hash {};

@@ -4,6 +4,8 @@
 #include "sched/parking.hpp"
 #include "support/error.hpp"
 
+#include <sycl/image.hpp>
+
 #include <cstring>
 
 namespace sycl::detail {
@@ -39,6 +41,15 @@ std::uint32_t next_accessor_id() {
   static std::atomic<std::uint32_t> last = 0;
   const std::uint32_t id = last.fetch_add(1, std::memory_order_relaxed) + 1;
   return id != 0 ? id : next_accessor_id();
+}
+
+// An image's pixels are a buffer with the image's properties.
+template <class ContextBound, class UseMutex>
+void obey(const property_list& properties, sched::buffer& storage, bool writes_back) {
+  if (properties.has_property<ContextBound>())
+    storage.bound_context = impl_of(properties.get_property<ContextBound>().get_context());
+  if (writes_back && properties.has_property<UseMutex>())
+    storage.user_mutex = properties.get_property<UseMutex>().get_mutex_ptr();
 }
 
 // The bytes of a buffer or sub-buffer, and where they go in the end.
@@ -123,7 +134,8 @@ private:
   void protect_source() const {
     sheaf::memory::replica_set& replicas = view_.storage->replicas;
     if (parent_ == nullptr && replicas.source().writable && view_.storage->user_mutex == nullptr &&
-        !properties_.has_property<property::buffer::use_host_ptr>())
+        !properties_.has_property<property::buffer::use_host_ptr>() &&
+        !properties_.has_property<property::image::use_host_ptr>())
       replicas.protect_source();
   }
 
@@ -145,11 +157,8 @@ std::shared_ptr<buffer_impl> make_buffer(const element_box& whole, std::size_t a
     };
   const auto storage = view.storage =
       std::make_shared<sched::buffer>(view.size, alignment, std::move(source));
-  if (properties.has_property<property::buffer::context_bound>())
-    storage->bound_context =
-        impl_of(properties.get_property<property::buffer::context_bound>().get_context());
-  if (writes_back && properties.has_property<property::buffer::use_mutex>())
-    storage->user_mutex = properties.get_property<property::buffer::use_mutex>().get_mutex_ptr();
+  obey<property::buffer::context_bound, property::buffer::use_mutex>(properties, *storage, writes_back);
+  obey<property::image::context_bound, property::image::use_mutex>(properties, *storage, writes_back);
 
   auto made = std::make_shared<buffer_impl>(std::move(view), nullptr, properties);
   storage->owner = made;

@@ -269,10 +269,57 @@ TEST_CASE("accessors refuse what they cannot do") {
                     [&] { queue.copy(buffer.get_access(), buffer.get_access(sycl::range{1})); });
   sycl::buffer<int> bound{1, sycl::property::buffer::context_bound{sycl::context{test::device()}}};
   test::check_error(errc::invalid, "context_bound", [&] { test::add_to_each(queue, bound, 1); });
-  sycl::unsampled_image<2> image{sycl::image_format::r8g8b8a8_uint, {2, 3}};
-  CHECK(image.byte_size() == 24);
-  test::check_error(errc::feature_not_supported, "aspect::image",
-                    [&] { image.get_host_access<sycl::uint4>(); });
+}
+
+TEST_CASE("the host reads and writes an image's pixels, and a kernel is refused") {
+  using bytes = std::array<std::uint8_t, 24>;
+  sycl::queue queue{test::device()};
+  bytes data{}, copy{};
+  {
+    sycl::unsampled_image<2> image{data.data(), sycl::image_format::b8g8r8a8_unorm, {2, 2}, sycl::range{12}};
+    CHECK(image.byte_size() == data.size());
+    queue.submit([&](sycl::handler& group) {
+      const auto pixels =
+          image.get_access<sycl::float4, sycl::access_mode::write, sycl::image_target::host_task>(group);
+      group.host_task([=] { pixels.write(sycl::int2{1, 1}, sycl::float4{0.2F, -1, 7, 0.5F}); });
+    });
+    test::check_error(errc::feature_not_supported, "aspect::image", [&] {
+      queue.submit([&](sycl::handler& group) { image.get_access<const sycl::float4>(group); });
+    });
+    const auto pixels = image.get_host_access<sycl::float4>();
+    CHECK(pixels.read(sycl::int2{1, 1}).x() == 0.2F);
+    test::check_error(errc::invalid, "outside an image", [&] { pixels.write(sycl::int2{2, 0}, {}); });
+  }
+  CHECK(data == bytes{0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 255, 0, 51, 128});
+  {
+    sycl::unsampled_image<1> image{sycl::image_format::r8g8b8a8_sint, 6};
+    image.set_final_data(copy.data());
+    image.get_host_access<sycl::int4>().write(0, {-300, 300, 5, -1});
+  }
+  CHECK(std::vector<int>(copy.begin(), copy.begin() + 4) == std::vector{128, 127, 5, 255});
+  test::check_error(errc::invalid, "pitch of 7 bytes", [] {
+    const sycl::unsampled_image<2> narrow{sycl::image_format::r8g8b8a8_uint, {2, 2}, sycl::range{7}};
+  });
+}
+
+TEST_CASE("a sampler addresses and filters") {
+  using enum sycl::addressing_mode;
+  using enum sycl::filtering_mode;
+  const sycl::float4 data[] = {sycl::float4{1}, sycl::float4{2}, sycl::float4{4}, sycl::float4{8}};
+  const auto sample = [&](sycl::addressing_mode addressing, sycl::filtering_mode filtering, float x) {
+    const sycl::image_sampler sampler{addressing, sycl::coordinate_normalization_mode::normalized, filtering};
+    sycl::sampled_image<2> image{data, sycl::image_format::r32g32b32a32_sfloat, sampler, {2, 2}};
+    return image.get_host_access<sycl::float4>().read(sycl::float2{x, 0.5F}).x();
+  };
+  CHECK(sample(none, nearest, 0.6F) == 8);
+  CHECK(sample(none, linear, 0.5F) == 3.75F);
+  CHECK(sample(clamp, nearest, 1.1F) == 0);
+  CHECK(sample(clamp, linear, 0) == 1.25F);
+  CHECK(sample(clamp_to_edge, nearest, -9) == 4);
+  CHECK(sample(repeat, nearest, -0.1F) == 8);
+  CHECK(sample(repeat, linear, 1) == 3.75F);
+  CHECK(sample(mirrored_repeat, nearest, 1.1F) == 8);
+  CHECK(sample(mirrored_repeat, nearest, 1.6F) == 4);
 }
 
 TEST_CASE("boxes are copied and filled exactly") {
