@@ -41,6 +41,8 @@ endif()
 add_library(sheaf_llvm INTERFACE)
 target_include_directories(sheaf_llvm SYSTEM INTERFACE ${SHEAF_LLVM_INCLUDE_DIR})
 target_compile_options(sheaf_llvm INTERFACE $<$<NOT:$<BOOL:${SHEAF_LLVM_HAS_RTTI}>>:-fno-rtti>)
+# LLVM 19 includes <ciso646>, about which libstdc++ 15 and later have a #warning.
+target_compile_options(sheaf_llvm INTERFACE -Wno-cpp)
 
 # SHEAF_CUDA_ROOT is empty without a toolkit. Nothing links against it: the driver is opened at run time.
 set(SHEAF_CUDA_ROOT "")
@@ -59,4 +61,12 @@ if(SHEAF_CUDA AND SHEAF_PTXAS)
   message(STATUS "Sheaf: LLVM ${SHEAF_LLVM_VERSION}, CUDA toolkit in ${SHEAF_CUDA_ROOT}")
 else()
   message(STATUS "Sheaf: LLVM ${SHEAF_LLVM_VERSION}, no CUDA toolkit, so only the CPU device is built")
+endif()
+
+if(SHEAF_CUDA AND CUDAToolkit_ROOT)
+  cmake_path(IS_PREFIX CUDAToolkit_ROOT "${SHEAF_PTXAS}" NORMALIZE is_named_toolkit)
+  if(NOT is_named_toolkit)
+    message(WARNING "Sheaf does not use the toolkit that CUDAToolkit_ROOT names: ${CUDAToolkit_ROOT} has no "
+                    "bin/ptxas, or this build folder had already found another.")
+  endif()
 endif()

@@ -1,2 +1,4 @@
-target_sources(sheaf PRIVATE error.cpp)
-target_sources(sheaf PRIVATE trace.cpp)
+target_sources(sheaf PRIVATE
+  exception.cpp
+  trace.cpp
+)

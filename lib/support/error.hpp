@@ -9,12 +9,11 @@ namespace sheaf {
 
 using sycl::errc;
 
-[[noreturn, gnu::cold]] void throw_formatted(errc code, fmt::string_view format, fmt::format_args arguments);
-
 // Throws a sycl::exception. The message names the cause and, where there is one, the limit.
 template <typename... Arguments>
-[[noreturn]] void fail(errc code, fmt::format_string<Arguments...> format, Arguments&&... arguments) {
-  throw_formatted(code, format, fmt::make_format_args(arguments...));
+[[noreturn, gnu::cold, gnu::noinline]] void fail(errc code, fmt::format_string<Arguments...> format,
+                                                 Arguments&&... arguments) {
+  throw sycl::exception(code, fmt::format(format, std::forward<Arguments>(arguments)...));
 }
 
 } // namespace sheaf

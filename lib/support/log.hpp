@@ -15,7 +15,7 @@ inline bool log_enabled() {
 // One write a line, so that threads and ranks do not interleave.
 template <typename... Arguments> void log(fmt::format_string<Arguments...> format, Arguments&&... arguments) {
   if (!log_enabled()) return;
-  const std::string line = "sheaf: " + fmt::vformat(format, fmt::make_format_args(arguments...)) + "\n";
+  const std::string line = "sheaf: " + fmt::format(format, std::forward<Arguments>(arguments)...) + "\n";
   (void)std::fputs(line.c_str(), stderr);
 }
 

@@ -26,7 +26,11 @@ add_library_variant(bitcode OBJECT 4 -flto -O1)
 
 find_program(SHEAF_GXX NAMES g++ c++ REQUIRED)
 link_variant(gnu_linked program_packed ${SHEAF_GXX} -Wl,--gc-sections -s)
-link_variant(lto program_bitcode $<TARGET_FILE:sheaf++> -flto -Wl,--gc-sections)
+# conda-forge's LLVM has no plugin for GNU ld.
+if(NOT EXISTS ${SHEAF_LLVM_LIB_DIR}/LLVMgold.so)
+  set(lto_linker -fuse-ld=lld)
+endif()
+link_variant(lto program_bitcode $<TARGET_FILE:sheaf++> -flto ${lto_linker} -Wl,--gc-sections)
 
 sheaf_add_sycl_program(program_exports SHARED SOURCES exports.cpp)
 sheaf_add_sycl_program(program_archive STATIC SOURCES archived.cpp LIBRARIES program_exports)

@@ -1,5 +1,5 @@
-#include "support/error.hpp"
-
+// The out-of-line parts of sycl::exception, which every layer throws.
+#include <sycl/exception.hpp>
 #include <sycl/property_list.hpp>
 
 #include <array>
@@ -66,7 +66,3 @@ void detail::throw_missing_property() {
 }
 
 } // namespace sycl
-
-void sheaf::throw_formatted(errc code, fmt::string_view format, fmt::format_args arguments) {
-  throw sycl::exception(code, fmt::vformat(format, arguments));
-}
