@@ -33,14 +33,16 @@ expect_targets $cpus "" "" -fsycl-targets=spir64,native_cpu
 expect_targets $cpus sm_80 sm_80 -fsycl-targets=spir64,nvidia_gpu_sm_80
 expect_targets $cpus "" sm_70 -fsycl-targets=nvptx64-nvidia-cuda -Xsycl-target-backend --cuda-gpu-arch=sm_70
 expect_targets $cpus sm_80 sm_80 -Xsycl-target-backend=nvptx64-nvidia-cuda --offload-arch=sm_80
+expect_targets x86-64 sm_80,sm_90 sm_80,sm_90 '--offload-arch= SM_90 , X86-64' -fsycl-targets=NVIDIA_GPU_SM_80
 stand_in tools/nvidia-smi 'echo 15.0'
 expect_targets $cpus "" sm_75 --offload-arch=native
 stand_in tools/nvidia-smi 'exit 9'
 expect_targets $cpus "" sm_75
 
 expect_output '[-sheaf-split=per_kernel]' compile -fsycl-device-code-split=per_kernel
+expect_output '[-sheaf-split=per_source]' compile '-fsycl-device-code-split= Per_Source '
 expect_output '[-sheaf-compress=10]' compile --offload-compress
-expect_output '[-sheaf-compress=3]' compile --offload-compression-level=3 --offload-compress
+expect_output '[-sheaf-compress=3]' compile '--offload-compression-level= 3' --offload-compress
 expect_output '[-sheaf-ptxas-arg=-v]' compile -Xcuda-ptxas -v
 expect_output '[-sheaf-fuse=false]' compile -ffp-contract=off
 expect_no_output -sheaf-fuse compile -ffp-model=strict -ffp-contract=fast
@@ -71,6 +73,7 @@ for flag in -fsycl-device-only -fsycl-host-compiler=g++ -sycl-std=2017 -fsycl-no
   expect_error "cannot honour '$flag'" compile $flag
 done
 SHEAF_CLANG=$PWD/old-clang expect_error "was built for clang ${version%%.*}, but '$PWD/old-clang' is version 14" compile
+SHEAF_CLANG=" $PWD/clang " expect_output '[a.cpp]' compile
 SHEAF_CLANG=$PWD/absent expect_error "'$PWD/absent' does not run" compile
 
 cat >outer.rsp <<'EOF'

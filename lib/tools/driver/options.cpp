@@ -1,7 +1,8 @@
 #include "tools/driver/options.hpp"
 
+#include "support/settings.hpp"
+
 #include <array>
-#include <charconv>
 #include <span>
 
 namespace sheaf::driver {
@@ -98,6 +99,9 @@ std::optional<std::string> after(std::string_view prefix, const std::string& wor
   return word.substr(prefix.size());
 }
 
+// The names in a flag's value, whatever their letter case and spacing.
+words names_in(std::string_view list) { return split(lower_case(list), ", \t"); }
+
 class parser {
 public:
   explicit parser(std::span<const std::string> arguments) : rest_{arguments} {}
@@ -144,7 +148,7 @@ private:
 
   bool parse_target(const std::string& flag) {
     if (const auto triples = after("-fsycl-targets=", flag))
-      for (const std::string& triple : split(*triples, ", ")) add_triple(triple);
+      for (const std::string& triple : names_in(*triples)) add_triple(triple);
     else if (flag == "-Xsycl-target-backend" || flag.starts_with("-Xsycl-target-backend="))
       add_backend_flags(flag);
     else if (flag == "-Xcuda-ptxas")
@@ -160,7 +164,7 @@ private:
     auto list = after("--offload-arch=", flag);
     if (!list) list = after("--cuda-gpu-arch=", flag);
     if (!list) return false;
-    const words names = split(*list, ", ");
+    const words names = names_in(*list);
     if (names.empty()) fail("'{}' names no architecture", flag);
     append(result_.architectures, names);
     return true;
@@ -206,19 +210,18 @@ private:
   }
 
   void set_split(const std::string& mode) {
-    if (!contains(split_modes, mode))
+    result_.split = lower_case(trim(mode));
+    if (!contains(split_modes, result_.split))
       fail("unknown mode '{}' in -fsycl-device-code-split; the modes are {}", mode,
            fmt::join(split_modes, ", "));
-    result_.split = mode;
   }
 
   void set_compression_level(const std::string& text) {
-    constexpr int highest_level = 22;
-    int level = 0;
-    const char* const end = text.data() + text.size();
-    if (std::from_chars(text.data(), end, level).ptr != end || level < 1 || level > highest_level)
+    constexpr std::uint64_t highest_level = 22;
+    const std::uint64_t level = parse_number(trim(text)).value_or(0);
+    if (level < 1 || level > highest_level)
       fail("--offload-compression-level is from 1 to {}, not '{}'", highest_level, text);
-    result_.compression_level = text;
+    result_.compression_level = std::to_string(level);
   }
 
   [[noreturn]] static void refuse(const std::string& flag) {

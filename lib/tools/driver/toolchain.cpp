@@ -1,18 +1,12 @@
 #include "tools/driver/toolchain.hpp"
 
+#include "support/settings.hpp"
 #include "tools/driver/process.hpp"
-
-#include <cstdlib>
 
 namespace sheaf::driver {
 namespace {
 
 namespace fs = std::filesystem;
-
-std::string environment(const char* name) {
-  const char* const value = std::getenv(name);
-  return value != nullptr ? value : "";
-}
 
 bool is_present(const fs::path& path) {
   std::error_code ignored;
@@ -36,7 +30,7 @@ fs::path install_prefix() { return fs::canonical("/proc/self/exe").parent_path()
 std::string compiler_plugin() { return install_prefix() / "lib/sheaf/libsheaf-compiler.so"; }
 
 std::string find_clang() {
-  std::string clang = environment("SHEAF_CLANG");
+  std::string clang = text_setting("SHEAF_CLANG");
   if (clang.empty()) clang = is_present(SHEAF_CLANG) ? SHEAF_CLANG : "clang++-" SHEAF_LLVM_MAJOR;
 
   // Starting clang only to ask its version would slow every compile. Its resource folder tells as well.
@@ -62,8 +56,8 @@ std::optional<cuda_toolkit> find_cuda_toolkit(const std::optional<std::string>& 
   // A Sheaf that was built without a toolkit has no CUDA plugin to run the images.
   if (std::string_view{SHEAF_CUDA_ROOT}.empty()) return std::nullopt;
 
-  words roots{SHEAF_CUDA_ROOT, environment("CUDA_PATH"), environment("CUDA_HOME")};
-  for (const std::string& folder : split(environment("PATH"), ":"))
+  words roots{SHEAF_CUDA_ROOT, text_setting("CUDA_PATH"), text_setting("CUDA_HOME")};
+  for (const std::string& folder : split(text_setting("PATH"), ":"))
     roots.push_back(fs::path{folder}.parent_path());
   roots.emplace_back("/usr/local/cuda");
   for (const fs::path root : roots)
