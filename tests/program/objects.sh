@@ -63,6 +63,9 @@ EOF
 expect_output 'twice(int) from twice(int)' cmake -P read.cmake
 expect_output 'U _Z5twicei' nm images/0-0-*.caller.x86-64-v2.elf
 
+cp caller.o $'été \xe9t\xe9 \xed\xa0\x80.o'
+expect_output '"été \u00e9t\u00e9 \u00ed\u00a0\u0080.o"' sheaf-inspect --json été*.o
+
 head -c 500 caller.o >short.o
 head -c 500 libtwice.a >short.a
 expect_error truncated sheaf-inspect short.o
