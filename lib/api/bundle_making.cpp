@@ -2,6 +2,7 @@
 #include "api/bundle_impl.hpp"
 
 #include "program/image_choice.hpp"
+#include "program/prebuilt.hpp"
 #include "program/registry.hpp"
 #include "support/error.hpp"
 

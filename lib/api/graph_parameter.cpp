@@ -2,6 +2,7 @@
 
 #include "api/group_builder.hpp"
 #include "sched/launch.hpp"
+#include "support/arithmetic.hpp"
 #include "support/error.hpp"
 
 #include <cstring>
@@ -61,7 +62,7 @@ void local_layout::apply(graph::work& kernel) const {
       if (__builtin_mul_overflow(bytes, extent, &bytes) || bytes > UINT32_MAX) bytes = UINT32_MAX;
     const std::size_t alignment =
         std::max<std::size_t>(each.alignment, sycl::detail::local_accessor_fields::alignment);
-    const std::size_t start = (end + alignment - 1) / alignment * alignment;
+    const std::size_t start = round_up(end, alignment);
     end = start + bytes;
     store_into(kernel, each.at, static_cast<std::uint32_t>(start));
     for (int axis = 0; axis < each.dimensions && !is_foreign(kernel); ++axis)

@@ -1,6 +1,7 @@
 #include "api/group_builder.hpp"
 
 #include "sched/launch.hpp"
+#include "support/arithmetic.hpp"
 #include "support/error.hpp"
 
 #include <cstring>
@@ -13,10 +14,6 @@ using sycl::detail::accessor_fields;
 using argument_category = sycl::detail::kernel_argument::category;
 
 constinit thread_local group_builder* innermost_builder = nullptr;
-
-constexpr std::size_t round_up_to(std::size_t size, std::size_t alignment) {
-  return (size + alignment - 1) / alignment * alignment;
-}
 
 template <typename Fields> Fields fields_at(const std::byte* bytes) {
   Fields fields;
@@ -66,8 +63,7 @@ void group_builder::add_epilogue(std::function<void()> step) {
 }
 
 std::byte* group_builder::reserve_bytes(std::size_t size) {
-  if (size > sizeof stack_)
-    heap_ = std::make_unique<chunk[]>(round_up_to(size, sizeof(chunk)) / sizeof(chunk));
+  if (size > sizeof stack_) heap_ = std::make_unique<chunk[]>(divide_up(size, sizeof(chunk)));
   bytes_ = {reinterpret_cast<std::byte*>(heap_ != nullptr ? heap_.get() : stack_), size};
   group_.bytes.borrow(bytes_);
   return bytes_.data();
@@ -91,7 +87,7 @@ sched::requirement& group_builder::require(const accessor_fields& access) {
 }
 
 std::uint32_t group_builder::reserve_local_memory(std::size_t size, std::size_t alignment) {
-  const std::size_t offset = round_up_to(local_memory_size_, alignment);
+  const std::size_t offset = round_up(local_memory_size_, alignment);
   if (size > UINT32_MAX || offset + size > UINT32_MAX || alignment > abi::max_argument_alignment)
     fail(errc::memory_allocation,
          "a local accessor needs {} bytes aligned to {}, but {} has {} aligned to {}", size, alignment,
@@ -145,9 +141,9 @@ std::optional<std::uint32_t> group_builder::offset_of_argument(int index) const 
   for (const stored_argument& earlier : std::span(arguments_).first(index)) {
     if (!earlier.is_set && may_skip-- == 0) return std::nullopt;
     if (earlier.is_set) may_skip = earlier.kind == argument_category::value ? 0 : extra_indices_of_accessor;
-    end = round_up_to(end, earlier.alignment) + earlier.bytes.size();
+    end = round_up(end, earlier.alignment) + earlier.bytes.size();
   }
-  return static_cast<std::uint32_t>(round_up_to(end, arguments_[index].alignment));
+  return static_cast<std::uint32_t>(round_up(end, arguments_[index].alignment));
 }
 
 std::ptrdiff_t group_builder::count_accessor_arguments(std::uint32_t accessor_id) const {
@@ -191,7 +187,7 @@ void group_builder::pack_captures() {
 
   std::size_t end = 0;
   for (const stored_argument& argument : arguments_) {
-    const std::size_t offset = round_up_to(end, argument.alignment);
+    const std::size_t offset = round_up(end, argument.alignment);
     end = offset + argument.bytes.size();
     alignment = std::max(alignment, argument.alignment);
     if (end > room) break;
@@ -199,7 +195,7 @@ void group_builder::pack_captures() {
     if (argument.kind == argument_category::buffer) group_.accessor_offsets.push_back(offset);
     captures_local_memory_ |= argument.kind == argument_category::local;
   }
-  if (end > room || round_up_to(std::max<std::size_t>(end, 1), alignment) < room)
+  if (end > room || round_up(std::max<std::size_t>(end, 1), alignment) < room)
     fail(errc::kernel_argument,
          "the function object of kernel {} has {} bytes, but the arguments given take {}",
          group_.kernel->name, room, end);

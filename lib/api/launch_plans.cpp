@@ -1,6 +1,7 @@
 // Chooses the device's work-groups for reductions and hierarchical kernels.
 #include "api/group_builder.hpp"
 #include "sched/launch.hpp"
+#include "support/arithmetic.hpp"
 #include "support/error.hpp"
 
 #include <sycl/hierarchical.hpp>
@@ -11,11 +12,8 @@
 namespace sycl::detail {
 namespace {
 
+using sheaf::divide_up;
 using sheaf::sched::item_count;
-
-std::size_t pieces_to_cover(std::size_t total, std::size_t piece) {
-  return total / piece + (total % piece != 0);
-}
 
 bool requires_group_size(const launch_limits& limits) { return limits.required_group_size[0] != 0; }
 
@@ -70,7 +68,7 @@ reduction_plan plan_reduction(handler& group, sheaf::abi::kernel_slot* slot, con
   const std::size_t per_unit =
       limits.is_gpu ? std::max<std::size_t>(limits.max_items_per_compute_unit / threads, 1) : chunks_per_core;
   const std::size_t groups =
-      std::max<std::size_t>(std::min({pieces_to_cover(count, threads), limits.compute_units * per_unit,
+      std::max<std::size_t>(std::min({divide_up(count, threads), limits.compute_units * per_unit,
                                       scratch_limit / std::max<std::size_t>(result_size, 1)}),
                             1);
   shape.global[0] *= groups;
@@ -93,8 +91,8 @@ hierarchical_plan plan_hierarchical(handler& group, sheaf::abi::kernel_slot* slo
   constexpr std::size_t most_threads = 128;
   std::size_t threads = 1;
   if (limits.is_gpu && !requires_group_size(limits) && builder.local_memory_size() == 0)
-    threads = std::clamp<std::size_t>(pieces_to_cover(count, limits.compute_units * resident_groups), 1,
-                                      most_threads);
+    threads =
+        std::clamp<std::size_t>(divide_up(count, limits.compute_units * resident_groups), 1, most_threads);
 
   hierarchical_plan plan{
       one_group(groups.dimensions, limits, threads), {}, static_cast<std::uint32_t>(threads)};
@@ -105,7 +103,7 @@ hierarchical_plan plan_hierarchical(handler& group, sheaf::abi::kernel_slot* slo
   } else {
     std::ranges::copy(groups.local, plan.group_size);
   }
-  plan.shape.global[0] *= pieces_to_cover(count, threads);
+  plan.shape.global[0] *= divide_up(count, threads);
   return plan;
 }
 

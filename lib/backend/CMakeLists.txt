@@ -1,7 +1,9 @@
-target_sources(sheaf PRIVATE context.cpp)
-target_sources(sheaf PRIVATE device.cpp)
-target_sources(sheaf PRIVATE device_filter.cpp)
-target_sources(sheaf PRIVATE fork.cpp)
-target_sources(sheaf PRIVATE loader.cpp)
-target_sources(sheaf PRIVATE plugin.cpp)
-target_sources(sheaf PRIVATE runtime.cpp)
+target_sources(sheaf PRIVATE
+  context.cpp
+  device.cpp
+  device_filter.cpp
+  fork.cpp
+  loader.cpp
+  plugin.cpp
+  runtime.cpp
+)

@@ -5,7 +5,11 @@
 #include <sycl/backend_types.hpp>
 
 #include <array>
+#include <bit>
+#include <cstdint>
+#include <string>
 #include <string_view>
+#include <vector>
 
 namespace sheaf::backend {
 
@@ -57,6 +61,17 @@ static_assert(backend_names.size() == static_cast<unsigned>(sycl::backend::ext_s
 constexpr std::string_view aspect_name(sycl::aspect feature) {
   const auto index = static_cast<unsigned>(feature);
   return index < aspect_names.size() ? aspect_names[index] : "";
+}
+
+// Bit n stands for the aspect of value n. A newer compiler may store some that are only numbers here.
+inline std::vector<std::string> names_of_aspects(std::uint64_t mask) {
+  std::vector<std::string> names;
+  for (; mask != 0; mask &= mask - 1) {
+    const int bit = std::countr_zero(mask);
+    const std::string_view name = aspect_name(static_cast<sycl::aspect>(bit));
+    names.push_back(name.empty() ? std::to_string(bit) : std::string(name));
+  }
+  return names;
 }
 
 constexpr std::string_view backend_name(sycl::backend which) {

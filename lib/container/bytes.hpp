@@ -33,10 +33,6 @@ template <class T> std::string_view bytes_of(const T& value) {
   return {reinterpret_cast<const char*>(&value), sizeof(T)};
 }
 
-constexpr std::uint64_t round_up(std::uint64_t value, std::uint64_t multiple) {
-  return (value + multiple - 1) / multiple * multiple;
-}
-
 // Part of the stored format. Each step can be undone, so damage within one word always shows.
 inline std::uint64_t checksum(std::string_view bytes) {
   constexpr std::uint64_t multiplier = 0x9e3779b97f4a7c15;

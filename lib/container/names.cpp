@@ -1,19 +1,10 @@
 #include "container/names.hpp"
 
+#include "support/demangle.hpp"
+
 #include <fmt/format.h>
 
-#include <cstdlib>
-#include <cxxabi.h>
-#include <memory>
-
 namespace sheaf::container {
-
-std::string demangled(const std::string& symbol) {
-  if (!symbol.starts_with("_Z")) return symbol; // or a kernel named "f" would read as "float"
-  const std::unique_ptr<char, decltype(&std::free)> text(
-      __cxxabiv1::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr), &std::free);
-  return text ? text.get() : symbol;
-}
 
 std::string readable_kernel_name(const std::string& kernel_name) {
   constexpr std::string_view prefix = "void sycl::detail::kernel_name<";

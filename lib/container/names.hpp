@@ -7,8 +7,6 @@
 
 namespace sheaf::container {
 
-// Gives back a name that is not mangled.
-std::string demangled(const std::string& symbol);
 // The type that names a SYCL kernel, or a foreign kernel's signature.
 std::string readable_kernel_name(const std::string& kernel_name);
 

@@ -1,11 +1,13 @@
 // Finds the version, the target and the kernels' signatures in PTX text. The driver checks the rest.
-#include "container/bytes.hpp"
 #include "container/cuda_code.hpp"
+#include "support/arithmetic.hpp"
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cctype>
 #include <charconv>
+#include <optional>
 
 namespace sheaf::container {
 namespace {

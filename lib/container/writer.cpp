@@ -3,6 +3,7 @@
 #include "container/bytes.hpp"
 #include "container/compression.hpp"
 #include "container/record.hpp"
+#include "support/arithmetic.hpp"
 
 #include <set>
 #include <tuple>

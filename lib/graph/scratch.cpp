@@ -2,6 +2,7 @@
 
 #include "graph/usm_block.hpp"
 #include "memory/commands.hpp"
+#include "support/arithmetic.hpp"
 
 #include <cstring>
 
@@ -29,8 +30,7 @@ scratch_space::scratch_space(backend::device& device, const blueprint& source)
   std::size_t total = 0;
   for (slot& each : slots_) {
     each.offset = total;
-    total +=
-        (each.size + memory::default_alignment - 1) / memory::default_alignment * memory::default_alignment;
+    total += round_up(each.size, memory::default_alignment);
   }
   memory_ =
       memory::allocate({&device, abi::memory_kind::device, total}, "the scratch space of a graph's kernels");

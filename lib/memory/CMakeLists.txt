@@ -1,5 +1,7 @@
-target_sources(sheaf PRIVATE allocation.cpp)
-target_sources(sheaf PRIVATE commands.cpp)
-target_sources(sheaf PRIVATE replicas.cpp)
-target_sources(sheaf PRIVATE transfer.cpp)
-target_sources(sheaf PRIVATE usm.cpp)
+target_sources(sheaf PRIVATE
+  allocation.cpp
+  commands.cpp
+  replicas.cpp
+  transfer.cpp
+  usm.cpp
+)

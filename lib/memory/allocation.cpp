@@ -1,5 +1,6 @@
 #include "memory/allocation.hpp"
 
+#include "support/arithmetic.hpp"
 #include "support/error.hpp"
 #include "support/log.hpp"
 
@@ -75,8 +76,8 @@ public:
   }
 
 private:
-  static constexpr std::size_t max_block_size = std::size_t{16} << 20;
-  static constexpr std::size_t max_bytes = std::size_t{64} << 20;
+  static constexpr std::size_t max_block_size = 16 * mebibyte;
+  static constexpr std::size_t max_bytes = 64 * mebibyte;
   static constexpr std::size_t max_blocks = 64;
 
   std::mutex mutex_;

@@ -1,8 +1,10 @@
 target_sources(sheaf PRIVATE
   device_global.cpp
   image_choice.cpp
+  linking.cpp
   loader.cpp
   module.cpp
+  prebuilt.cpp
   registry.cpp
   specialization.cpp
 )

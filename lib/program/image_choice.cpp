@@ -1,12 +1,12 @@
 #include "program/image_choice.hpp"
 
 #include "container/names.hpp"
+#include "program/linking.hpp"
 #include "program/registry.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
-#include <bit>
 
 namespace sheaf::program {
 namespace {
@@ -24,17 +24,6 @@ std::vector<std::size_t> rank_images(const code_part& part, const backend::devic
   return images;
 }
 
-std::string describe_missing_aspects(std::uint64_t missing) {
-  std::string text = "the device lacks";
-  for (std::string_view separator = " "; missing != 0; missing &= missing - 1, separator = ", ") {
-    const int bit = std::countr_zero(missing);
-    const std::string_view name = backend::aspect_name(static_cast<sycl::aspect>(bit));
-    text += name.empty() ? fmt::format("{}aspect {}", separator, bit)
-                         : fmt::format("{}aspect::{}", separator, name);
-  }
-  return text;
-}
-
 std::string describe_no_fit(const code_part& part, const backend::device& device) {
   std::string present;
   for (const container::image& image : part.contents.images)
@@ -50,7 +39,8 @@ std::string describe_no_fit(const code_part& part, const backend::device& device
 std::string why_code_is_incompatible(const std::shared_ptr<code_part>& part, const backend::device& device) {
   for (const ranked_part& each : rank_for(part, device)) {
     if (const std::uint64_t missing = each.part->contents.required_aspects & ~device.aspects(); missing != 0)
-      return describe_missing_aspects(missing);
+      return fmt::format("the device lacks aspect::{}",
+                         fmt::join(backend::names_of_aspects(missing), ", aspect::"));
     if (each.images.empty()) return describe_no_fit(*each.part, device);
   }
   return {};

@@ -74,8 +74,6 @@ struct code_unit {
 
 class os_module {
 public:
-  explicit os_module(std::uint64_t id) : id_(id) {}
-
   // Never reused, unlike the module's address.
   std::uint64_t id() const { return id_; }
   void add_unit(const abi::unit_descriptor* descriptor) { units_.push_back({descriptor, {}, {}}); }
@@ -111,7 +109,9 @@ private:
 
   std::vector<std::shared_ptr<code_part>> candidates(abi::name_kind kind, std::string_view name);
 
-  std::uint64_t id_;
+  static inline std::atomic<std::uint64_t> last_id = 0;
+
+  std::uint64_t id_ = ++last_id;
   std::deque<code_unit> units_;
   std::deque<owned_link> links_;
   // A foreign kernel's name counts only within its part, which is then the key's first half.

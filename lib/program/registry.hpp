@@ -8,10 +8,20 @@ namespace sheaf::program {
 // Guards the modules and all that they own. dlclose takes it, so it is never held across a plugin call.
 std::unique_lock<std::mutex> lock_registry();
 
-// With the lock held. Throws errc::invalid if the part's library has been closed.
+// These three need the lock.
+
+// In the order in which they were initialised.
+using module_list = std::vector<std::unique_ptr<os_module>>;
+const module_list& registered_modules();
+// os_module::describe_damage, of them all.
+std::string damage_in_any_module(abi::name_kind kind, std::string_view name);
+// Throws errc::invalid if the part's library has been closed.
 os_module& module_of(const code_part& part);
 
 // The functions below take the lock themselves.
+
+// Waits for submitted work, and then makes the kernels refuse to run. No lookup may find them any more.
+void retire(const std::vector<std::shared_ptr<executable>>& executables);
 
 // Every copy of the entry that a slot names. Throws if there is none.
 std::vector<kernel_place> find_entry(const abi::kernel_slot* slot);
@@ -26,14 +36,5 @@ std::vector<std::shared_ptr<code_part>> all_kernel_parts();
 std::vector<std::shared_ptr<code_part>> sample_parts();
 // One for each kernel of the part; none once it has been unloaded.
 std::vector<std::shared_ptr<const kernel_identity>> identities_in(const std::shared_ptr<code_part>& part);
-
-// The part itself, then those that define what it imports, and so on. Throws errc::build for a function
-// that nothing defines.
-std::vector<std::shared_ptr<code_part>> parts_to_link(const std::shared_ptr<code_part>& part);
-
-// The binaries attached under a unit id. Throws errc::invalid unless exactly one module has it.
-std::vector<std::shared_ptr<code_part>> attached_parts(std::string_view unit_name);
-// Copies a fat binary, cubin or PTX. It is unloaded by a later call, once nothing refers to it.
-std::shared_ptr<code_part> add_binary(std::string_view bytes);
 
 } // namespace sheaf::program

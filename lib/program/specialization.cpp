@@ -1,5 +1,6 @@
 #include "program/specialization.hpp"
 
+#include "support/arithmetic.hpp"
 #include "support/error.hpp"
 
 #include <sycl/specialization_constant.hpp>
@@ -40,7 +41,7 @@ void specialization_values::write_table(const loaded_kernel& kernel, std::byte* 
   constexpr std::size_t capacity = sizeof(sycl::detail::specialization_table) - sizeof(cell);
   std::size_t used = 0;
   for (const auto& [id, value] : values_) {
-    const cell head{id, (value.size() + sizeof(cell) - 1) / sizeof(cell)};
+    const cell head{id, divide_up(value.size(), sizeof(cell))};
     const std::size_t start = std::exchange(used, used + ((1 + head.cells) * sizeof(cell)));
     if (used > capacity)
       fail(errc::kernel_argument,

@@ -1,7 +1,7 @@
 #include "cpu/device.hpp"
 
 #include "common/allocation.hpp"
-#include "common/arithmetic.hpp"
+#include "support/arithmetic.hpp"
 #include "support/settings.hpp"
 
 #include <cpuid.h>

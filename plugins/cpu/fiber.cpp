@@ -1,10 +1,10 @@
 #include "cpu/fiber.hpp"
 
-#include "common/arithmetic.hpp"
 #include "cpu/context_switch.hpp"
 #include "cpu/device.hpp"
 #include "cpu/mapping.hpp"
 #include "cpu/signals.hpp"
+#include "support/arithmetic.hpp"
 
 #include <xmmintrin.h>
 

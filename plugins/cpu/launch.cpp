@@ -1,9 +1,9 @@
 #include "cpu/launch.hpp"
 
-#include "common/arithmetic.hpp"
 #include "common/command_shape.hpp"
 #include "cpu/device.hpp"
 #include "cpu/fiber.hpp"
+#include "support/arithmetic.hpp"
 
 #include <x86intrin.h>
 

@@ -1,8 +1,7 @@
 #include "cpu/linker.hpp"
 
-#include "common/arithmetic.hpp"
-
-#include <cxxabi.h>
+#include "support/arithmetic.hpp"
+#include "support/demangle.hpp"
 
 #include <bit>
 #include <cstring>
@@ -36,10 +35,8 @@ bool is_in_section(const Elf64_Sym& symbol) {
 }
 
 std::string readable(const std::string& symbol) {
-  if (!symbol.starts_with("_Z")) return symbol;
-  const std::unique_ptr<char, decltype(&std::free)> text{
-      __cxxabiv1::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr), &std::free};
-  return text ? fmt::format("{} ({})", text.get(), symbol) : symbol;
+  const std::string text = demangled(symbol);
+  return text != symbol ? fmt::format("{} ({})", text, symbol) : symbol;
 }
 
 std::uintptr_t number_of(const void* address) { return reinterpret_cast<std::uintptr_t>(address); }

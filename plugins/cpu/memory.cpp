@@ -1,8 +1,8 @@
 #include "cpu/memory.hpp"
 
 #include "common/allocation.hpp"
-#include "common/arithmetic.hpp"
 #include "cpu/mapping.hpp"
+#include "support/arithmetic.hpp"
 
 #include <cstring>
 

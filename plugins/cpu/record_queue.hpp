@@ -2,9 +2,9 @@
 // the reader how many records there are. Blocks are reused, so a warm queue allocates nothing.
 #pragma once
 
-#include "common/arithmetic.hpp"
 #include "cpu/mapping.hpp"
 #include "cpu/spin.hpp"
+#include "support/arithmetic.hpp"
 
 #include <condition_variable>
 #include <cstring>

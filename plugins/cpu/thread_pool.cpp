@@ -1,8 +1,8 @@
 #include "cpu/thread_pool.hpp"
 
-#include "common/arithmetic.hpp"
 #include "cpu/device.hpp"
 #include "cpu/signals.hpp"
+#include "support/arithmetic.hpp"
 
 #include <sched.h>
 

@@ -1,8 +1,8 @@
 #include "cuda/fill.hpp"
 
-#include "common/arithmetic.hpp"
 #include "common/command_shape.hpp"
 #include "cuda/image.hpp"
+#include "support/arithmetic.hpp"
 
 #include <bit>
 #include <cstring>

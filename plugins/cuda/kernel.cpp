@@ -1,7 +1,7 @@
 #include "cuda/kernel.hpp"
 
-#include "common/arithmetic.hpp"
 #include "common/command_shape.hpp"
+#include "support/arithmetic.hpp"
 
 #include <limits>
 

@@ -1,7 +1,7 @@
 #include "cuda/memory.hpp"
 
 #include "common/allocation.hpp"
-#include "common/arithmetic.hpp"
+#include "support/arithmetic.hpp"
 
 #include <unordered_map>
 

@@ -1,7 +1,7 @@
 #include "cuda/staging.hpp"
 
-#include "common/arithmetic.hpp"
 #include "cuda/memory.hpp"
+#include "support/arithmetic.hpp"
 
 #include <sched.h>
 

@@ -5,7 +5,7 @@ source "$SHEAF_TEST_SUPPORT"
 # The folders of lib/ that each part may include, besides itself.
 declare -A below=(
   [lib/support]=""
-  [lib/container]=""
+  [lib/container]="support"
   [lib/backend]="container support"
   [lib/program]="backend container support"
   [lib/memory]="backend container support"

@@ -5,6 +5,7 @@
 #include "container/foreign.hpp"
 #include "container/names.hpp"
 #include "container/reader.hpp"
+#include "support/arithmetic.hpp"
 #include "support/settings.hpp"
 
 #include <sheaf/registration.hpp>
@@ -66,7 +67,7 @@ private:
     const container::failure cut_short{"it is a truncated or corrupt archive"};
     const bool thin = bytes.starts_with(thin_archive_magic);
     std::string_view long_names;
-    for (std::uint64_t at = SARMAG; at < bytes.size(); at = container::round_up(at, 2)) {
+    for (std::uint64_t at = SARMAG; at < bytes.size(); at = round_up(at, 2)) {
       member_.clear();
       const auto header = container::read_at<ar_hdr>(bytes, at);
       const auto size =

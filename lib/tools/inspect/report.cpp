@@ -1,6 +1,8 @@
 #include "tools/inspect/report.hpp"
 
+#include "backend/names.hpp"
 #include "container/names.hpp"
+#include "support/demangle.hpp"
 #include "support/json.hpp"
 
 #include <fmt/ranges.h>
@@ -14,22 +16,7 @@ using container::stored_part;
 std::vector<std::string> readable_names(const std::vector<std::string>& symbols) {
   std::vector<std::string> names;
   names.reserve(symbols.size());
-  for (const std::string& symbol : symbols) names.push_back(container::demangled(symbol));
-  return names;
-}
-
-// The compiler infers the first three. Any other comes from a device_has attribute.
-std::vector<std::string> aspect_names(std::uint64_t mask) {
-  std::vector<std::string> names;
-  for (unsigned bit = 0; bit < 64; ++bit) {
-    if ((mask >> bit & 1U) == 0) continue;
-    switch (bit) {
-    case abi::aspect_fp16: names.emplace_back("fp16"); break;
-    case abi::aspect_fp64: names.emplace_back("fp64"); break;
-    case abi::aspect_atomic64: names.emplace_back("atomic64"); break;
-    default: names.push_back(fmt::format("aspect {}", bit));
-    }
-  }
+  for (const std::string& symbol : symbols) names.push_back(demangled(symbol));
   return names;
 }
 
@@ -45,7 +32,7 @@ std::string text_of_image(const stored_part& part, std::size_t index) {
   if (payload.compression != abi::image_compression::none)
     text += fmt::format(" ({} compressed with zstd)", payload.block.size);
   if (part.required_aspects != 0)
-    text += fmt::format(", needs {}", fmt::join(aspect_names(part.required_aspects), ", "));
+    text += fmt::format(", needs {}", fmt::join(backend::names_of_aspects(part.required_aspects), ", "));
   text += '\n';
   for (std::size_t each = 0; each < part.kernels.size(); ++each) {
     const container::kernel& kernel = part.kernels[each];
@@ -92,7 +79,7 @@ std::string json_of_image(const stored_part& part, std::size_t index) {
                      "\"imports\": {}, \"kernels\": [{}]}}",
                      name_of(image.target), json_string(image.architecture), name_of(image.format),
                      payload.size, payload.block.size, payload.compression != abi::image_compression::none,
-                     json_strings(aspect_names(part.required_aspects)),
+                     json_strings(backend::names_of_aspects(part.required_aspects)),
                      json_strings(readable_names(part.exports)), json_strings(readable_names(part.imports)),
                      fmt::join(kernels, ","));
 }

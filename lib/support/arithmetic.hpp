@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-namespace sheaf::plugin {
+namespace sheaf {
 
 inline constexpr std::uint64_t kibibyte = 1024;
 inline constexpr std::uint64_t mebibyte = 1024 * kibibyte;
@@ -16,4 +16,4 @@ constexpr std::uint64_t round_up(std::uint64_t value, std::uint64_t step) {
   return divide_up(value, step) * step;
 }
 
-} // namespace sheaf::plugin
+} // namespace sheaf
