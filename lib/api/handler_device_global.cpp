@@ -1,7 +1,6 @@
+#include "api/group_builder.hpp"
 #include "program/device_global.hpp"
 #include "support/error.hpp"
-
-#include <sycl/handler.hpp>
 
 namespace sycl {
 
@@ -12,10 +11,10 @@ void* handler::global_address(const detail::global_object& variable, std::size_t
     sheaf::fail(errc::invalid,
                 "a copy of {} elements from element {} on does not fit a device_global of {} bytes", count,
                 start, variable.size);
-  void* const address =
-      sheaf::program::device_global_address(variable.on_host, variable.size, variable.alignment,
-                                            *detail::impl_of(detail::handler_access::get_device(*this)));
-  return static_cast<std::byte*>(address) + (start * element_size);
+  const auto memory = sheaf::program::device_global_on(builder_.device(), variable.on_host, variable.size,
+                                                       variable.alignment);
+  builder_.group().unloadable = memory;
+  return static_cast<std::byte*>(memory->address()) + (start * element_size);
 }
 
 } // namespace sycl

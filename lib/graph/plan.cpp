@@ -30,7 +30,7 @@ plan::plan(backend::device& device, const blueprint& source, bool updatable)
   std::ranges::sort(order_, {}, [&](std::uint32_t index) {
     return std::tuple(pieces_[index].depth, pieces_[index].is_lone, index);
   });
-  for (const auto& [kernel, uses] : kernel_uses_) kernel->check_loaded();
+  check_loaded();
   for (piece& each : pieces_) {
     sort_and_unique(each.predecessors);
     gather_requirements(each);
@@ -51,7 +51,7 @@ bool plan::runs_alone(const work& does) const {
 // Returns the place that the step's successors must follow.
 plan::place plan::lower(node_index step, const work_ref& does, place_list& after) {
   if (does_nothing(*does) && after.size() <= 1) return after.empty() ? place{} : after.front();
-  count_kernel(*does, 1);
+  count_library_use(*does, 1);
   const auto then = [&](place added) {
     after.clear();
     after.push_back(added);
@@ -151,12 +151,16 @@ void plan::gather_requirements(piece& of) {
   merge_requirements(of.requirements);
 }
 
-void plan::count_kernel(const work& does, int uses) {
-  if (does.kernel != nullptr && (kernel_uses_[does.kernel.get()] += uses) == 0)
-    kernel_uses_.erase(does.kernel.get());
+void plan::count_library_use(const work& does, int uses) {
+  const program::unloadable* used = does.library_use();
+  if (used != nullptr && (library_uses_[used] += uses) == 0) library_uses_.erase(used);
 }
 
-void plan::describe(const piece& part, sched::command_group& group) {
+void plan::check_loaded() const {
+  for (const auto& [used, uses] : library_uses_) used->check_loaded();
+}
+
+void plan::describe(const piece& part, sched::command_group& group) const {
   if (part.is_lone) {
     part.works.front()->restore(group);
     // With no native graph to be captured into, a native command runs at each replay, in its turn.
@@ -167,6 +171,7 @@ void plan::describe(const piece& part, sched::command_group& group) {
     return;
   }
   group.kind = sched::operation::composite;
+  group.unloadable = {std::shared_ptr<void>(), this}; // the run may be parked while a library is closed
   group.requirements.assign(part.requirements.begin(), part.requirements.end());
   if (part.native != nullptr) {
     group.command.kind = abi::command_kind::graph;
@@ -177,7 +182,7 @@ void plan::describe(const piece& part, sched::command_group& group) {
 }
 
 void plan::run(sched::queue& target, sched::ticket_list& after, bool profiled) {
-  for (const auto& [kernel, uses] : kernel_uses_) kernel->check_loaded();
+  check_loaded();
   sched::ticket_list tickets(pieces_.size());
   sched::ticket_list ends;
   try {
@@ -246,10 +251,10 @@ bool plan::patch_piece(piece& home, std::span<const change> changes) {
     const work& next = *each.does;
     work_ref& current = home.works[indices.emplace_back(place_of_step_[each.step].command)];
     moves_buffers |= !std::ranges::equal(current->requirements, next.requirements, is_same_access);
-    if (next.kernel != nullptr) next.kernel->check_loaded();
-    if (next.kernel != current->kernel) {
-      count_kernel(next, 1);
-      count_kernel(*current, -1);
+    if (next.library_use() != nullptr) next.library_use()->check_loaded();
+    if (next.library_use() != current->library_use()) {
+      count_library_use(next, 1);
+      count_library_use(*current, -1);
     }
     current = scratch_.bind(each.step, each.does);
     commands.push_back(current->resolved_command());

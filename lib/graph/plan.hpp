@@ -19,9 +19,11 @@ struct change {
 using change_list = boost::container::small_vector<change, 2>;
 
 // Not thread-safe. It must outlive its runs, and may not be patched while one of them is pending.
-class plan {
+class plan final : public program::unloadable {
 public:
   plan(backend::device& device, const blueprint& source, bool updatable);
+
+  void check_loaded() const override;
 
   // Enqueues every piece behind `after`, then replaces `after` by the ticket of the whole run. If it
   // throws, `after` also covers what was enqueued.
@@ -62,8 +64,8 @@ private:
   void follow(std::uint32_t later, std::uint32_t earlier);
   void instantiate(piece& made, bool updatable);
   static void gather_requirements(piece& of);
-  void count_kernel(const work& does, int uses);
-  static void describe(const piece& part, sched::command_group& group);
+  void count_library_use(const work& does, int uses);
+  void describe(const piece& part, sched::command_group& group) const;
   bool can_patch(const change& wanted) const;
   bool patch_piece(piece& home, std::span<const change> changes);
 
@@ -73,7 +75,7 @@ private:
   std::vector<std::uint32_t> piece_at_depth_; // the one piece there that is not lone
   std::vector<std::uint32_t> order_;          // of the pieces
   std::vector<place> place_of_step_;          // nowhere unless the step is exactly one command or lone piece
-  boost::container::flat_map<const program::loaded_kernel*, int> kernel_uses_;
+  boost::container::flat_map<const program::unloadable*, int> library_uses_;
 };
 
 } // namespace sheaf::graph

@@ -26,7 +26,7 @@ work::work(const sched::command_group& group)
     : type(node_type_of(group.kind)), kind(group.kind), uses_interop(group.uses_interop),
       has_fixed_shape(group.has_fixed_shape), dimensions(group.dimensions), command(group.command),
       sequence(group.sequence), bytes(group.bytes.data(), group.bytes.data() + group.bytes.size()),
-      kernel(group.kernel), scratch(group.scratch),
+      kernel(group.kernel), unloadable(group.unloadable), scratch(group.scratch),
       accessor_offsets(group.accessor_offsets.begin(), group.accessor_offsets.end()),
       requirements(group.requirements.begin(), group.requirements.end()), host_function(group.host_function),
       epilogue(group.epilogue) {}
@@ -39,6 +39,7 @@ void work::restore(sched::command_group& group) const {
   // Only scratch space is written into a group's bytes, and the scheduler is asked for none.
   group.bytes.borrow({const_cast<std::byte*>(bytes.data()), bytes.size()});
   group.kernel = kernel;
+  group.unloadable = unloadable;
   group.requirements.assign(requirements.begin(), requirements.end());
   group.host_function = host_function;
 }

@@ -24,6 +24,10 @@ struct work {
   void restore(sched::command_group& group) const;
   // It points into this.
   abi::command resolved_command() const noexcept;
+  // Its kernel or its device_global, if it has one.
+  const program::unloadable* library_use() const noexcept {
+    return kernel != nullptr ? kernel.get() : unloadable.get();
+  }
 
   node_type type = node_type::empty;
   sched::operation kind = sched::operation::empty;
@@ -34,6 +38,7 @@ struct work {
   std::shared_ptr<const std::vector<abi::command>> sequence;
   std::vector<std::byte> bytes;
   std::shared_ptr<const program::loaded_kernel> kernel;
+  std::shared_ptr<const program::unloadable> unloadable;
   sched::scratch_request scratch;
   std::vector<std::uint32_t> accessor_offsets;
   std::vector<sched::requirement> requirements;

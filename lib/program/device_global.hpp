@@ -2,23 +2,38 @@
 #pragma once
 
 #include "backend/device.hpp"
+#include "program/unloadable.hpp"
+
+#include <atomic>
 
 namespace sheaf::program {
 
 class os_module;
 
-struct device_memory_deleter {
-  void operator()(void* address) const noexcept;
+class device_variable final : public unloadable {
+public:
+  device_variable(const backend::device& device, std::uint64_t size, std::uint64_t alignment);
+  device_variable(const device_variable&) = delete;
+  device_variable& operator=(const device_variable&) = delete;
+  ~device_variable() { unload(); }
 
-  const backend::device* device = nullptr;
+  void* address() const noexcept { return address_; }
+  void check_loaded() const override;
+  // Frees the memory. All work that uses it must have finished.
+  void unload() noexcept;
+
+private:
+  const backend::device& device_;
+  void* address_ = nullptr;
+  std::atomic<bool> unloaded_ = false;
 };
-using device_memory = std::unique_ptr<void, device_memory_deleter>;
 
 // The first call for a device allocates, and copies the host object's bytes there as the initial value.
-void* device_global_address(const void* host_object, std::uint64_t size, std::uint64_t alignment,
-                            const backend::device& device);
+std::shared_ptr<const device_variable> device_global_on(const backend::device& device,
+                                                        const void* host_object, std::uint64_t size,
+                                                        std::uint64_t alignment);
 
-// Forgets the variables that the module defines. Their memory is freed with the result.
-std::vector<device_memory> take_device_globals(const os_module& module);
+// Forgets the variables that the module defines, for the caller to unload.
+std::vector<std::shared_ptr<device_variable>> take_device_globals(const os_module& module);
 
 } // namespace sheaf::program

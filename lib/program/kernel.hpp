@@ -3,6 +3,7 @@
 
 #include "backend/device.hpp"
 #include "container/unit.hpp"
+#include "program/unloadable.hpp"
 
 #include <sheaf/plugin.hpp>
 #include <sheaf/registration.hpp>
@@ -22,7 +23,7 @@ struct specialization_constant {
 
 // One kernel on one device; constant but for `unloaded`. Whatever keeps it past the submitting call (parked
 // work, a graph) holds shared_from_this(), and calls check_loaded() before it uses `handle`.
-struct loaded_kernel : std::enable_shared_from_this<loaded_kernel> {
+struct loaded_kernel final : unloadable, std::enable_shared_from_this<loaded_kernel> {
   abi::kernel_object* handle = nullptr;
   backend::device* device = nullptr;
   abi::kernel_info limits{};
@@ -33,8 +34,7 @@ struct loaded_kernel : std::enable_shared_from_this<loaded_kernel> {
   bool imports_functions = false;
   std::atomic<bool> unloaded = false;
 
-  // Throws errc::invalid once the library that held its code has been closed.
-  void check_loaded() const {
+  void check_loaded() const override {
     if (unloaded.load(std::memory_order_acquire)) [[unlikely]]
       throw_unloaded();
   }

@@ -114,7 +114,7 @@ void bind_device_globals(const code_part& part, const executable& loaded) {
   for (std::size_t index = 0; index < part.global_objects.size(); ++index) {
     const container::device_global& global = part.contents.device_globals[index];
     void* const address =
-        device_global_address(part.global_objects[index], global.size, global.alignment, device);
+        device_global_on(device, part.global_objects[index], global.size, global.alignment)->address();
     device.check(device.table().bind_global(loaded.program.get(), global.symbol.c_str(), address),
                  "bind a device_global");
   }

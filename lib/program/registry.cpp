@@ -45,6 +45,7 @@ void unload_module(abi::module_anchor& anchor) {
   retire(executables);
   const auto globals = take_device_globals(*gone);
   if (!globals.empty()) finish_submitted_work();
+  for (const auto& each : globals) each->unload();
 }
 
 os_module* module_of_slot(const abi::kernel_slot* slot) {

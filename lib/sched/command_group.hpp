@@ -92,6 +92,8 @@ struct command_group {
   std::shared_ptr<const std::vector<abi::command>> sequence;
   byte_block bytes; // a kernel's arguments, with its accessors bound, or a fill's pattern
   std::shared_ptr<const program::loaded_kernel> kernel;
+  // What else it needs of libraries that may be closed: a copy's device_global, or all that a graph uses.
+  std::shared_ptr<const program::unloadable> unloadable;
   scratch_request scratch;
   // Where each sycl::detail::accessor_core lies in a kernel's arguments.
   boost::container::small_vector<std::uint32_t, 6> accessor_offsets;

@@ -220,6 +220,7 @@ void queue::run(ticket& own, command_group& group) {
   if (on_host && options_.in_order)
     for (stream* each : streams()) each->finish(true);
   if (group.kernel != nullptr) group.kernel->check_loaded();
+  if (group.unloadable != nullptr) group.unloadable->check_loaded();
 
   const user_locks locks(group);
   for (const requirement& access : group.requirements) {

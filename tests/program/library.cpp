@@ -19,6 +19,8 @@ void count(sycl::queue& queue, int* result) {
   queue.single_task([=] { *result = ++own_counter.get(); });
 }
 
+void read_counter(sycl::queue& queue, int* result) { queue.copy(own_counter, result); }
+
 void need_images(sycl::queue& queue, int* result) {
   queue.single_task<class reads_images>([=]() [[sycl::device_has(sycl::aspect::image)]] { *result = VALUE; });
 }

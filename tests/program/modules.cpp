@@ -191,6 +191,37 @@ TEST_CASE("graphs, bundles and kernels of a closed library refuse to run") {
   });
 }
 
+TEST_CASE("work that outlives its library is refused, whether it is a kernel or a copy of a device global") {
+  const char* const function = GENERATE("store", "read_counter");
+  sycl::queue queue = test::queue();
+  auto result = test::make_shared_vector<int>(queue, 1);
+  library opened(library::path_of("split"));
+  sycl::ext::oneapi::experimental::command_graph graph{queue};
+  graph.begin_recording(queue);
+  opened[function](queue, result.data());
+  graph.end_recording();
+  auto replay = graph.finalize();
+  queue.ext_oneapi_graph(replay).wait();
+  CHECK(std::exchange(result[0], 0) == 1);
+
+  {
+    // Closing cannot wait for what a host accessor holds up.
+    sycl::buffer<int> barrier{1};
+    const sycl::host_accessor hold{barrier};
+    queue.submit([&](sycl::handler& group) { const sycl::accessor held_up{barrier, group}; });
+    if (GENERATE(test::eager, test::recorded) == test::eager)
+      opened[function](queue, result.data());
+    else
+      queue.ext_oneapi_graph(replay);
+    opened.close();
+  }
+  check_error(errc::invalid, "closed", [&] { queue.wait_and_throw(); });
+  check_error(errc::invalid, "closed", [&] { queue.ext_oneapi_graph(replay); });
+  check_error(errc::invalid, "closed", [&] { graph.finalize(); });
+  queue.wait_and_throw();
+  CHECK(result[0] == 0);
+}
+
 TEST_CASE("device functions link across an archive and a shared library, and share device globals") {
   const auto mode = GENERATE(test::eager, test::recorded);
   sycl::queue queue = test::queue();
