@@ -58,9 +58,10 @@ void* operator new(std::size_t size) {
 void operator delete(void* memory) noexcept { std::free(memory); }
 void operator delete(void* memory, std::size_t) noexcept { std::free(memory); }
 
-TEST_CASE("a warm launch allocates nothing and makes one plugin call") {
+TEST_CASE("a warm launch or reduction allocates nothing and makes one plugin call") {
   sycl::queue queue = test::queue();
   auto total = test::make_shared_vector<int>(queue, 1);
+  auto sums = test::make_shared_vector<int>(queue, 2);
   sycl::buffer<int> buffer{1};
   sycl::event last;
   const auto bump = [sum = total.data()](sycl::id<1>) { ++*sum; };
@@ -83,6 +84,15 @@ TEST_CASE("a warm launch allocates nothing and makes one plugin call") {
   REQUIRE(allocations != 0);
 
   measure(0, [&] { queue.parallel_for(1, bump); });
+  // A reduction keeps its scratch memory. An allocation of that would be a further call.
+  const auto count = [](auto, auto& sum) { sum += 1; };
+  measure(0,
+          [&] { queue.parallel_for(sycl::range{1000}, sycl::reduction(&sums[0], sycl::plus<>()), count); });
+  measure(0, [&] {
+    queue.parallel_for(sycl::nd_range<1>{128, 32}, sycl::reduction(&sums[1], sycl::plus<>()), count);
+  });
+  CHECK(sums[0] == 400 * 1000);
+  CHECK(sums[1] == 400 * 128);
   // Chains record a few events before they learn that nobody needs them.
   queue = sycl::queue{queue.get_context(), queue.get_device()};
   measure(5, [&] { last = queue.parallel_for(1, last, bump); });
