@@ -78,8 +78,5 @@ accesses=$(sed -n '/entry.*wide_range_kernel/,/^}/p' usual.ptx | grep -oE '(ld|s
 # Each entry waits for its predecessor before anything else.
 first=$(awk '/^.visible .entry/ { open = 1 } open && /ld\.global|st\.global|ret;|griddepcontrol.wait/ { print $1; open = 0 }' usual.ptx)
 [[ $(sort -u <<<"$first") == 'griddepcontrol.wait;' ]] || fail "entries begin with $first"
-# Only a brief kernel invites the next one.
-expect_output launch_dependents sed -n '/entry.*scale/,/^}/p' usual.ptx
-expect_no_output launch_dependents sed -n '/entry.*looping/,/^}/p' usual.ptx
 # Of an unrolled loop and its remainder, ptxas may unroll the first further.
 [[ $(sed -n '/entry.*looping/,/^}/p' usual.ptx | grep -c nounroll) == 1 ]] || fail "wrong unrolling: $(<usual.ptx)"

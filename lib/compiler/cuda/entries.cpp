@@ -2,7 +2,6 @@
 
 #include <sheaf/cuda_kernel.hpp>
 
-#include <llvm/Analysis/CFG.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Config/llvm-config.h>
 #include <llvm/IR/DebugInfoMetadata.h>
@@ -14,19 +13,8 @@ using namespace llvm;
 namespace {
 
 constexpr unsigned wide_items = 4;
-// Letting the next kernel start costs each block a message, and a large grid gains nothing by it.
-constexpr unsigned most_blocks_that_signal = 4096;
-constexpr unsigned most_instructions_of_brief_kernel = 400;
 
 using point = std::array<Value*, abi::axes>;
-
-// Blocks that start early go where there is room then, not where there will be. So they end up unevenly
-// spread, which costs a kernel that runs for long more than its early start saves.
-bool is_brief(Function& body) {
-  SmallVector<std::pair<const BasicBlock*, const BasicBlock*>> back_edges;
-  FindFunctionBackedges(body, back_edges);
-  return back_edges.empty() && body.getInstructionCount() <= most_instructions_of_brief_kernel;
-}
 
 void set_launch_bound(Function& entry, std::uint64_t threads) {
   if constexpr (LLVM_VERSION_MAJOR >= 21) {
@@ -59,7 +47,10 @@ public:
       build_.SetCurrentDebugLocation(
           DILocation::get(body.getContext(), lines->getLine(), 0, entry_->getSubprogram()));
     }
-    if (start_early) overlap_with_neighbours();
+    // First of all, so that no thread can touch memory or leave before the previous kernel is done. The next
+    // kernel is not invited (launch_dependents): its blocks would go where there is room now, and so
+    // unevenly.
+    if (start_early) inline_ptx(build_, "griddepcontrol.wait;", "", build_.getVoidTy());
   }
 
   void write_group_entry() {
@@ -100,19 +91,6 @@ public:
   }
 
 private:
-  // First of all, so that no thread can touch memory or leave before the previous kernel is done.
-  void overlap_with_neighbours() {
-    if (!is_brief(body_)) {
-      inline_ptx(build_, "griddepcontrol.wait;", "", build_.getVoidTy());
-      return;
-    }
-    Value* blocks = build_.getInt32(1);
-    for (unsigned axis = 0; axis < kernel_.dimensions; ++axis)
-      blocks = build_.CreateMul(blocks, special_register(build_, "nctaid", axis));
-    inline_ptx(build_, "@$0 griddepcontrol.launch_dependents;\n\tgriddepcontrol.wait;", "b",
-               build_.getVoidTy(), build_.CreateICmpULE(blocks, build_.getInt32(most_blocks_that_signal)));
-  }
-
   void pass_by_value(unsigned index, std::uint64_t size, std::uint64_t alignment) {
     LLVMContext& context = body_.getContext();
     entry_->addParamAttr(index,
