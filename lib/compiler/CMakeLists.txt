@@ -2,10 +2,11 @@
 string(TOUPPER "${CMAKE_BUILD_TYPE}" build_type)
 set(CMAKE_CXX_FLAGS_${build_type} "-O1 -DNDEBUG")
 
-set(steps builtins check copy describe device_code device_library device_parse embed ir lift options pass pipeline
-          scan subprocess unit_builder)
+set(steps builtins captures check copy describe device_code device_library device_parse embed ir lift options pass
+          pipeline scan subprocess unit_builder)
 set(cpu cpu/builtins cpu/group_loops cpu/item_loops cpu/regions cpu/target cpu/uniformity)
-set(cuda cuda/atomics cuda/builtins cuda/copies cuda/entries cuda/lockstep cuda/maths cuda/target cuda/toolkit cuda/unrolling)
+set(cuda cuda/atomics cuda/builtins cuda/copies cuda/entries cuda/lockstep cuda/maths cuda/read_only
+         cuda/target cuda/toolkit cuda/unrolling)
 set(frontend frontend/action frontend/attributes frontend/fingerprint frontend/local_extents)
 
 # LLVM's headers take longer to parse than our code, so each group is one translation unit.

@@ -2,6 +2,7 @@
 
 #include "compiler/annotations.hpp"
 #include "compiler/builtins.hpp"
+#include "compiler/captures.hpp"
 
 #include <llvm/ADT/MapVector.h>
 #include <llvm/ADT/StringExtras.h>
@@ -210,9 +211,8 @@ std::optional<problem> describe_root(Function& root, root_description& descripti
   fold_known_sizes(root, description.kernel);
   if (auto found = check_static_local_memory(root)) return found;
   if (auto found = place_specialization_constants(root, description.kernel, host, host_symbols)) return found;
-  // No store can change a capture, so one load of it serves the whole kernel.
-  root.addParamAttr(0, Attribute::NoAlias);
-  root.addDereferenceableParamAttr(0, description.kernel.argument_size);
+  describe_argument_block(root, description.kernel.argument_size,
+                          Align(description.kernel.argument_alignment));
   return std::nullopt;
 }
 

@@ -5,6 +5,7 @@
 
 #include <array>
 #include <cmath>
+#include <cstring>
 #include <numeric>
 #include <optional>
 #include <tuple>
@@ -217,4 +218,24 @@ TEST_CASE("printf has written its text by the end of the wait") {
   };
   CHECK(standard_output_of([&] { test::run(mode, queue, print); }) ==
         "c -5000000000  0.25 images\nno values\nitem 0x4d\n");
+}
+
+TEST_CASE("large structs are copied, cleared and passed whole") {
+  struct large {
+    std::array<int, 37> values;
+  };
+  large captured{};
+  std::iota(captured.values.begin(), captured.values.end(), 1);
+  check_like_host([captured](int i) {
+    std::array<large, 3> copies{};
+    copies[i % 3] = captured;
+    copies[i % 3].values[i % 37] = -1000;
+    copies[(i + 1) % 3] = copies[i % 2];
+    std::memset(copies[2].values.data(), 1, static_cast<std::size_t>(i));
+    std::memcpy(copies[0].values.data(), captured.values.data() + 2, static_cast<std::size_t>(i));
+    double total = 0;
+    for (const large& copy : copies)
+      for (const int value : copy.values) total += value % 1009;
+    return total + [](large by_value, int index) { return by_value.values[index]; }(captured, i % 37);
+  });
 }

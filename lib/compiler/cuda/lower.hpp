@@ -18,6 +18,10 @@ llvm::Error lower_maths(llvm::Module& module, const architecture& gpu, const std
 // Asks for the unrolling that CUDA programmers count on, which is more than LLVM's own.
 void plan_unrolling(llvm::Module& module);
 
+// PTX has no way to say restrict, but ptxas may move a read-only load above stores. So loads through restrict
+// pointers become read-only, if one of them may follow a store. Returns whether they did.
+bool mark_read_only_loads(llvm::Function& kernel);
+
 // A short item with narrow loads leaves memory idle when it has a thread to itself. SYCL makes a range's
 // items independent, so a thread may run several as the lanes of a warp would, each instruction for
 // all in turn: then all their loads go out before the first store. The code returns when they are done,
@@ -32,8 +36,9 @@ abi::entry_resources add_entries(llvm::Module& module, container::kernel& kernel
 // Marks captured pointers as global, so that accesses through them need no generic addressing.
 void assume_arguments_are_global(llvm::Module& module);
 
-// An aligned struct such as float4 is copied or cleared 16 bytes at a time, where the back end would take 8.
-void use_vector_copies(llvm::Module& module);
+// Copies and fills take up to 16 bytes at a time, as their alignment allows. The back end would take 8 for a
+// float4, and 1 for a large struct.
+void widen_copies(llvm::Module& module);
 
 // Runs last, when address spaces are known: the back end would drop orders and scopes.
 void lower_atomics(llvm::Module& module);

@@ -105,14 +105,16 @@ Error compile_for_cuda(Module& module, container::part& part, const std::string&
   cuda::plan_unrolling(module);
 
   std::vector<abi::entry_resources> entries;
-  for (const auto& [index, kernel] : enumerate(part.kernels))
-    entries.push_back(cuda::add_entries(module, kernel, starts_early[index]));
+  for (const auto& [index, kernel] : enumerate(part.kernels)) {
+    const bool has_read_only_loads = cuda::mark_read_only_loads(*module.getFunction(kernel.symbol));
+    entries.push_back(cuda::add_entries(module, kernel, starts_early[index] && !has_read_only_loads));
+  }
   if (fast_math) flush_subnormals(module);
   run_passes(module, machine->get(), "always-inline");
   cuda::assume_arguments_are_global(module);
   run_passes(module, machine->get(),
              "function(infer-address-spaces),default<O3>,function(infer-address-spaces)");
-  cuda::use_vector_copies(module);
+  cuda::widen_copies(module);
   cuda::lower_atomics(module);
 
   const bool line_tables = !module.debug_compile_units().empty();

@@ -1,0 +1,61 @@
+#include "compiler/captures.hpp"
+
+#include <llvm/ADT/SetVector.h>
+
+namespace sheaf::compiler {
+
+using namespace llvm;
+
+namespace {
+
+// Whether nothing but `filler` can write to the object.
+bool is_only_read(Value& object, const MemCpyInst* filler) {
+  SmallSetVector<Value*, 16> addresses;
+  addresses.insert(&object);
+  for (std::size_t next = 0; next < addresses.size(); ++next)
+    for (const Use& use : addresses[next]->uses()) {
+      auto* user = cast<Instruction>(use.getUser());
+      const auto* copy = dyn_cast<MemTransferInst>(user);
+      if (isa<GetElementPtrInst, PHINode, SelectInst>(user))
+        addresses.insert(user);
+      else if (!isa<LoadInst>(user) && !(copy && (copy == filler || &use == &copy->getRawSourceUse())) &&
+               !(user->isLifetimeStartOrEnd() && use.get() == &object))
+        return false;
+    }
+  return true;
+}
+
+void use_capture_in_place(MemCpyInst& copy, Argument& block, Align alignment) {
+  const DataLayout& layout = copy.getModule()->getDataLayout();
+  auto* variable = dyn_cast<AllocaInst>(copy.getRawDest());
+  APInt offset(layout.getIndexTypeSizeInBits(block.getType()), 0);
+  if (!variable || copy.getRawSource()->stripAndAccumulateInBoundsConstantOffsets(layout, offset) != &block)
+    return;
+  const auto size = variable->getAllocationSize(layout);
+  if (!size || size->getFixedValue() != constant_argument(copy, 2) ||
+      commonAlignment(alignment, offset.getZExtValue()) < variable->getAlign() ||
+      !is_only_read(*variable, &copy))
+    return;
+  copy.eraseFromParent();
+  for (User* user : make_early_inc_range(variable->users()))
+    if (auto* marker = cast<Instruction>(user); marker->isLifetimeStartOrEnd()) marker->eraseFromParent();
+  builder build(variable);
+  replace_instruction(*variable, build.CreateInBoundsGEP(build.getInt8Ty(), &block, build.getInt(offset)));
+}
+
+} // namespace
+
+void describe_argument_block(Function& kernel, std::uint64_t size, Align alignment) {
+  Argument& block = *kernel.getArg(0);
+  // No store can change a capture, so one load of it serves the whole kernel.
+  block.addAttr(Attribute::NoAlias);
+  kernel.addDereferenceableParamAttr(0, size);
+
+  SmallVector<MemCpyInst*> copies;
+  for (Instruction& instruction : instructions(kernel))
+    if (auto* copy = dyn_cast<MemCpyInst>(&instruction)) copies.push_back(copy);
+  if (copies.empty() || !is_only_read(block, nullptr)) return;
+  for (MemCpyInst* copy : copies) use_capture_in_place(*copy, block, alignment);
+}
+
+} // namespace sheaf::compiler

@@ -1,0 +1,12 @@
+// What the optimiser may assume of a kernel's argument block, its first parameter.
+#pragma once
+
+#include "compiler/ir.hpp"
+
+namespace sheaf::compiler {
+
+// Also lets a copy of a capture that is only read give way to the capture itself. Otherwise a struct that is
+// passed by value and indexed at run time would be copied to the stack by every item.
+void describe_argument_block(llvm::Function& kernel, std::uint64_t size, llvm::Align alignment);
+
+} // namespace sheaf::compiler

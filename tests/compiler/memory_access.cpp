@@ -1,0 +1,33 @@
+// Kernels whose PTX memory_access.sh reads. Each is in an image of its own.
+#include <sycl/queue.hpp>
+
+struct table {
+  long values[40];
+};
+
+namespace {
+
+long look_up(table copy, std::size_t index) { return copy.values[index]; }
+
+void scale(float* __restrict to, const float* __restrict from, std::size_t first, std::size_t end) {
+  for (std::size_t i = first; i < end; i += 1024) to[i] = 2 * from[i];
+}
+
+void add(float* __restrict to, const float* __restrict from, std::size_t i) { to[i] += from[i]; }
+
+} // namespace
+
+void launch(sycl::queue& queue, float* a, float* b, table* tables, table captured, std::size_t n) {
+  queue.parallel_for<class by_value>(40, [=](std::size_t i) { tables->values[i] = look_up(captured, i); });
+  queue.parallel_for<class large_copy>(40, [=](std::size_t i) { tables[i] = tables[i + n]; });
+  queue.parallel_for<class streaming>(1024, [=](std::size_t i) { scale(a, b, i, n); });
+  queue.parallel_for<class store_comes_last>(1024, [=](std::size_t i) { add(a, b, i); });
+  queue.parallel_for<class one_array>(1024, [=](std::size_t i) { scale(a + n * i, a, i, n); });
+  queue.parallel_for<class back_and_forth>(1024, [=](std::size_t i) {
+    scale(a, b, i, n);
+    scale(b, a, i, n);
+  });
+  queue.parallel_for<class called_again>(1024, [=](std::size_t i) {
+    for (std::size_t round = 0; round < n; ++round) scale(a + round, b, i, n);
+  });
+}

@@ -1,0 +1,20 @@
+#!/usr/bin/env bash
+# Copies of structs and loads through restrict pointers take the GPU's fast forms, where that is safe.
+# shellcheck source=tests/support/shell.sh
+source "$SHEAF_TEST_SUPPORT"
+# shellcheck source=tests/kernels/instructions.sh
+source "$SHEAF_SOURCE_DIR/tests/kernels/instructions.sh"
+
+ptx_of() { grep -l "\.entry .*$1" images/*.ptx | xargs cat; }
+
+compile_to_ptx ../compiler/memory_access.cpp
+expect_instructions by_value ld.param
+expect_instructions large_copy 'ld.global(.v2)?.[bu](32|64)'
+expect_no_output 'global.b8' ptx_of large_copy
+expect_no_output 'global.u8' ptx_of large_copy
+expect_instructions streaming ld.global.nc
+expect_no_output griddepcontrol ptx_of streaming
+for kernel in store_comes_last one_array back_and_forth called_again; do
+  expect_instructions $kernel griddepcontrol.wait ld.global
+  expect_no_output ld.global.nc ptx_of $kernel
+done
