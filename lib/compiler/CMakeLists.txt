@@ -4,7 +4,8 @@ set(CMAKE_CXX_FLAGS_${build_type} "-O1 -DNDEBUG")
 
 set(steps builtins captures check copy describe device_code device_library device_parse embed ir lift options pass
           pipeline scan subprocess unit_builder)
-set(cpu cpu/builtins cpu/group_loops cpu/item_loops cpu/regions cpu/target cpu/uniformity)
+set(cpu cpu/builtins cpu/group_loops cpu/group_turns cpu/group_writer cpu/item_loops cpu/regions cpu/target
+        cpu/uniformity)
 set(cuda cuda/atomics cuda/builtins cuda/copies cuda/entries cuda/lockstep cuda/maths cuda/read_only
          cuda/target cuda/toolkit cuda/unrolling)
 set(frontend frontend/action frontend/attributes frontend/fingerprint frontend/local_extents)

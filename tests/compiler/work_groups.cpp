@@ -1,4 +1,4 @@
-// Shapes of control flow around barriers, which the CPU device turns into loops or fibers, and the
+// Shapes of control flow around barriers, which the CPU device runs in loops, in turns or as fibers, and the
 // entries that run several items of a range at once.
 #include "support/modes.hpp"
 
@@ -45,6 +45,22 @@ int rotate(auto item, int id, int size, int* shared, int value) {
 int rotate_recursively(auto item, int id, int size, int* shared, int depth) {
   if (depth == 0) return id;
   return rotate(item, id, size, shared, rotate_recursively(item, id, size, shared, depth - 1)) + depth;
+}
+
+int leaves_of_tree(int depth) {
+  return depth <= 1 ? 1 : leaves_of_tree(depth - 1) + leaves_of_tree(depth - 2);
+}
+
+// Also with a recursive call, for which the CPU runs each item as a fiber.
+template <int Dimensions, class Kernel, class Model>
+void check_divergent_groups(sycl::range<Dimensions> local, Kernel kernel, Model model) {
+  check_groups(local, kernel, model);
+  check_groups(
+      local,
+      [=](auto item, int id, int size, int* shared) {
+        return kernel(item, id, size, shared) * leaves_of_tree(id % 2);
+      },
+      model);
 }
 
 int ask_the_leader(auto item, int id, int* __restrict shared) {
@@ -142,7 +158,7 @@ TEST_CASE("a loop may be steered by local memory and hold a barrier in a branch"
 }
 
 TEST_CASE("barriers work where the compiler cannot prove that all items reach them") {
-  check_groups(
+  check_divergent_groups(
       sycl::range{40},
       [](auto item, int id, int size, int* shared) {
         int value = id;
@@ -228,7 +244,7 @@ TEST_CASE("the lanes of a sub-group keep step over volatile local memory") {
       for (int distance = 16; distance > 0; distance /= 2) shared[id] = shared[id] + shared[id + distance];
     return sycl::group_broadcast(item.get_sub_group(), id == 0 ? int(shared[0]) : 0);
   };
-  check_groups(sycl::range{64}, kernel, [](int id, int, int) { return id < 32 ? 31 * 32 / 2 : 0; });
+  check_divergent_groups(sycl::range{64}, kernel, [](int id, int, int) { return id < 32 ? 31 * 32 / 2 : 0; });
 }
 
 TEST_CASE("a collective in a loop does not overwrite the results of its last round") {
@@ -243,4 +259,29 @@ TEST_CASE("a collective in a loop does not overwrite the results of its last rou
   };
   check_groups(sycl::range<1>(GENERATE(100, 192, 256, 512)), kernel,
                [](int id, int size, int) { return size / 4 * (size / 4 - 1) / 2 * (2 + id + 1 + size); });
+}
+
+TEST_CASE("sub-groups go their own ways, and meet again at a group barrier") {
+  const auto kernel = [](auto item, int id, int size, int* shared) {
+    const sycl::sub_group lanes = item.get_sub_group();
+    const int rank = id / 32;
+    int value = id;
+    for (int round = 0; round < 2; ++round) {
+      if (rank % 2 == 0)
+        for (int step = 0; step <= rank; ++step) value += sycl::group_broadcast(lanes, step + round);
+      else
+        value += sycl::reduce_over_group(lanes, 1, sycl::plus<>());
+      value = rotate(item, id, size, shared, value);
+    }
+    return value;
+  };
+  const auto model = [](int id, int size, int) {
+    const auto gain = [=](int item, int round) {
+      const int rank = item % size / 32;
+      return rank % 2 == 0 ? rank * (rank + 1) / 2 + (rank + 1) * round : std::min(32, size - 32 * rank);
+    };
+    return (id + 2) % size + gain(id + 2, 0) + gain(id + 1, 1);
+  };
+  check_divergent_groups(sycl::range<1>(GENERATE(20, 33, 1000)), kernel, model);
+  check_groups(sycl::range{3, 5, 7}, kernel, model);
 }

@@ -178,9 +178,11 @@ Value* linear_local_id(builder& build) {
   return id;
 }
 
-bool is_barrier(const Instruction& instruction) {
+barrier_kind barrier_kind_of(const Instruction& instruction) {
   const StringRef callee = callee_name(instruction);
-  return callee == builtin::group_barrier || callee == builtin::sub_group_barrier || callee == lane_step;
+  if (callee == builtin::group_barrier) return barrier_kind::group;
+  if (callee == builtin::sub_group_barrier) return barrier_kind::sub_group;
+  return callee == lane_step ? barrier_kind::lane_step : barrier_kind::none;
 }
 
 std::uint32_t lay_out_static_local_memory(Function& kernel) {

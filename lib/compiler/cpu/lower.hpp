@@ -23,7 +23,13 @@ llvm::Value* work_pointer(builder& build, llvm::Value* work, std::size_t offset)
 llvm::Value* work_number(builder& build, llvm::Value* work, std::size_t offset, unsigned axis = 0);
 llvm::Value* group_size(builder& build, llvm::Value* work, unsigned axis);
 llvm::Value* linear_local_id(builder& build);
-bool is_barrier(const llvm::Instruction& instruction);
+
+// A lane step keeps those lanes of a sub-group together that have come the same way.
+enum class barrier_kind : std::uint8_t { none, group, sub_group, lane_step };
+barrier_kind barrier_kind_of(const llvm::Instruction& instruction);
+inline bool is_barrier(const llvm::Instruction& instruction) {
+  return barrier_kind_of(instruction) != barrier_kind::none;
+}
 
 // Declares the kernel's entry and puts the builder in its first block.
 llvm::Function& begin_entry(builder& build, llvm::Function& body, const container::kernel& kernel);
@@ -45,9 +51,8 @@ private:
 // Items with nothing between them: a range, or a single task.
 void write_range_entry(llvm::Function& body, const container::kernel& kernel);
 
-// A work-group as loops over its items, cut at the barriers. That needs every barrier to be reached by
-// all items or by none; otherwise nothing is changed and nothing is returned. Returns the private
-// memory that an item keeps across barriers.
+// A work-group as loops over its items, cut at the barriers. Returns the private memory that an item keeps
+// across them. If the kernel has calls, or too many barriers, nothing is changed and nothing is returned.
 std::optional<std::uint32_t> write_group_entry(llvm::Function& body, const container::kernel& kernel,
                                                const llvm::StringSet<>& imports);
 

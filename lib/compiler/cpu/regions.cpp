@@ -1,7 +1,5 @@
 #include "compiler/cpu/regions.hpp"
 
-#include "compiler/cpu/lower.hpp"
-
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Transforms/Utils/Local.h>
 
@@ -23,10 +21,11 @@ BasicBlock* block_of_use(const Use& use) {
 
 class cutter {
 public:
-  explicit cutter(Function& kernel) : kernel_(kernel), layout_(kernel.getParent()->getDataLayout()) {}
+  cutter(Function& kernel, bool diverges)
+      : kernel_(kernel), layout_(kernel.getParent()->getDataLayout()), diverges_(diverges) {}
 
   cut_kernel cut() {
-    cut_.regions.push_back({&kernel_.getEntryBlock(), {}, {}});
+    cut_.regions.push_back({&kernel_.getEntryBlock(), barrier_kind::group, {}, {}});
     split_at_barriers();
     if (cut_.regions.size() > 1) {
       for_each(instructions(kernel_), drop_alias_scopes);
@@ -45,9 +44,9 @@ private:
       if (is_barrier(instruction)) barriers.push_back(&instruction);
     for (Instruction* barrier : barriers) {
       BasicBlock* start = barrier->getParent()->splitBasicBlock(barrier);
-      barrier->eraseFromParent();
       cut_.region_starting_at[start] = cut_.regions.size();
-      cut_.regions.push_back({start, {}, {}});
+      cut_.regions.push_back({start, barrier_kind_of(*barrier), {}, {}});
+      barrier->eraseFromParent();
     }
   }
 
@@ -166,7 +165,7 @@ private:
       for (const std::size_t index : regions) cut_.regions[index].live_values.push_back(carried.size());
       carried.push_back(&value);
       carried_value& place = cut_.values.emplace_back();
-      if (Type* type = stored_type(value.getType()); analysis.varies(value))
+      if (Type* type = stored_type(value.getType()); diverges_ || analysis.varies(value))
         place.private_offset = reserve(layout_.getTypeAllocSize(type), layout_.getABITypeAlign(type));
     }
     for (const auto& [value, place] : zip(carried, cut_.values)) place.slot = DemoteRegToStack(*value);
@@ -181,6 +180,7 @@ private:
 
   Function& kernel_;
   const DataLayout& layout_;
+  bool diverges_;
   cut_kernel cut_;
 };
 
@@ -199,6 +199,6 @@ Value* private_array(builder& build, std::uint64_t offset) {
   return build.CreateInBoundsGEP(build.getInt8Ty(), base, build.CreateNUWMul(length, build.getInt64(offset)));
 }
 
-cut_kernel cut_at_barriers(Function& kernel) { return cutter(kernel).cut(); }
+cut_kernel cut_at_barriers(Function& kernel, bool diverges) { return cutter(kernel, diverges).cut(); }
 
 } // namespace sheaf::compiler::cpu

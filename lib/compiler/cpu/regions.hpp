@@ -1,6 +1,7 @@
 // Cuts a kernel at its barriers, and finds the values that items carry across them.
 #pragma once
 
+#include "compiler/cpu/lower.hpp"
 #include "compiler/cpu/uniformity.hpp"
 
 #include <llvm/ADT/SetVector.h>
@@ -18,6 +19,7 @@ struct carried_value {
 // What runs from the kernel's start, or from a barrier, up to the next barriers. Regions may overlap.
 struct region {
   llvm::BasicBlock* start;
+  barrier_kind follows; // the kernel starts as if after a group barrier
   llvm::SmallSetVector<llvm::BasicBlock*, 8> blocks;
   llvm::SmallVector<std::size_t> live_values; // at its start; indices into cut_kernel::values
 };
@@ -29,8 +31,9 @@ struct cut_kernel {
   std::uint64_t private_memory = 0; // bytes an item
 };
 
-// Every barrier must be uniform. They are removed: each becomes a jump to the start of a region.
-cut_kernel cut_at_barriers(llvm::Function& kernel);
+// The barriers are removed: each becomes a jump to the start of a region. Where items may be in different
+// regions, as they are if a barrier `diverges`, each keeps even the uniform values for itself.
+cut_kernel cut_at_barriers(llvm::Function& kernel, bool diverges);
 
 // How a value is stored for each item; vectors cannot hold single bits.
 llvm::Type* stored_type(llvm::Type* type);
