@@ -15,6 +15,8 @@ using namespace llvm;
 
 namespace {
 
+constexpr const char* uses_typeid = "uses 'typeid'; devices have no run-time type information";
+
 std::string quoted(const GlobalValue& value) { return "'" + demangle(value.getName()) + "'"; }
 
 bool is_extended_float(const Type* type) {
@@ -75,6 +77,7 @@ private:
     if (name.starts_with("_Znw") || name.starts_with("_Zna")) return "reaches 'new'; devices have no heap";
     if (name.starts_with("_Zdl") || name.starts_with("_Zda")) return "reaches 'delete'; devices have no heap";
     if (name == "__dynamic_cast") return "uses 'dynamic_cast'; devices have no run-time type information";
+    if (name == "__cxa_bad_typeid") return uses_typeid;
     if (any_of(callee->getFunctionType()->subtypes(), is_extended_float)) return {};
     return "calls the undefined function " + quoted(*callee) +
            "; define it in this file, or declare it SYCL_EXTERNAL";
@@ -101,7 +104,7 @@ private:
       if (name.starts_with("_ZTV"))
         return "makes an object with virtual functions (" + quoted(*variable) +
                "); devices make no virtual calls";
-      if (name.starts_with("_ZTI")) return "uses 'typeid'; devices have no run-time type information";
+      if (name.starts_with("_ZTI")) return uses_typeid;
       if (variable->isDeclaration()) return in_host_variable(*variable);
     }
     for (const Value* operand : constant.operand_values())

@@ -30,6 +30,7 @@ void launch(sycl::queue& q, int* p, shape* s) {
   q.parallel_for(sycl::nd_range<1>{1, 1}, [](sycl::nd_item<1>) [[sycl::reqd_work_group_size(-4)]] {});
   q.single_task<class twice>([=] { *p = 1; });
   q.single_task<class twice>([=] { *p = 2; });
+  q.single_task<class identifier>([=] { *p = *typeid(*s).name(); });
 }
 SOURCE
 
@@ -56,6 +57,7 @@ error: kernel '.*hoarder' captures 40008 bytes; the limit is 32000
 ^bad.cpp:23:[0-9]+: error: .*'reqd_work_group_size' has 1 sizes, but the kernel has 2 dimensions
 ^bad.cpp:24:[0-9]+: error: .*'reqd_work_group_size' needs positive sizes
 error: two different kernels in bad.cpp have the name '.*twice'
+^bad.cpp:27:[0-9]+: error: kernel '.*identifier' uses 'typeid'
 ^bad.cpp:10:[0-9]+: error: SYCL_EXTERNAL function 'exported\(\)' uses the mutable global 'counter'
 PATTERNS
   if grep -qE 'ptxas|Stack dump|kernel_entry.hpp:[0-9]+$' errors; then fail "noise in: $(cat errors)"; fi
