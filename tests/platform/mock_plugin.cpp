@@ -4,6 +4,7 @@
 #include "support/settings.hpp"
 
 #include <array>
+#include <vector>
 
 namespace contract = sheaf::abi;
 
@@ -23,7 +24,8 @@ contract::device_object make_gpu(const char* name) {
 
 contract::status list_gpus(contract::device_object* const** devices, std::uint32_t* count) {
   static std::array gpus = {make_gpu("first"), make_gpu("second"), make_gpu("a \"third\"\t\\")};
-  static const std::array pointers = {gpus.data(), gpus.data() + 1, gpus.data() + 2};
+  static std::vector pointers = {gpus.data(), gpus.data() + 1, gpus.data() + 2};
+  if (sheaf::text_setting("MOCK_PLUGIN") == "crowd") pointers.resize(70, gpus.data());
   *devices = pointers.data();
   *count = pointers.size();
   return sheaf::text_setting("MOCK_PLUGIN") == "no_driver" ? contract::status::unavailable
