@@ -34,6 +34,10 @@ template <int Value> void store(sycl::queue& queue, int* out) {
 
 } // namespace
 
+sycl::ext::oneapi::experimental::device_global<int> parses_seen{100};
+SYCL_EXTERNAL int exported_parse() { return which_parse(); }
+[[clang::annotate("the user's own")]] int annotated_parse() { return which_parse(); }
+
 TEST_CASE("each device sees its own branch, and a host-only lambda changes nothing") {
   sycl::queue queue = test::queue();
   const auto mode = GENERATE(test::eager, test::recorded);
@@ -72,3 +76,17 @@ TEST_CASE("inline PTX reaches the GPU, and the CPU says why it cannot run that k
   for (int lane = 0; lane < 32; ++lane) CHECK(values[lane] == 13200 + lane);
 }
 #endif
+
+TEST_CASE("device globals, exports and other annotations come through a device parse") {
+  sycl::queue queue = test::queue();
+  auto seen = test::make_shared_vector<int>(queue, 2);
+  test::run(GENERATE(test::eager, test::recorded), queue, [&] {
+    queue.single_task([out = seen.data()] {
+      parses_seen = 10 * exported_parse() + annotated_parse();
+      out[0] = which_parse();
+    });
+    queue.copy(parses_seen, &seen[1]);
+  });
+  CHECK(seen[0] != host_parse);
+  CHECK(seen[1] == 11 * seen[0]);
+}

@@ -72,6 +72,19 @@ public:
   void HandleCXXStaticMemberVarInstantiation(VarDecl* variable) override { visit(*variable); }
 
 private:
+  // A device parse writes an unreadable table if some annotations have arguments and others have none.
+  static void give_annotations_arguments(Decl& declaration) {
+    if (!declaration.hasAttrs() || !declaration.getASTContext().getLangOpts().SYCLIsDevice) return;
+    SmallVector<StringRef> texts;
+    llvm::erase_if(declaration.getAttrs(), [&](const Attr* attribute) {
+      const auto* mark = dyn_cast<AnnotateAttr>(attribute);
+      const bool is_bare = mark && mark->args_size() == 0 && mark->delayedArgs_size() == 0;
+      if (is_bare) texts.push_back(mark->getAnnotation());
+      return is_bare;
+    });
+    for (const StringRef text : texts) annotate(declaration, text, std::array{std::uint64_t{0}});
+  }
+
   static void annotate(Decl& declaration, StringRef text, ArrayRef<std::uint64_t> values = {}) {
     ASTContext& context = declaration.getASTContext();
     SmallVector<Expr*> arguments;
@@ -124,6 +137,7 @@ private:
     } else if (isa<NamespaceDecl, LinkageSpecDecl, CXXRecordDecl>(declaration)) {
       for (Decl* member : cast<DeclContext>(declaration).noload_decls()) visit(*member);
     }
+    if (isa<FunctionDecl, VarDecl>(declaration)) give_annotations_arguments(declaration);
   }
 };
 
