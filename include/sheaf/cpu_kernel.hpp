@@ -40,6 +40,8 @@ struct cpu_item {
 //   void __sheaf_cpu_sub_group_barrier()    so do lanes that wait at a group barrier
 //   void __sheaf_cpu_lane_step()            the other lanes run up to their next step or barrier
 //   uint32_t __sheaf_cpu_address_space(const void*)     0 global, 1 local, 2 private
+//   void* __sheaf_cpu_function_local_memory(const void* site, size_t size, size_t alignment)
+//       static local memory for a function that is no entry: the same for one `site` throughout a group
 //   void __sheaf_cpu_fault(const char* assertion, const char* file, uint32_t line, const char* function)
 //       abandons the launch and does not return; `assertion` is null for a trap
 

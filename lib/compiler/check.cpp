@@ -27,9 +27,8 @@ bool is_extended_float(const Type* type) {
 // Each finder completes "<kernel> ...", or returns nothing if devices can run the construct.
 class construct_finder {
 public:
-  construct_finder(const Function& root, const source_scan& scan, bool is_kernel)
-      : kernel_(is_kernel ? &root : nullptr),
-        gpu_parse_(Triple(root.getParent()->getTargetTriple()).isNVPTX()), scan_(scan) {}
+  construct_finder(const Function& root, const source_scan& scan)
+      : gpu_parse_(Triple(root.getParent()->getTargetTriple()).isNVPTX()), scan_(scan) {}
 
   std::string in_instruction(const Instruction& instruction) {
     if (const auto* call = dyn_cast<CallBase>(&instruction))
@@ -84,8 +83,6 @@ private:
   }
 
   [[nodiscard]] std::string in_builtin(const CallBase& call, StringRef name) const {
-    if (name == builtin::static_local_memory && call.getFunction() != kernel_)
-      return "declares group-local memory in a recursive or SYCL_EXTERNAL function; declare it in the kernel";
     if (name == builtin::static_local_memory || name == builtin::group_scratch)
       if (constant_argument(call, 0).value_or(~0ULL) > abi::max_static_local_memory)
         return "needs more than " + std::to_string(abi::max_static_local_memory) +
@@ -127,7 +124,6 @@ private:
     return any_of(scan_.imports, [&](const Function* known) { return known->getName() == name; });
   }
 
-  const Function* kernel_;
   bool gpu_parse_;
   const source_scan& scan_;
   SmallPtrSet<const Constant*, 16> seen_;
@@ -158,9 +154,9 @@ problem problem_along(ArrayRef<const Instruction*> path, const Twine& message) {
 
 } // namespace
 
-std::optional<problem> check_device_code(Function& root, const std::string& subject, const source_scan& scan,
-                                         bool is_kernel) {
-  construct_finder finder(root, scan, is_kernel);
+std::optional<problem> check_device_code(Function& root, const std::string& subject,
+                                         const source_scan& scan) {
+  construct_finder finder(root, scan);
   DenseMap<const Function*, const Instruction*> first_call{{&root, nullptr}};
   for (const Function* function : reached_functions(root))
     for (const Instruction& instruction : instructions(*function)) {

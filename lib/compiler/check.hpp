@@ -14,7 +14,7 @@ struct problem {
 
 // `root` is a lifted kernel or exported function, and `subject` names it for its author.
 std::optional<problem> check_device_code(llvm::Function& root, const std::string& subject,
-                                         const source_scan& scan, bool is_kernel);
+                                         const source_scan& scan);
 
 // A problem at an instruction of a root itself.
 problem problem_at(const llvm::Instruction& instruction, const llvm::Twine& message);

@@ -167,11 +167,12 @@ void fold_known_sizes(Function& entry, const container::kernel& kernel) {
 
 std::optional<problem> check_static_local_memory(Function& entry) {
   std::uint64_t total = 0;
-  for (const CallInst* call : calls_to(entry, builtin::static_local_memory))
-    if (total += constant_argument(*call, 0).value_or(0); total > abi::max_static_local_memory)
-      return problem_at(*call,
-                        "a kernel declares " + Twine(total) + " bytes of group-local memory; the limit is " +
-                            Twine(abi::max_static_local_memory) + ", but a local_accessor can be larger");
+  for (Function* function : reached_functions(entry))
+    for (const CallInst* call : calls_to(*function, builtin::static_local_memory))
+      if (total += constant_argument(*call, 0).value_or(0); total > abi::max_static_local_memory)
+        return problem_at(
+            *call, "a kernel declares " + Twine(total) + " bytes of group-local memory; the limit is " +
+                       Twine(abi::max_static_local_memory) + ", but a local_accessor can be larger");
   return std::nullopt;
 }
 

@@ -47,7 +47,7 @@ std::optional<problem> check_kernel(Function& entry, const kernel_site& site, co
     return problem{subject + " captures a value aligned to " + std::to_string(site.argument_alignment) +
                        " bytes; the limit is " + std::to_string(abi::max_argument_alignment),
                    {}};
-  return check_device_code(entry, subject, scan, true);
+  return check_device_code(entry, subject, scan);
 }
 
 } // namespace
@@ -76,9 +76,9 @@ Expected<device_code> make_device_code(const Module& parsed, const source_scan& 
   for (const Function* original : parsed_scan.exports) {
     code.exports.push_back(code.module->getFunction(original->getName()));
     if (!export_problem)
-      export_problem = check_device_code(*code.exports.back(),
-                                         "SYCL_EXTERNAL function '" + demangle(original->getName()) + "'",
-                                         parsed_scan, false);
+      export_problem =
+          check_device_code(*code.exports.back(),
+                            "SYCL_EXTERNAL function '" + demangle(original->getName()) + "'", parsed_scan);
   }
   if (export_problem) code.exports.clear();
   for (const Function* import : parsed_scan.imports) code.imports.push_back(import->getName().str());

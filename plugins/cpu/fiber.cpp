@@ -38,17 +38,32 @@ struct thread_memory {
   std::byte signal_stack[256 * kibibyte];
   std::byte local[local_memory_size];
   std::byte static_local[abi::max_static_local_memory];
+  std::byte function_local[abi::max_static_local_memory];
   std::byte scratch[abi::cpu_scratch_size];
   std::uint32_t exchange[abi::max_group_size];
 };
 
 struct fault_report {
-  const char* assertion;
-  const char* file;
-  std::uint32_t line;
-  const char* function;
-  int signal; // zero if the kernel itself reported the fault
-  const void* address;
+  const char* assertion = nullptr;
+  const char* file = nullptr;
+  std::uint32_t line = 0;
+  const char* function = nullptr;
+  int signal = 0; // zero if the kernel itself reported the fault
+  const void* address = nullptr;
+  bool lacks_local_memory = false;
+};
+
+// The arrays in thread_memory::function_local, which is handed out anew for each share of a launch.
+struct function_locals {
+  struct array {
+    const void* site;
+    std::byte* address;
+  };
+  static constexpr std::size_t most_arrays = 256;
+
+  array arrays[most_arrays];
+  std::size_t count;
+  std::byte* end;
 };
 
 // What the services share with the scheduler of their thread.
@@ -63,6 +78,7 @@ struct running_kernel {
   const std::byte* private_begin;
   const std::byte* private_end;
   fault_report fault;
+  function_locals locals;
 };
 
 thread_local running_kernel* running = nullptr;
@@ -94,6 +110,22 @@ SHEAF_UNWATCHED void fault_service(const char* assertion, const char* file, std:
   leave_kernel_stack(item_state::faulted);
 }
 
+SHEAF_UNWATCHED void* function_local_service(const void* site, std::size_t size, std::size_t alignment) {
+  function_locals& locals = running->locals;
+  for (std::size_t i = 0; i < locals.count; ++i)
+    if (locals.arrays[i].site == site) return locals.arrays[i].address;
+  const std::size_t padding = -reinterpret_cast<std::uintptr_t>(locals.end) & (alignment - 1);
+  const auto room = static_cast<std::size_t>(running->memory->scratch - locals.end);
+  if (locals.count == function_locals::most_arrays || padding + size > room) {
+    running->fault = {.lacks_local_memory = true};
+    leave_kernel_stack(item_state::faulted);
+  }
+  std::byte* address = locals.end + padding;
+  locals.end = address + size;
+  locals.arrays[locals.count++] = {site, address};
+  return address;
+}
+
 void* rescue_from_signal(const siginfo_t& signal) {
   if (pthread_getspecific(scheduler_key) == nullptr || !running->on_kernel_stack) return nullptr;
   running->fault = {nullptr, nullptr, 0, nullptr, signal.si_signo, signal.si_addr};
@@ -107,6 +139,9 @@ void* rescue_from_signal(const siginfo_t& signal) {
   if (fault.assertion != nullptr)
     fail(code, "{}:{}: {}: assertion `{}` failed in a kernel", text(fault.file), fault.line,
          text(fault.function), fault.assertion);
+  if (fault.lacks_local_memory)
+    fail(code, "the functions that a kernel calls declare over {} bytes or {} arrays of group-local memory",
+         sizeof memory.function_local, function_locals::most_arrays);
   if (fault.signal == 0 || fault.signal == SIGILL) fail(code, "a kernel trapped");
   if (fault.signal == SIGFPE) fail(code, "an integer division in a kernel overflowed or divided by zero");
   if (fault.address >= memory.guard && fault.address < memory.stack)
@@ -155,6 +190,8 @@ public:
     work.private_memory = private_memory(call.private_memory_size);
     work.scratch = memory_.scratch;
     work.exchange = memory_.exchange;
+    shared_.locals.count = 0;
+    shared_.locals.end = memory_.function_local;
 
     const default_floating_point environment;
     if (!call.runs_one_item) {
@@ -279,6 +316,7 @@ void* find_service(std::string_view name) {
     return address(barrier_service<item_state::at_sub_group_barrier>);
   if (name == "__sheaf_cpu_lane_step") return address(barrier_service<item_state::at_lane_step>);
   if (name == "__sheaf_cpu_address_space") return address(address_space_service);
+  if (name == "__sheaf_cpu_function_local_memory") return address(function_local_service);
   if (name == "__sheaf_cpu_fault") return address(fault_service);
   return nullptr;
 }

@@ -6,6 +6,15 @@ int add_to_counter(int amount) { return shared_counter.get() += amount; }
 
 int cube(int value) { return value * value * value; }
 
+int mirror_times_sum(sycl::group<1> group, int value) {
+  auto& values = *sycl::ext::oneapi::group_local_memory_for_overwrite<int[64]>(group);
+  sycl::group_barrier(group);
+  values[group.get_local_id(0)] = value;
+  const int sum = sycl::reduce_over_group(group, value, sycl::plus<>());
+  sycl::group_barrier(group);
+  return values[63 - group.get_local_id(0)] * sum;
+}
+
 double scale_and_shift(int value, sycl::kernel_handler constants) {
   return value * constants.get_specialization_constant<scale>() +
          constants.get_specialization_constant<shift>();

@@ -10,4 +10,6 @@ extern sycl::ext::oneapi::experimental::device_global<int> shared_counter;
 
 SYCL_EXTERNAL int add_to_counter(int amount);
 SYCL_EXTERNAL int cube(int value);
+// The value of the item opposite, times the sum of all.
+SYCL_EXTERNAL int mirror_times_sum(sycl::group<1> group, int value);
 SYCL_EXTERNAL double scale_and_shift(int value, sycl::kernel_handler constants);

@@ -239,6 +239,20 @@ TEST_CASE("device functions link across an archive and a shared library, and sha
   CHECK(std::vector(out, out + 4) == std::vector{9, 28, 105, 210});
 }
 
+TEST_CASE("an imported function has group-local memory of its own") {
+  sycl::queue queue = test::queue();
+  auto results = test::make_shared_vector<int>(queue, 640);
+  test::run(GENERATE(test::eager, test::recorded), queue, [&] {
+    queue.parallel_for(sycl::nd_range<1>(640, 64), [out = results.data()](sycl::nd_item<1> item) {
+      const int id = static_cast<int>(item.get_global_id(0));
+      int& own = *sycl::ext::oneapi::group_local_memory<int>(item.get_group(), 7);
+      out[id] = mirror_times_sum(item.get_group(), id) + mirror_times_sum(item.get_group(), 1);
+      out[id] += own;
+    });
+  });
+  for (int id = 0; id < 640; ++id) CHECK(results[id] == (id ^ 63) * (id / 64 * 4096 + 2016) + 64 + 7);
+}
+
 TEST_CASE("an import is unresolved until a library defines it, and again once that is closed") {
   const auto call = [](sycl::queue& queue, int* result) {
     queue.single_task([=] { *result = library_value(); });

@@ -217,6 +217,12 @@ void lower_to_item_services(Module& module) {
       return select_axis(build, call.getArgOperand(0),
                          [&](unsigned axis) { return work_number(build, item(build), offset, axis); });
     });
+  replace_calls(module, builtin::static_local_memory, [&](builder& build, CallInst& call) {
+    auto* site =
+        new GlobalVariable(module, build.getInt8Ty(), false, GlobalValue::InternalLinkage, build.getInt8(0));
+    return call_by_name(build, "__sheaf_cpu_function_local_memory", call.getType(),
+                        {site, call.getArgOperand(0), call.getArgOperand(1)});
+  });
   replace_calls(module, builtin::group_barrier,
                 [](builder& build, CallInst&) { return barrier(build, "__sheaf_cpu_group_barrier"); });
   replace_calls(module, builtin::sub_group_barrier,

@@ -56,7 +56,8 @@ void write_range_entry(llvm::Function& body, const container::kernel& kernel);
 std::optional<std::uint32_t> write_group_entry(llvm::Function& body, const container::kernel& kernel,
                                                const llvm::StringSet<>& imports);
 
-// For the other kernels, and for functions that are not inlined: the plugin keeps track of the item.
+// For the other kernels, and for functions that are not inlined: the plugin keeps track of the item,
+// and hands out static local memory.
 void lower_to_item_services(llvm::Module& module);
 
 } // namespace sheaf::compiler::cpu
