@@ -36,6 +36,7 @@ private:
   std::mutex* mutex_;
 };
 
+// A promise that Sheaf has no use for: memory belongs to devices, whatever their context.
 template <property_id Id, class Object> class context_property : public property_base<Id, Object> {
 public:
   context_property(context bound) : context_(std::move(bound)) {}

@@ -44,12 +44,12 @@ std::uint32_t next_accessor_id() {
 }
 
 // An image's pixels are a buffer with the image's properties.
-template <class ContextBound, class UseMutex>
-void obey(const property_list& properties, sched::buffer& storage, bool writes_back) {
-  if (properties.has_property<ContextBound>())
-    storage.bound_context = impl_of(properties.get_property<ContextBound>().get_context());
-  if (writes_back && properties.has_property<UseMutex>())
-    storage.user_mutex = properties.get_property<UseMutex>().get_mutex_ptr();
+std::mutex* user_mutex_in(const property_list& properties) {
+  if (properties.has_property<property::buffer::use_mutex>())
+    return properties.get_property<property::buffer::use_mutex>().get_mutex_ptr();
+  if (properties.has_property<property::image::use_mutex>())
+    return properties.get_property<property::image::use_mutex>().get_mutex_ptr();
+  return nullptr;
 }
 
 // The bytes of a buffer or sub-buffer, and where they go in the end.
@@ -157,8 +157,7 @@ std::shared_ptr<buffer_impl> make_buffer(const element_box& whole, std::size_t a
     };
   const auto storage = view.storage =
       std::make_shared<sched::buffer>(view.size, alignment, std::move(source));
-  obey<property::buffer::context_bound, property::buffer::use_mutex>(properties, *storage, writes_back);
-  obey<property::image::context_bound, property::image::use_mutex>(properties, *storage, writes_back);
+  if (writes_back) storage->user_mutex = user_mutex_in(properties);
 
   auto made = std::make_shared<buffer_impl>(std::move(view), nullptr, properties);
   storage->owner = made;

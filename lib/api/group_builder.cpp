@@ -72,9 +72,6 @@ std::byte* group_builder::reserve_bytes(std::size_t size) {
 sched::requirement& group_builder::require(const accessor_fields& access) {
   if (sched::requirement* known = requirement_of(group_, access.id)) return *known;
   sched::buffer& target = *access.target;
-  if (target.bound_context != nullptr && target.bound_context != context_)
-    fail(errc::invalid,
-         "the buffer has property::buffer::context_bound, and the queue is of another context");
   if (access.is_misaligned && !access.on_host)
     fail(errc::invalid,
          "a sub-buffer must start at a multiple of {} bytes (info::device::mem_base_addr_align)",

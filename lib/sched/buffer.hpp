@@ -40,7 +40,6 @@ public:
   std::atomic<int> recordings = 0; // the graphs that it is in and that are being recorded
   // These are set when the buffer is made. Holding `owner` puts off the write-back.
   std::weak_ptr<void> owner;
-  std::shared_ptr<backend::context> bound_context;
   std::mutex* user_mutex =
       nullptr; // held, with the data in the user's memory before and after, by each command
 

@@ -267,8 +267,18 @@ TEST_CASE("accessors refuse what they cannot do") {
                     [&] { queue.single_task([unbound = buffer.get_access()] { unbound[0] = 1; }); });
   test::check_error(errc::invalid, "cannot copy 16 bytes",
                     [&] { queue.copy(buffer.get_access(), buffer.get_access(sycl::range{1})); });
-  sycl::buffer<int> bound{1, sycl::property::buffer::context_bound{sycl::context{test::device()}}};
-  test::check_error(errc::invalid, "context_bound", [&] { test::add_to_each(queue, bound, 1); });
+}
+
+TEST_CASE("context_bound is a promise that Sheaf does not hold a program to") {
+  sycl::queue queue{test::device()};
+  const sycl::context other{test::device()};
+  int value = 4;
+  {
+    sycl::buffer<int> bound{&value, 1, sycl::property::buffer::context_bound{other}};
+    CHECK(bound.get_property<sycl::property::buffer::context_bound>().get_context() == other);
+    test::add_to_each(queue, bound, 1);
+  }
+  CHECK(value == 5);
 }
 
 TEST_CASE("the host reads and writes an image's pixels, and a kernel is refused") {
