@@ -13,11 +13,7 @@ namespace {
 using sycl::detail::accessor_fields;
 using sycl::detail::kernel_argument;
 
-template <typename Value> Value load_from(const std::byte* bytes) {
-  Value value;
-  std::memcpy(&value, bytes, sizeof value);
-  return value;
-}
+using sycl::detail::value_from_bytes;
 
 template <typename Value> void store_into(graph::work& kernel, std::size_t offset, const Value& value) {
   std::memcpy(kernel.bytes.data() + offset, static_cast<const void*>(&value), sizeof value);
@@ -84,7 +80,7 @@ graph_parameter::graph_parameter(const sycl::detail::element_box& size, int dime
 void graph_parameter::assign(const kernel_argument& value) {
   const auto* first = static_cast<const std::byte*>(value.bytes);
   if (kind_ == category::buffer) {
-    const auto access = load_from<accessor_fields>(first);
+    const auto access = value_from_bytes<accessor_fields>(first);
     if (access.id == 0) fail(errc::invalid, "the accessor of a dynamic parameter needs a buffer");
     buffer_ = access.target->owner.lock();
   }
@@ -101,7 +97,7 @@ void graph_parameter::require_in(group_builder& builder) {
   const std::scoped_lock lock(mutex_);
   if (kind_ != category::buffer)
     fail(errc::invalid, "handler::require needs a dynamic parameter that holds an accessor");
-  builder.require(load_from<accessor_fields>(bytes_.data()));
+  builder.require(value_from_bytes<accessor_fields>(bytes_.data()));
 }
 
 graph_parameter::use graph_parameter::locate(const group_builder& builder, int index, graph::work& kernel,
@@ -109,7 +105,7 @@ graph_parameter::use graph_parameter::locate(const group_builder& builder, int i
   const std::scoped_lock lock(mutex_);
   const std::optional<std::uint32_t> packed_at = builder.offset_of_argument(index);
   use found;
-  if (kind_ == category::buffer) found.accessor_id = load_from<accessor_fields>(bytes_.data()).id;
+  if (kind_ == category::buffer) found.accessor_id = value_from_bytes<accessor_fields>(bytes_.data()).id;
 
   if (builder.launches_object()) {
     found.offsets = {*packed_at};
@@ -118,7 +114,7 @@ graph_parameter::use graph_parameter::locate(const group_builder& builder, int i
       kernel.requirements.push_back(*sched::requirement_of(kernel, found.accessor_id));
   } else if (kind_ == category::buffer) {
     for (const std::uint32_t offset : kernel.accessor_offsets)
-      if (load_from<accessor_fields>(kernel.bytes.data() + offset).id == found.accessor_id)
+      if (value_from_bytes<accessor_fields>(kernel.bytes.data() + offset).id == found.accessor_id)
         found.offsets.push_back(offset);
     if (found.offsets.empty())
       fail(errc::invalid, "kernel {} does not capture the accessor given as its dynamic argument {}",
@@ -163,7 +159,7 @@ void graph_parameter::write(use& where, const graph::site& site, graph::work& ke
     std::ranges::copy(bytes_, kernel.bytes.data() + where.offsets.front());
     return;
   }
-  const auto access = load_from<accessor_fields>(bytes_.data());
+  const auto access = value_from_bytes<accessor_fields>(bytes_.data());
   group_builder builder(site.device, site.context);
   const sched::requirement& required = builder.require(access);
   *sched::requirement_of(kernel, std::exchange(where.accessor_id, access.id)) = required;

@@ -15,11 +15,7 @@ using argument_category = sycl::detail::kernel_argument::category;
 
 constinit thread_local group_builder* innermost_builder = nullptr;
 
-template <typename Fields> Fields fields_at(const std::byte* bytes) {
-  Fields fields;
-  std::memcpy(&fields, bytes, sizeof fields);
-  return fields;
-}
+using sycl::detail::value_from_bytes;
 
 } // namespace
 
@@ -124,7 +120,7 @@ void group_builder::store_argument(int index, const sycl::detail::kernel_argumen
     fail(errc::kernel_argument, "{} is not the index of a kernel argument", index);
   const auto* bytes = static_cast<const std::byte*>(argument.bytes);
   if (argument.kind == argument_category::buffer)
-    if (const auto access = fields_at<accessor_fields>(bytes); access.id != 0) require(access);
+    if (const auto access = value_from_bytes<accessor_fields>(bytes); access.id != 0) require(access);
   if (arguments_.size() <= static_cast<std::size_t>(index)) arguments_.resize(index + 1);
   arguments_[index] = {true, argument.kind, argument.alignment, {bytes, bytes + argument.size}};
 }
@@ -146,7 +142,7 @@ std::optional<std::uint32_t> group_builder::offset_of_argument(int index) const 
 std::ptrdiff_t group_builder::count_accessor_arguments(std::uint32_t accessor_id) const {
   return std::ranges::count_if(arguments_, [&](const stored_argument& each) {
     return each.kind == argument_category::buffer &&
-           fields_at<accessor_fields>(each.bytes.data()).id == accessor_id;
+           value_from_bytes<accessor_fields>(each.bytes.data()).id == accessor_id;
   });
 }
 
@@ -213,11 +209,11 @@ void group_builder::pack_parameters() {
       std::memcpy(bytes_.data() + parameter.offset, value, size);
     };
     if (argument.kind == argument_category::buffer) {
-      const auto access = fields_at<accessor_fields>(argument.bytes.data());
+      const auto access = value_from_bytes<accessor_fields>(argument.bytes.data());
       const void* address = access.id != 0 ? require(access).replica->address + access.first_byte : nullptr;
       store(&address, sizeof address);
     } else if (argument.kind == argument_category::local) {
-      const auto local = fields_at<sycl::detail::local_accessor_fields>(argument.bytes.data());
+      const auto local = value_from_bytes<sycl::detail::local_accessor_fields>(argument.bytes.data());
       store(&local.offset, sizeof local.offset);
     } else {
       store(argument.bytes.data(), argument.bytes.size());
@@ -227,7 +223,7 @@ void group_builder::pack_parameters() {
 
 void group_builder::bind_accessors() {
   for (const std::uint32_t offset : group_.accessor_offsets) {
-    const auto access = fields_at<accessor_fields>(bytes_.data() + offset);
+    const auto access = value_from_bytes<accessor_fields>(bytes_.data() + offset);
     if (access.id == 0) continue;
     const sched::requirement* required = requirement_of(group_, access.id);
     if (required == nullptr)
