@@ -1,5 +1,6 @@
 # Benchmarks are optimised whatever the build type. See doc/performance.md.
-add_library(bench_harness STATIC harness.cpp)
+add_library(bench_harness STATIC chart.cpp harness.cpp)
+target_link_libraries(bench_harness PRIVATE sheaf_internal)
 target_compile_options(bench_harness PRIVATE -O1)
 
 # The CPU rows are for the default flags, which give each processor its widest vectors.

@@ -1,5 +1,7 @@
 #include "harness.hpp"
 
+#include "chart.hpp"
+
 #include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -65,12 +67,15 @@ report::report(int argc, char** argv, int own_arguments) {
     const std::string argument = argv[index];
     if (argument == "--json" && index + 1 < argc) {
       json_path_ = argv[++index];
+    } else if (argument == "--chart" && index + 1 < argc) {
+      chart_path_ = argv[++index];
     } else if (argument == "--long") {
       is_long_ = true;
     } else if (argument[0] != '-') {
       filters_.push_back(argument);
     } else {
-      std::fprintf(stderr, "usage: %s [--json FILE] [--long] [PART_OF_A_ROW_NAME...]\n", argv[0]);
+      std::fprintf(stderr, "usage: %s [--json FILE] [--chart FILE.svg] [--long] [PART_OF_A_ROW_NAME...]\n",
+                   argv[0]);
       std::exit(2);
     }
   }
@@ -133,6 +138,10 @@ int report::finish() const {
       std::fprintf(stderr, "cannot write %s\n", json_path_.c_str());
       return 2;
     }
+  }
+  if (!chart_path_.empty() && !(std::ofstream{chart_path_} << chart_of(machine_, rows_)).flush()) {
+    std::fprintf(stderr, "cannot write %s\n", chart_path_.c_str());
+    return 2;
   }
   return std::all_of(rows_.begin(), rows_.end(), [](const row& measured) { return measured.is_correct; }) ? 0
                                                                                                           : 1;

@@ -49,7 +49,8 @@ struct row {
 
 class report {
 public:
-  // Takes [--json FILE] [--long] [FILTER...]. Other programs' arguments come first, in `own_arguments`.
+  // Takes [--json FILE] [--chart FILE] [--long] [FILTER...]. Other programs' arguments come first, in
+  // `own_arguments`.
   report(int argc, char** argv, int own_arguments = 0);
 
   void describe(const std::string& machine);
@@ -67,7 +68,7 @@ public:
 
 private:
   std::vector<std::string> filters_;
-  std::string json_path_, machine_;
+  std::string json_path_, chart_path_, machine_;
   bool is_long_ = false;
   std::vector<row> rows_;
 };

@@ -5,6 +5,8 @@
 
 #include <sycl/sycl.hpp>
 
+#include <cmath>
+
 namespace bench::with_sycl {
 
 using std::size_t;
