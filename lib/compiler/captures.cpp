@@ -8,8 +8,9 @@ using namespace llvm;
 
 namespace {
 
-// Whether nothing but `filler` can write to the object.
-bool is_only_read(Value& object, const MemCpyInst* filler) {
+// The loads and copies that read the object; nothing if anything but `filler` could write to it.
+std::optional<SmallVector<Instruction*>> readers_of(Value& object, const MemCpyInst* filler) {
+  SmallVector<Instruction*> readers;
   SmallSetVector<Value*, 16> addresses;
   addresses.insert(&object);
   for (std::size_t next = 0; next < addresses.size(); ++next)
@@ -18,11 +19,19 @@ bool is_only_read(Value& object, const MemCpyInst* filler) {
       const auto* copy = dyn_cast<MemTransferInst>(user);
       if (isa<GetElementPtrInst, PHINode, SelectInst>(user))
         addresses.insert(user);
-      else if (!isa<LoadInst>(user) && !(copy && (copy == filler || &use == &copy->getRawSourceUse())) &&
-               !(user->isLifetimeStartOrEnd() && use.get() == &object))
-        return false;
+      else if (isa<LoadInst>(user) || (copy && &use == &copy->getRawSourceUse()))
+        readers.push_back(user);
+      else if (user != filler && !(user->isLifetimeStartOrEnd() && use.get() == &object))
+        return std::nullopt;
     }
-  return true;
+  return readers;
+}
+
+void limit_alignment(Instruction& reader, Align most) {
+  if (auto* load = dyn_cast<LoadInst>(&reader))
+    load->setAlignment(std::min(load->getAlign(), most));
+  else if (auto& copy = cast<MemTransferInst>(reader); copy.getSourceAlign().valueOrOne() > most)
+    copy.setSourceAlignment(most);
 }
 
 void use_capture_in_place(MemCpyInst& copy, Argument& block, Align alignment) {
@@ -32,10 +41,11 @@ void use_capture_in_place(MemCpyInst& copy, Argument& block, Align alignment) {
   if (!variable || copy.getRawSource()->stripAndAccumulateInBoundsConstantOffsets(layout, offset) != &block)
     return;
   const auto size = variable->getAllocationSize(layout);
-  if (!size || size->getFixedValue() != constant_argument(copy, 2) ||
-      commonAlignment(alignment, offset.getZExtValue()) < variable->getAlign() ||
-      !is_only_read(*variable, &copy))
-    return;
+  const auto readers = readers_of(*variable, &copy);
+  if (!size || size->getFixedValue() != constant_argument(copy, 2) || !readers) return;
+  // A variable may be aligned further than its type asks.
+  for (Instruction* reader : *readers)
+    limit_alignment(*reader, commonAlignment(alignment, offset.getZExtValue()));
   copy.eraseFromParent();
   for (User* user : make_early_inc_range(variable->users()))
     if (auto* marker = cast<Instruction>(user); marker->isLifetimeStartOrEnd()) marker->eraseFromParent();
@@ -54,7 +64,7 @@ void describe_argument_block(Function& kernel, std::uint64_t size, Align alignme
   SmallVector<MemCpyInst*> copies;
   for (Instruction& instruction : instructions(kernel))
     if (auto* copy = dyn_cast<MemCpyInst>(&instruction)) copies.push_back(copy);
-  if (copies.empty() || !is_only_read(block, nullptr)) return;
+  if (copies.empty() || !readers_of(block, nullptr)) return;
   for (MemCpyInst* copy : copies) use_capture_in_place(*copy, block, alignment);
 }
 

@@ -2,12 +2,12 @@
 #include <sycl/queue.hpp>
 
 struct table {
-  long values[40];
+  int values[23];
 };
 
 namespace {
 
-long look_up(table copy, std::size_t index) { return copy.values[index]; }
+int look_up(table copy, std::size_t index) { return copy.values[index]; }
 
 void scale(float* __restrict to, const float* __restrict from, std::size_t first, std::size_t end) {
   for (std::size_t i = first; i < end; i += 1024) to[i] = 2 * from[i];
@@ -18,7 +18,9 @@ void add(float* __restrict to, const float* __restrict from, std::size_t i) { to
 } // namespace
 
 void launch(sycl::queue& queue, float* a, float* b, table* tables, table captured, std::size_t n) {
-  queue.parallel_for<class by_value>(40, [=](std::size_t i) { tables->values[i] = look_up(captured, i); });
+  queue.parallel_for<class by_value>(23, [tables, before = static_cast<int>(n), captured](std::size_t i) {
+    tables->values[i] = before + look_up(captured, i);
+  });
   queue.parallel_for<class large_copy>(40, [=](std::size_t i) { tables[i] = tables[i + n]; });
   queue.parallel_for<class streaming>(1024, [=](std::size_t i) { scale(a, b, i, n); });
   queue.parallel_for<class store_comes_last>(1024, [=](std::size_t i) { add(a, b, i); });

@@ -8,7 +8,8 @@ namespace {
 
 constexpr std::uint64_t widest_access = 16;
 // From here on, and where the size is not known, the back end would loop over single bytes.
-constexpr std::uint64_t fewest_bytes_in_loop = 128;
+constexpr std::uint64_t fewest_bytes_in_loop = 65;
+constexpr std::uint64_t most_bytes_in_registers = 128;
 
 // Does `size` bytes of the copy or fill, from `offset` on, as one value.
 void write_part(builder& build, MemIntrinsic& write, Value* offset, std::uint64_t size, Align alignment) {
@@ -57,7 +58,7 @@ void widen_copies(Module& module) {
       alignment = std::min(alignment, copy->getSourceAlign().valueOrOne());
 
     const auto size = constant_argument(write, 2);
-    if (size && *size != 0 && *size <= fewest_bytes_in_loop && *size % widest_access == 0 &&
+    if (size && *size != 0 && *size <= most_bytes_in_registers && *size % widest_access == 0 &&
         alignment == widest_access) {
       builder build(&write);
       write_part(build, write, build.getInt64(0), *size, alignment);
