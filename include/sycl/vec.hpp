@@ -84,9 +84,11 @@ class alignas(detail::vec_alignment(sizeof(T) * detail::padded_vec_size(N))) vec
   static_assert(detail::is_number_v<T> || std::is_same_v<T, std::byte>,
                 "the elements of a vec are built-in numbers, half, bfloat16 or std::byte");
 
+  // A lone number counts, so that braces convert it as they do several, with no narrowing.
   template <typename... Parts>
-  static constexpr bool is_made_of = (sizeof...(Parts) > 1 || (detail::is_vec_v<Parts> || ...)) &&
-                                     (detail::shape<Parts>::size + ... + 0) == N;
+  static constexpr bool is_made_of =
+      (sizeof...(Parts) > 1 || ((detail::is_vec_v<Parts> || detail::is_number_v<Parts>) || ...)) &&
+      (detail::shape<Parts>::size + ... + 0) == N;
 
 public:
   vec() = default;

@@ -129,6 +129,20 @@ TEST_CASE("operators work on each element") {
   });
 }
 
+TEST_CASE("braces make a vector of any numbers, on the right of an assignment too") {
+  test::check_everywhere([](int one) {
+    float4 v{one, 2, 3, 4};
+    EXPECT(same(v += {one, 1, 2, 2}, {2, 3, 5, 6}) && same(v *= {float2(2, 3), one, 0}, {4, 9, 5, 0}));
+    v.zx() -= {one, 2};
+    EXPECT(same(v, {2, 9, 4, 0}));
+    mint2 pair{one, 2};
+    EXPECT(same(pair <<= {one, 2}, {2, 8}));
+    EXPECT((vec<float, 1>{one}[0] == 1 && vec<int, 1>{v.y()}[0] == 9 && vec<int, 1>{one}[0] == 1));
+    EXPECT((vec<half, 1>{one}[0] == 1 && marray<float, 1>{one}[0] == 1));
+    return 0;
+  });
+}
+
 TEST_CASE("a class derived from vec keeps its operators") {
   struct colour : float3 {
     using float3::float3;

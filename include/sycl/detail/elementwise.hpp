@@ -155,13 +155,15 @@ using target_t =
     std::enable_if_t<std::is_same_v<value_of_t<Plain>, Value> && std::is_assignable_v<Reference, Value>,
                      Reference>;
 
+// The default for R serves a braced list on the right of an assignment.
 #define SHEAF_BINARY_OPERATOR(op, kind)                                                                      \
   template <typename L, typename R, typename Value = kind<common_t<L, R>>>                                   \
   constexpr Value operator op(const L& lhs, const R& rhs) {                                                  \
     return operators::combine([](auto a, auto b) { return a op b; }, operators::as_value<Value>(lhs),        \
                               operators::as_value<Value>(rhs));                                              \
   }                                                                                                          \
-  template <typename L, typename R, typename Value = kind<common_t<std::remove_reference_t<L>, R>>>          \
+  template <typename L, typename R = value_of_t<std::remove_reference_t<L>>,                                 \
+            typename Value = kind<common_t<std::remove_reference_t<L>, R>>>                                  \
   constexpr target_t<L, Value> operator op## = (L && lhs, const R& rhs) {                                    \
     return static_cast<target_t<L, Value>>(lhs) = lhs op rhs;                                                \
   }
