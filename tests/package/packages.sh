@@ -28,7 +28,7 @@ expect_output 'project/heat.cpp' cat build/compile_commands.json
 
 expect_no_output heat.cpp cmake --build build
 touch "$prefix/include/sycl/queue.hpp"
-expect_output heat.cpp cmake --build build
+expect_output heat.cpp cmake --build build -- -n
 
 mv "$prefix" moved
 export PKG_CONFIG_PATH=$PWD/moved/lib/pkgconfig
