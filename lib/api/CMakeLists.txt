@@ -1,24 +1,26 @@
-target_sources(sheaf PRIVATE backend.cpp)
-target_sources(sheaf PRIVATE context.cpp)
-target_sources(sheaf PRIVATE device.cpp)
-target_sources(sheaf PRIVATE device_info.cpp)
-target_sources(sheaf PRIVATE device_selector.cpp)
-target_sources(sheaf PRIVATE platform.cpp)
-target_sources(sheaf PRIVATE bundle_making.cpp)
-target_sources(sheaf PRIVATE bundle_use.cpp)
-target_sources(sheaf PRIVATE kernel.cpp)
-target_sources(sheaf PRIVATE kernel_bundle.cpp)
-target_sources(sheaf PRIVATE buffer.cpp)
-target_sources(sheaf PRIVATE event.cpp)
-target_sources(sheaf PRIVATE group_builder.cpp)
-target_sources(sheaf PRIVATE handler.cpp)
-target_sources(sheaf PRIVATE interop.cpp)
-target_sources(sheaf PRIVATE queue.cpp)
-target_sources(sheaf PRIVATE usm.cpp)
-target_sources(sheaf PRIVATE handler_device_global.cpp)
-target_sources(sheaf PRIVATE launch_plans.cpp)
-target_sources(sheaf PRIVATE stream.cpp)
-target_sources(sheaf PRIVATE async_alloc.cpp)
-target_sources(sheaf PRIVATE graph.cpp)
-target_sources(sheaf PRIVATE graph_parameter.cpp)
-target_sources(sheaf PRIVATE pixels.cpp)
+target_sources(sheaf PRIVATE
+  async_alloc.cpp
+  backend.cpp
+  buffer.cpp
+  bundle_making.cpp
+  bundle_use.cpp
+  context.cpp
+  device.cpp
+  device_info.cpp
+  device_selector.cpp
+  event.cpp
+  graph.cpp
+  graph_parameter.cpp
+  group_builder.cpp
+  handler.cpp
+  handler_device_global.cpp
+  interop.cpp
+  kernel.cpp
+  kernel_bundle.cpp
+  launch_plans.cpp
+  pixels.cpp
+  platform.cpp
+  queue.cpp
+  stream.cpp
+  usm.cpp
+)

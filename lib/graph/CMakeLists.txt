@@ -1,11 +1,13 @@
-target_sources(sheaf PRIVATE builder.cpp)
-target_sources(sheaf PRIVATE dot.cpp)
-target_sources(sheaf PRIVATE executable.cpp)
-target_sources(sheaf PRIVATE owned_memory.cpp)
-target_sources(sheaf PRIVATE plan.cpp)
-target_sources(sheaf PRIVATE pool.cpp)
-target_sources(sheaf PRIVATE recording.cpp)
-target_sources(sheaf PRIVATE scratch.cpp)
-target_sources(sheaf PRIVATE topology.cpp)
-target_sources(sheaf PRIVATE usm_block.cpp)
-target_sources(sheaf PRIVATE work.cpp)
+target_sources(sheaf PRIVATE
+  builder.cpp
+  dot.cpp
+  executable.cpp
+  owned_memory.cpp
+  plan.cpp
+  pool.cpp
+  recording.cpp
+  scratch.cpp
+  topology.cpp
+  usm_block.cpp
+  work.cpp
+)

@@ -1,10 +1,12 @@
-target_sources(sheaf PRIVATE async_errors.cpp)
-target_sources(sheaf PRIVATE buffer.cpp)
-target_sources(sheaf PRIVATE command_group.cpp)
-target_sources(sheaf PRIVATE launch.cpp)
-target_sources(sheaf PRIVATE parking.cpp)
-target_sources(sheaf PRIVATE queue.cpp)
-target_sources(sheaf PRIVATE stream.cpp)
-target_sources(sheaf PRIVATE ticket.cpp)
-target_sources(sheaf PRIVATE timeline.cpp)
-target_sources(sheaf PRIVATE workers.cpp)
+target_sources(sheaf PRIVATE
+  async_errors.cpp
+  buffer.cpp
+  command_group.cpp
+  launch.cpp
+  parking.cpp
+  queue.cpp
+  stream.cpp
+  ticket.cpp
+  timeline.cpp
+  workers.cpp
+)
