@@ -4,6 +4,7 @@
 #include <sycl/platform.hpp>
 
 #include "backend/device.hpp"
+#include "support/arithmetic.hpp"
 #include "support/error.hpp"
 #include "support/settings.hpp"
 
@@ -36,13 +37,6 @@ std::uint64_t architecture_of(std::string_view name) {
   return as_number(architecture::unknown);
 }
 
-std::uint64_t total_groups(const sheaf::abi::device_info& facts) {
-  std::uint64_t total = 1;
-  for (const std::uint64_t count : facts.max_group_count)
-    if (__builtin_mul_overflow(total, count, &total)) return std::numeric_limits<std::uint64_t>::max();
-  return total;
-}
-
 } // namespace
 
 std::uint64_t device::number(device_key key) const {
@@ -61,7 +55,7 @@ std::uint64_t device::number(device_key key) const {
   case device_key::dimensions: return sheaf::abi::axes;
   case device_key::max_group_size: return facts.max_group_size;
   case device_key::max_sub_groups: return facts.max_group_size / sheaf::abi::sub_group_size;
-  case device_key::max_total_groups: return total_groups(facts);
+  case device_key::max_total_groups: return sheaf::saturated_product(facts.max_group_count);
   case device_key::lanes_of_8_bits: return lanes(1);
   case device_key::lanes_of_16_bits: return lanes(2);
   case device_key::lanes_of_32_bits: return lanes(4);

@@ -13,7 +13,7 @@ namespace sycl::detail {
 namespace {
 
 using sheaf::divide_up;
-using sheaf::sched::item_count;
+using sheaf::saturated_product;
 
 bool requires_group_size(const launch_limits& limits) { return limits.required_group_size[0] != 0; }
 
@@ -58,13 +58,13 @@ reduction_plan plan_reduction(handler& group, sheaf::abi::kernel_slot* slot, con
                               std::size_t result_size) {
   const std::size_t count = sheaf::sched::checked_item_count(items);
   if (items.has_groups && count != 0)
-    return {items, count / std::max<std::size_t>(item_count(items.local), 1)};
+    return {items, count / std::max<std::size_t>(saturated_product(items.local), 1)};
 
   constexpr std::size_t chunks_per_core = 4;
   constexpr std::size_t scratch_limit = std::size_t{16} << 20;
   const launch_limits limits = handler_access::limits(group, slot);
   launch_shape shape = one_group(items.dimensions, limits, reduction_threads(limits, count));
-  const std::size_t threads = item_count(shape.local);
+  const std::size_t threads = saturated_product(shape.local);
   const std::size_t per_unit =
       limits.is_gpu ? std::max<std::size_t>(limits.max_items_per_compute_unit / threads, 1) : chunks_per_core;
   const std::size_t groups =
@@ -80,7 +80,7 @@ hierarchical_plan plan_hierarchical(handler& group, sheaf::abi::kernel_slot* slo
   const sheaf::api::group_builder& builder = handler_access::builder(group);
   const launch_limits limits = handler_access::limits(group, slot);
   const std::size_t count = sheaf::sched::checked_item_count(groups);
-  const std::size_t size = item_count(groups.local);
+  const std::size_t size = saturated_product(groups.local);
   if (count != 0 && (size == 0 || size > builder.device().info().max_group_size))
     sheaf::fail(errc::nd_range, "a work-group has {} items, but {} allows at least 1 and at most {}", size,
                 builder.device().name(), builder.device().info().max_group_size);

@@ -1,6 +1,7 @@
 #include "sched/launch.hpp"
 
 #include "backend/device.hpp"
+#include "support/arithmetic.hpp"
 #include "support/error.hpp"
 
 #include <algorithm>
@@ -37,7 +38,7 @@ void check_required_size(const launch_shape& shape, const program::loaded_kernel
   if (required[0] == 0) return;
   std::ranges::replace(required, 0U, 1U);
   const backend::device& device = *kernel.device;
-  if (item_count({required[0], required[1], required[2]}) > device.info().max_group_size)
+  if (saturated_product({required[0], required[1], required[2]}) > device.info().max_group_size)
     fail(errc::kernel_not_supported, "kernel {} requires work-groups of {}, but {} allows at most {} items",
          kernel.name, spelled(required, shape.dimensions), device.name(), device.info().max_group_size);
   if (!std::ranges::equal(required, shape.local))
@@ -49,7 +50,7 @@ void check_groups(const launch_shape& shape, const program::loaded_kernel& kerne
   const backend::device& device = *kernel.device;
   const abi::device_info& limits = device.info();
   check_required_size(shape, kernel);
-  const std::uint64_t items = item_count(shape.local);
+  const std::uint64_t items = saturated_product(shape.local);
   if (items > limits.max_group_size)
     fail(errc::nd_range, "a work-group of {} has {} items, but {} allows at most {}",
          spelled(shape.local, shape.dimensions), items, device.name(), limits.max_group_size);
@@ -77,16 +78,8 @@ void check_groups(const launch_shape& shape, const program::loaded_kernel& kerne
 
 } // namespace
 
-std::uint64_t item_count(const std::size_t (&sizes)[abi::axes]) {
-  if (std::ranges::find(sizes, 0) != std::end(sizes)) return 0;
-  std::uint64_t count = 1;
-  for (const std::size_t size : sizes)
-    if (__builtin_mul_overflow(count, size, &count)) return UINT64_MAX;
-  return count;
-}
-
 std::uint64_t checked_item_count(const launch_shape& shape) {
-  const std::uint64_t items = item_count(shape.global);
+  const std::uint64_t items = saturated_product(shape.global);
   if (items > INT64_MAX)
     fail(errc::nd_range, "the range {} has more than {} items", spelled(shape.global, shape.dimensions),
          INT64_MAX);

@@ -8,8 +8,6 @@
 
 namespace sheaf::sched {
 
-// Saturates.
-std::uint64_t item_count(const std::size_t (&sizes)[abi::axes]);
 // Throws if there are too many to launch.
 std::uint64_t checked_item_count(const sycl::detail::launch_shape& shape);
 

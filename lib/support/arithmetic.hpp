@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 
 namespace sheaf {
@@ -14,6 +15,14 @@ constexpr std::uint64_t divide_up(std::uint64_t value, std::uint64_t divisor) {
 
 constexpr std::uint64_t round_up(std::uint64_t value, std::uint64_t step) {
   return divide_up(value, step) * step;
+}
+
+template <std::size_t Count>
+constexpr std::uint64_t saturated_product(const std::uint64_t (&factors)[Count]) {
+  std::uint64_t product = 1;
+  for (const std::uint64_t factor : factors)
+    if (__builtin_mul_overflow(product, factor, &product)) product = UINT64_MAX; // a later zero still counts
+  return product;
 }
 
 } // namespace sheaf

@@ -3,21 +3,12 @@
 #include "common/command_shape.hpp"
 #include "support/arithmetic.hpp"
 
-#include <limits>
-
 namespace sheaf::plugin::cuda {
 namespace {
 
 constexpr std::uint32_t warp_size = abi::sub_group_size;
 constexpr std::uint32_t usual_block_size = 256;
 constexpr std::uint32_t smallest_block_size = 64;
-
-std::uint64_t saturated_product(const std::uint64_t (&factors)[abi::axes]) {
-  std::uint64_t product = 1;
-  for (const std::uint64_t factor : factors)
-    if (__builtin_mul_overflow(product, factor, &product)) return std::numeric_limits<std::uint64_t>::max();
-  return product;
-}
 
 unsigned at_most(std::uint64_t value, unsigned limit) {
   return static_cast<unsigned>(std::min<std::uint64_t>(value, limit));
