@@ -10,9 +10,7 @@ bool implies(const abi::device_info& info, sycl::aspect feature) {
   case gpu: return info.type == abi::device_type::gpu;
   case usm_atomic_host_allocations: return info.has_host_atomics;
   case usm_shared_allocations: return info.has_shared_memory;
-  // Without host atomics, updates at device scope are lost while the host makes its own, and programs that
-  // see this aspect use that scope too.
-  case usm_atomic_shared_allocations: return info.has_concurrent_shared_memory && info.has_host_atomics;
+  case usm_atomic_shared_allocations: return info.has_concurrent_shared_memory;
   case usm_system_allocations: return info.reads_pageable_memory;
   case ext_intel_memory_clock_rate: return info.memory_clock_mhz != 0;
   case ext_intel_memory_bus_width: return info.memory_bus_width != 0;

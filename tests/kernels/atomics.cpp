@@ -1,6 +1,9 @@
 // atomic_ref under contention, fences, and the atomic of SYCL 1.2.1.
 #include "kernels/checked_kernel.hpp"
 
+#include <atomic>
+#include <thread>
+
 namespace {
 
 using sycl::memory_order;
@@ -108,4 +111,35 @@ TEST_CASE("Fences publish plain writes to the group that finishes last") {
                        });
   });
   CHECK(state[1] == 3 * groups);
+}
+
+TEST_CASE("The host and a kernel update one shared counter at the same time") {
+  using sycl::memory_order, sycl::memory_scope;
+  sycl::queue queue = test::queue();
+  REQUIRE(queue.get_device().has(sycl::aspect::usm_atomic_shared_allocations));
+  constexpr int updates = 5000;
+  auto counter = test::make_shared_vector<int>(queue, 1);
+  const auto count = [total = counter.data()](bool at_device_scope) {
+    if (at_device_scope)
+      ++sycl::atomic_ref<int, memory_order::seq_cst, memory_scope::device>(*total);
+    else
+      ++sycl::atomic_ref<int, memory_order::relaxed, memory_scope::system>(*total);
+  };
+  const bool at_device_scope = GENERATE(false, true);
+  std::atomic<bool> has_ended = false;
+  int by_host = 0;
+  std::thread host([&] {
+    for (; !has_ended; ++by_host) {
+      count(at_device_scope);
+      std::this_thread::sleep_for(std::chrono::microseconds(10));
+    }
+  });
+  test::run(GENERATE(test::eager, test::recorded), queue, [&] {
+    queue.single_task([=] {
+      for (int i = 0; i < updates; ++i) count(at_device_scope);
+    });
+  });
+  has_ended = true;
+  host.join();
+  CHECK(counter[0] == updates + by_host);
 }

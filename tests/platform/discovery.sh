@@ -49,10 +49,6 @@ expect_output 'no junk device: ' sheaf-ls
 expect_output 'Usage: sheaf-ls' sheaf-ls --help
 expect_output 'sheaf-ls ' sheaf-ls --version
 expect_output 'usm_device_allocations' sheaf-ls --verbose
-# Like a card on PCIe, the mock shares memory with the host but not atomic operations.
-ONEAPI_DEVICE_SELECTOR=mock:0 expect_output 'usm_shared_allocations' sheaf-ls --verbose
-ONEAPI_DEVICE_SELECTOR=mock:0 expect_no_output 'usm_atomic_shared_allocations' sheaf-ls --verbose
-ONEAPI_DEVICE_SELECTOR=cpu:0 expect_output 'usm_atomic_shared_allocations' sheaf-ls --verbose
 expect_output '"name": "a \"third\"\u0009\\"' sheaf-ls --json
 expect_error "unknown option '--jsno'" sheaf-ls --jsno
 

@@ -18,7 +18,6 @@ contract::device_object make_gpu(const char* name) {
   contract::device_info info{};
   info.type = contract::device_type::gpu;
   info.name = name;
-  info.has_shared_memory = info.has_concurrent_shared_memory = true;
   info.vendor = info.driver_version = info.version = info.architecture = "mock";
   return {info};
 }

@@ -119,9 +119,13 @@ private:
       address = build_.CreateAddrSpaceCast(address, build_.getPtrTy());
       space = generic_space;
     }
+    // Over PCIe, only an update at system scope is atomic against the host's. A sequentially consistent one
+    // pays for its fences anyway, and those alone need the narrower scope.
+    const bool includes_host = opcode == "atom" && order_ == AtomicOrdering::SequentiallyConsistent &&
+                               scope_ == ".gpu" && space != shared_space;
     const bool returns = opcode != "st";
     Type* word = build_.getIntNTy(bits_of(type));
-    std::string text = (opcode + semantics + scope_ +
+    std::string text = (opcode + (includes_host ? ".relaxed.sys" : (semantics + scope_).str()) +
                         (space == global_space   ? ".global"
                          : space == shared_space ? ".shared"
                                                  : "") +
@@ -135,6 +139,7 @@ private:
       constraints += ("," + register_for(type)).str();
       arguments.push_back(build_.CreateBitOrPointerCast(value, word));
     }
+    if (includes_host) text += ";\n\tfence.acq_rel.gpu";
     return inline_ptx(build_, text + ";", constraints, returns ? word : build_.getVoidTy(), arguments);
   }
 
