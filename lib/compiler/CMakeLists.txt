@@ -1,6 +1,11 @@
-# The plugin's own work is walking the IR, which needs only LLVM's accessors inlined. More slows the build.
+# The plugin's own work is walking the IR, which needs only LLVM's accessors inlined. More slows the build,
+# and so does even that with g++, which then also warns of LLVM's headers.
 string(TOUPPER "${CMAKE_BUILD_TYPE}" build_type)
-set(CMAKE_CXX_FLAGS_${build_type} "-O1 -DNDEBUG")
+if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+  set(CMAKE_CXX_FLAGS_${build_type} "-O1 -DNDEBUG")
+else()
+  set(CMAKE_CXX_FLAGS_${build_type} "-O0 -DNDEBUG")
+endif()
 
 set(steps builtins captures check copy describe device_code device_library device_parse embed ir lift options pass
           pipeline scan subprocess unit_builder)
