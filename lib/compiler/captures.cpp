@@ -21,7 +21,7 @@ std::optional<SmallVector<Instruction*>> readers_of(Value& object, const MemCpyI
         addresses.insert(user);
       else if (isa<LoadInst>(user) || (copy && &use == &copy->getRawSourceUse()))
         readers.push_back(user);
-      else if (user != filler && !(user->isLifetimeStartOrEnd() && use.get() == &object))
+      else if (user != filler && (!user->isLifetimeStartOrEnd() || use.get() != &object))
         return std::nullopt;
     }
   return readers;
