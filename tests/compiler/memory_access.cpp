@@ -5,6 +5,10 @@ struct table {
   int values[23];
 };
 
+struct alignas(16) quad {
+  float values[4];
+};
+
 namespace {
 
 int look_up(table copy, std::size_t index) { return copy.values[index]; }
@@ -17,11 +21,13 @@ void add(float* __restrict to, const float* __restrict from, std::size_t i) { to
 
 } // namespace
 
-void launch(sycl::queue& queue, float* a, float* b, table* tables, table captured, std::size_t n) {
+void launch(sycl::queue& queue, float* a, float* b, table* tables, quad* quads, table captured,
+            std::size_t n) {
   queue.parallel_for<class by_value>(23, [tables, before = static_cast<int>(n), captured](std::size_t i) {
     tables->values[i] = before + look_up(captured, i);
   });
   queue.parallel_for<class large_copy>(40, [=](std::size_t i) { tables[i] = tables[i + n]; });
+  queue.single_task<class overlapping>([=] { __builtin_memmove(quads, quads + n, 2 * sizeof(quad)); });
   queue.parallel_for<class streaming>(1024, [=](std::size_t i) { scale(a, b, i, n); });
   queue.parallel_for<class store_comes_last>(1024, [=](std::size_t i) { add(a, b, i); });
   queue.parallel_for<class one_array>(1024, [=](std::size_t i) { scale(a + n * i, a, i, n); });

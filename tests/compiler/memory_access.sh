@@ -12,6 +12,7 @@ expect_instructions by_value ld.param
 expect_instructions large_copy 'ld.global(.v2)?.[bu](32|64)'
 expect_no_output 'global.b8' ptx_of large_copy
 expect_no_output 'global.u8' ptx_of large_copy
+expect_instructions overlapping 'ld.global.v(4.[bu]32|2.[bu]64)'
 expect_instructions streaming ld.global.nc
 expect_no_output griddepcontrol ptx_of streaming
 for kernel in store_comes_last one_array back_and_forth called_again; do

@@ -15,7 +15,7 @@ constexpr std::uint64_t most_bytes_in_registers = 128;
 void write_part(builder& build, MemIntrinsic& write, Value* offset, std::uint64_t size, Align alignment) {
   const auto at = [&](Value* base) { return build.CreateInBoundsGEP(build.getInt8Ty(), base, offset); };
   auto* words = FixedVectorType::get(build.getInt32Ty(), size / sizeof(std::uint32_t));
-  const auto* copy = dyn_cast<MemCpyInst>(&write);
+  const auto* copy = dyn_cast<MemTransferInst>(&write);
   Value* value = copy ? build.CreateAlignedLoad(words, at(copy->getRawSource()), alignment)
                       : build.CreateBitCast(build.CreateVectorSplat(size, write.getArgOperand(1)), words);
   build.CreateAlignedStore(value, at(write.getRawDest()), alignment);
@@ -51,10 +51,10 @@ void write_words_in_loop(MemIntrinsic& write, Align alignment) {
 
 void widen_copies(Module& module) {
   for (Instruction* instruction : all_instructions(module)) {
-    if (!isa<MemCpyInst, MemSetInst>(instruction) || instruction->isVolatile()) continue;
+    if (!isa<MemTransferInst, MemSetInst>(instruction) || instruction->isVolatile()) continue;
     auto& write = cast<MemIntrinsic>(*instruction);
     Align alignment = std::min(write.getDestAlign().valueOrOne(), Align(widest_access));
-    if (const auto* copy = dyn_cast<MemCpyInst>(&write))
+    if (const auto* copy = dyn_cast<MemTransferInst>(&write))
       alignment = std::min(alignment, copy->getSourceAlign().valueOrOne());
 
     const auto size = constant_argument(write, 2);
@@ -63,7 +63,7 @@ void widen_copies(Module& module) {
       builder build(&write);
       write_part(build, write, build.getInt64(0), *size, alignment);
       write.eraseFromParent();
-    } else if (size.value_or(fewest_bytes_in_loop) >= fewest_bytes_in_loop &&
+    } else if (!isa<MemMoveInst>(write) && size.value_or(fewest_bytes_in_loop) >= fewest_bytes_in_loop &&
                alignment >= sizeof(std::uint32_t)) {
       write_words_in_loop(write, alignment);
     }
