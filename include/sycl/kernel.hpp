@@ -102,7 +102,7 @@ public:
   template <class Param, class Queue, int Dimensions>
   typename Param::return_type ext_oneapi_get_info(const Queue& on, const range<Dimensions>& work_group_size,
                                                   std::size_t local_memory_size = 0) const {
-    return answer(Param{}, on.get_device(), work_group_size.size(), local_memory_size);
+    return ext_oneapi_get_info<Param>(on, work_group_size.size(), local_memory_size);
   }
   template <class Param, class Queue>
   typename Param::return_type ext_oneapi_get_info(const Queue& on, std::size_t work_group_size,
