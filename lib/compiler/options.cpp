@@ -22,6 +22,10 @@ cl::opt<int> compress_flag("sheaf-compress", cl::desc("zstd level for images"));
 cl::list<std::string> attach_flag("sheaf-attach", cl::desc("A fat binary, cubin or PTX file to embed"));
 cl::opt<std::string> unit_name_flag("sheaf-unit-name", cl::desc("The unit id of attached files"));
 cl::opt<bool> fuse_flag("sheaf-fuse", cl::init(true), cl::desc("Fuse multiply-add across GPU statements"));
+cl::list<std::string> disable_flag("sheaf-disable", cl::CommaSeparated,
+                                   cl::desc("Optimisations to turn off"));
+cl::opt<bool> device_parse_flag("sheaf-device-parse",
+                                cl::desc("Parse as device code, whatever the file tests"));
 
 } // namespace
 
@@ -36,7 +40,9 @@ options read_options() {
               compress_flag.getNumOccurrences() > 0 ? std::optional<int>(compress_flag) : std::nullopt,
           .attached_files = attach_flag,
           .unit_name = unit_name_flag,
-          .fuse_multiply_add = fuse_flag};
+          .fuse_multiply_add = fuse_flag,
+          .disabled_optimisations = disable_flag,
+          .forces_device_parse = device_parse_flag};
 }
 
 source_facts& facts_of_source() {

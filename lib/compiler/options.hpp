@@ -20,6 +20,8 @@ struct options {
   std::vector<std::string> attached_files;
   std::string unit_name;
   bool fuse_multiply_add = true;
+  std::vector<std::string> disabled_optimisations;
+  bool forces_device_parse = false;
 };
 
 options read_options();

@@ -75,7 +75,8 @@ private:
 
   // The first parse serves the CPU. Any others serve one GPU architecture each.
   Error parse() {
-    const source_facts& facts = facts_of_source();
+    source_facts facts = facts_of_source();
+    facts.tests_device_macro |= settings_.forces_device_parse;
     std::unique_ptr<Module> for_cpu;
     if (facts.tests_device_macro && !settings_.cpu_architectures.empty()) {
       // Code under __SYCL_DEVICE_ONLY__ is often meant for GPUs alone; then the host's is the CPU's.

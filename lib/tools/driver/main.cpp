@@ -28,6 +28,8 @@ words plugin_flags(const options& given, const targets& chosen) {
   set("cuda-path", chosen.cuda_root);
   for (const std::string& argument : given.ptxas_arguments) set("ptxas-arg", argument);
   if (!given.fuse) set("fuse", "false");
+  set("disable", fmt::to_string(fmt::join(given.disabled_optimisations, ",")));
+  if (given.forces_device_parse) set("device-parse", "true");
   set("split", given.split);
   if (given.compress) set("compress", given.compression_level);
   set("unit-name", given.unit_id);

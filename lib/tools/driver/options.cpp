@@ -25,6 +25,10 @@ Images:
   --sheaf-attach=FILE            embed a prebuilt fat binary, cubin or PTX file; repeatable
   --sheaf-unit-id=ID             the name of this object's images
 
+Kernels:
+  --sheaf-device-parse           parse the file as device code even if it tests no device macro
+  --sheaf-disable=NAME[,NAME]    turn off some of Sheaf's own optimisations, or all; repeatable
+
 Other:
   -fno-sycl                      compile as plain C++
   --help, --version
@@ -109,7 +113,8 @@ public:
   options parse() && {
     while (!rest_.empty()) {
       const std::string flag = take();
-      if (matches(flags_without_effect, flag) || parse_mode(flag) || parse_target(flag) || parse_image(flag))
+      if (matches(flags_without_effect, flag) || parse_mode(flag) || parse_target(flag) ||
+          parse_kernel(flag) || parse_image(flag))
         continue;
       if (matches(sycl_flags, flag)) refuse(flag);
       pass_to_clang(flag);
@@ -189,6 +194,16 @@ private:
         fail("cannot honour '{}' after {}; it takes --offload-arch= and --cuda-gpu-arch=, and "
              "-Xcuda-ptxas reaches ptxas",
              backend_flag, flag);
+  }
+
+  bool parse_kernel(const std::string& flag) {
+    if (flag == "--sheaf-device-parse")
+      result_.forces_device_parse = true;
+    else if (const auto list = after("--sheaf-disable=", flag))
+      append(result_.disabled_optimisations, names_in(*list));
+    else
+      return false;
+    return true;
   }
 
   bool parse_image(const std::string& flag) {

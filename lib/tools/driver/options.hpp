@@ -23,6 +23,9 @@ struct options {
   words ptxas_arguments;
   bool fuse = true; // whether GPU code may fuse a multiply and an add from different statements
 
+  words disabled_optimisations;
+  bool forces_device_parse = false;
+
   std::string split;
   bool compress = false;
   std::string compression_level = "10";
