@@ -4,6 +4,14 @@
 
 #include <sheaf/cpu_kernel.hpp>
 
+// Hides a function from sanitizers. For those whose frames are copied or dropped at will, as on the kernel
+// stack, and those that copy frames.
+#ifdef __clang__
+#define SHEAF_UNWATCHED __attribute__((disable_sanitizer_instrumentation, no_sanitize("address", "thread")))
+#else
+#define SHEAF_UNWATCHED __attribute__((no_sanitize("address", "thread")))
+#endif
+
 extern "C" {
 
 // Saves the caller in `*from`, and calls the entry on the stack that ends at `stack_top`. When the

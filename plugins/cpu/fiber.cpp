@@ -13,13 +13,6 @@
 #include <optional>
 #include <utility>
 
-// For functions that run on the kernel stack, whose frames are copied or dropped at will.
-#ifdef __clang__
-#define SHEAF_UNWATCHED __attribute__((disable_sanitizer_instrumentation, no_sanitize("address", "thread")))
-#else
-#define SHEAF_UNWATCHED __attribute__((no_sanitize("address", "thread")))
-#endif
-
 namespace sheaf::plugin::cpu {
 namespace {
 
