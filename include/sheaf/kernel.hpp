@@ -35,6 +35,8 @@ enum entry_flag : std::uint32_t {
   entry_waits_for_predecessor = 1U << 0,
   // CPU: the function runs one work-item and may suspend; see cpu_kernel.hpp.
   entry_runs_one_item = 1U << 1,
+  // CUDA: it reaches a recursive function, so the driver cannot know how much stack it needs.
+  entry_is_recursive = 1U << 2,
 };
 
 // How one image implements one kernel.

@@ -90,6 +90,10 @@ struct entry_view {
   const char* wide_symbol; // null without one
   std::uint32_t argument_size, argument_alignment;
   entry_resources resources;
+  // Of a foreign kernel: where each parameter lies in the argument block, which need not be where the device
+  // wants it.
+  const std::uint32_t* parameter_offsets = nullptr;
+  std::uint32_t parameter_count = 0;
 };
 
 struct kernel_info {

@@ -10,7 +10,7 @@ namespace sycl::ext::oneapi::experimental {
 namespace {
 
 using sheaf::graph::memory_command;
-using sheaf::graph::pool;
+using sheaf::sched::pool;
 using sycl::detail::impl_of;
 
 sheaf::abi::memory_kind pool_kind(const sheaf::backend::context& owner, const sheaf::backend::device& target,
@@ -90,5 +90,5 @@ sycl::context::ext_oneapi_get_default_memory_pool(const device& target, usm::all
   namespace experimental = ext::oneapi::experimental;
   sheaf::backend::device& member = *detail::impl_of(target);
   return detail::from_impl<experimental::memory_pool>(
-      sheaf::graph::pool::default_for(*impl_, member, experimental::pool_kind(*impl_, member, kind)), *this);
+      sheaf::sched::pool::default_for(*impl_, member, experimental::pool_kind(*impl_, member, kind)), *this);
 }

@@ -1,6 +1,7 @@
 // The handle that a buffer's copies share, whose end writes the data back, and accessors' ties to it.
 #include "api/group_builder.hpp"
 #include "backend/runtime.hpp"
+#include "sched/keep_until.hpp"
 #include "sched/parking.hpp"
 #include "support/error.hpp"
 
@@ -58,20 +59,21 @@ struct buffer_view {
   void finish(const sched::ticket_list& accesses, bool is_shared) const noexcept {
     try {
       for (const sched::ticket_ref& access : accesses) access->wait();
-      if (!has_destination() || !(storage->replicas.was_written() || write_back.value_or(false))) return;
+      if (!has_destination() || !(target->replicas.was_written() || write_back.value_or(false))) return;
       std::optional<sched::host_hold> hold;
-      if (is_shared) hold.emplace(storage, false, true);
-      if (const void* contents = storage->replicas.read_on_host())
-        destination(static_cast<const std::byte*>(contents) + offset, size);
+      if (is_shared) hold.emplace(target, false, true);
+      if (const void* contents = target->replicas.read_on_host({offset, offset + size}))
+        destination(contents, size);
     } catch (...) {
       // A global buffer may outlive the driver.
-      if (!sheaf::backend::has_exited()) storage->report(std::current_exception());
+      if (!sheaf::backend::has_exited()) target->storage.report(std::current_exception());
+      sched::keep_until(accesses, target); // it may be the wait that has failed
     }
   }
 
   bool has_destination() const noexcept { return destination && write_back.value_or(true); }
 
-  std::shared_ptr<sched::buffer> storage;
+  std::shared_ptr<sched::buffer> target;
   std::size_t offset = 0, size = 0;
   final_data_writer destination;
   std::optional<bool> write_back;
@@ -88,13 +90,13 @@ public:
 
   ~buffer_impl() {
     if (sheaf::backend::is_forked_child()) return;
-    const buffer_source& source = view_.storage->replicas.source();
+    const buffer_source& source = view_.target->replicas.source();
     const bool user_has_memory =
         parent_ == nullptr && source.data != nullptr && source.owner.use_count() != 1;
     if (!user_has_memory && !is_redirected_) view_.destination = nullptr;
     if (parent_ != nullptr && !view_.has_destination()) return;
 
-    sched::ticket_list accesses = view_.storage->unfinished_accesses();
+    sched::ticket_list accesses = view_.target->unfinished_accesses();
     // A host task may hold the last handle. Then it cannot wait for itself, nor for what is parked behind it.
     const auto own = std::ranges::remove_if(
         accesses, [](const auto& each) { return sched::parking::is_held_here(*each); });
@@ -110,7 +112,7 @@ public:
           [view = std::move(view_), parent = std::move(parent_)] { view.finish({}, parent != nullptr); });
   }
 
-  const std::shared_ptr<sched::buffer>& storage() const noexcept { return view_.storage; }
+  const std::shared_ptr<sched::buffer>& target() const noexcept { return view_.target; }
   std::size_t offset() const noexcept { return view_.offset; }
   std::size_t size() const noexcept { return view_.size; }
   bool is_sub_buffer() const noexcept { return parent_ != nullptr; }
@@ -132,8 +134,8 @@ public:
 private:
   // Working in the user's memory would be a write-back of its own.
   void protect_source() const {
-    sheaf::memory::replica_set& replicas = view_.storage->replicas;
-    if (parent_ == nullptr && replicas.source().writable && view_.storage->user_mutex == nullptr &&
+    sheaf::memory::replica_set& replicas = view_.target->replicas;
+    if (parent_ == nullptr && replicas.source().writable && view_.target->storage.user_mutex == nullptr &&
         !properties_.has_property<property::buffer::use_host_ptr>() &&
         !properties_.has_property<property::image::use_host_ptr>())
       replicas.protect_source();
@@ -155,8 +157,8 @@ std::shared_ptr<buffer_impl> make_buffer(const element_box& whole, std::size_t a
     view.destination = [home = source.data](const void* contents, std::size_t size) {
       if (contents != home) std::memcpy(home, contents, size);
     };
-  const auto storage = view.storage =
-      std::make_shared<sched::buffer>(view.size, alignment, std::move(source));
+  const auto storage = std::make_shared<sched::buffer_storage>(view.size, alignment, std::move(source));
+  view.target = storage->whole().shared_from_this();
   if (writes_back) storage->user_mutex = user_mutex_in(properties);
 
   auto made = std::make_shared<buffer_impl>(std::move(view), nullptr, properties);
@@ -173,8 +175,10 @@ std::shared_ptr<buffer_impl> make_sub_buffer(const std::shared_ptr<buffer_impl>&
     if (part.extent[axis] > 1 && !std::equal(part.extent, part.extent + axis, part.array))
       fail(errc::invalid,
            "a sub-buffer must be contiguous: with several rows or slices, it needs them whole");
-  return std::make_shared<buffer_impl>(buffer_view{parent->storage(), first_byte_of(part), size, {}, {}},
-                                       parent, parent->properties());
+  const std::size_t first = first_byte_of(part);
+  sched::buffer& target = parent->target()->storage.part({first, first + size});
+  return std::make_shared<buffer_impl>(buffer_view{target.shared_from_this(), first, size, {}, {}}, parent,
+                                       parent->properties());
 }
 
 bool is_sub_buffer(const buffer_impl& buffer) noexcept { return buffer.is_sub_buffer(); }
@@ -182,9 +186,9 @@ bool is_sub_buffer(const buffer_impl& buffer) noexcept { return buffer.is_sub_bu
 const property_list& properties_of(const buffer_impl& buffer) noexcept { return buffer.properties(); }
 
 void* initialise_on_host(buffer_impl& buffer) {
-  sheaf::memory::replica_set& replicas = buffer.storage()->replicas;
+  sheaf::memory::replica_set& replicas = buffer.target()->replicas;
   sheaf::memory::replica& host = replicas.locate(nullptr);
-  replicas.mark_written(host);
+  replicas.mark_written(host, buffer.target()->bytes);
   return host.address;
 }
 
@@ -201,10 +205,10 @@ void check_reinterpretation(const buffer_impl& buffer, const element_box& view) 
 void accessor_core::attach(buffer_impl& buffer, const element_box& box) {
   if (no_init && !writes) fail(errc::invalid, "property::no_init is for accessors that write");
   check_inside(box, "an accessor");
-  target = buffer.storage().get();
+  target = buffer.target().get();
   first_byte = buffer.offset() + first_byte_of(box);
   id = next_accessor_id();
-  covers_buffer = bytes_in(box) == target->replicas.size();
+  covers_buffer = bytes_in(box) == target->bytes.size();
   is_misaligned = buffer.offset() % sheaf::backend::base_alignment != 0;
 }
 
@@ -216,7 +220,7 @@ std::shared_ptr<void> accessor_core::hold_on_host(const std::shared_ptr<buffer_i
   // In this order, so that the hold has ended before the buffer can.
   struct held_buffer {
     held_buffer(const std::shared_ptr<buffer_impl>& buffer, const accessor_fields& access)
-        : owner(buffer), hold(buffer->storage(), access.writes, !(access.discards && access.covers_buffer)) {}
+        : owner(buffer), hold(buffer->target(), access.writes, !(access.discards && access.covers_buffer)) {}
 
     std::shared_ptr<buffer_impl> owner;
     sched::host_hold hold;

@@ -75,7 +75,8 @@ void handler::depends_on(detail::event_view events) { builder_.depend_on(events)
 
 void* handler::begin_kernel(sheaf::abi::kernel_slot* slot, const detail::launch_shape& shape,
                             std::size_t size) {
-  return builder_.begin_kernel(sheaf::program::kernel_for(slot, builder_.device()), shape, size);
+  return builder_.begin_kernel(sheaf::program::kernel_for(slot, builder_.device(), *builder_.context()),
+                               shape, size);
 }
 
 void handler::destroy_body_with(void (*destroy)(void*)) noexcept { builder_.destroy_body_with(destroy); }
@@ -169,7 +170,8 @@ namespace detail {
 
 launch_limits handler_access::limits(handler& group, sheaf::abi::kernel_slot* slot) {
   const sheaf::abi::device_info& device = group.builder_.device().info();
-  const sheaf::program::loaded_kernel& kernel = sheaf::program::kernel_for(slot, group.builder_.device());
+  const sheaf::program::loaded_kernel& kernel =
+      sheaf::program::kernel_for(slot, group.builder_.device(), *group.builder_.context());
   const auto [x, y, z] = kernel.entry.required_group_size;
   return {device.compute_units,
           device.max_items_per_compute_unit,

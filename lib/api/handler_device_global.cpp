@@ -11,8 +11,9 @@ void* handler::global_address(const detail::global_object& variable, std::size_t
     sheaf::fail(errc::invalid,
                 "a copy of {} elements from element {} on does not fit a device_global of {} bytes", count,
                 start, variable.size);
-  const auto memory = sheaf::program::device_global_on(builder_.device(), variable.on_host, variable.size,
-                                                       variable.alignment);
+  const auto memory =
+      sheaf::program::device_global_on(builder_.device(), sheaf::program::global_set_of(*builder_.context()),
+                                       variable.on_host, variable.size, variable.alignment);
   builder_.group().unloadable = memory;
   return static_cast<std::byte*>(memory->address()) + (start * element_size);
 }

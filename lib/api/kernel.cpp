@@ -69,7 +69,7 @@ const sheaf::program::loaded_kernel& detail::kernel_impl::on(sheaf::backend::dev
         return *each;
       }
   }
-  auto loaded = sheaf::program::load_any_copy(identity->places(), device);
+  auto loaded = sheaf::program::load_any_copy(identity->places(), device, *bundle->context);
   const std::scoped_lock lock(mutex_);
   return *loaded_.emplace_back(std::move(loaded));
 }

@@ -86,7 +86,7 @@ void bundle_impl::finish(bundle_state state) {
       if (state == bundle_state::object)
         program::compile_part(each.part, *device);
       else
-        program::load_part(each.part, *device);
+        program::load_part(each.part, *device, *context);
     }
   if (state == bundle_state::object) return fill_views<bundle_state::object>(*this);
   fill_views<bundle_state::executable>(*this);

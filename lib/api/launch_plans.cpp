@@ -38,6 +38,15 @@ std::size_t reduction_threads(const launch_limits& limits, std::size_t items) {
   return fills_device ? limits.max_group_size : std::min(limits.max_group_size, small_group);
 }
 
+// The header multiplies and adds these unchecked, to size the memory for the groups' partial results.
+void check_room_for_partials(const sheaf::backend::device& device, std::size_t groups,
+                             std::size_t result_size) {
+  if (saturated_product({groups, result_size}) > device.info().global_memory_size)
+    sheaf::fail(errc::memory_allocation,
+                "a reduction needs {} bytes for each of {} work-groups, but {} has {} bytes in all",
+                result_size, groups, device.name(), device.info().global_memory_size);
+}
+
 } // namespace
 
 bool starts_from_identity(const property_list& properties, bool has_identity) {
@@ -57,8 +66,11 @@ void check_reduction_buffer(std::size_t elements) {
 reduction_plan plan_reduction(handler& group, sheaf::abi::kernel_slot* slot, const launch_shape& items,
                               std::size_t result_size) {
   const std::size_t count = sheaf::sched::checked_item_count(items);
-  if (items.has_groups && count != 0)
-    return {items, count / std::max<std::size_t>(saturated_product(items.local), 1)};
+  if (items.has_groups && count != 0) {
+    const std::size_t groups = count / std::max<std::size_t>(saturated_product(items.local), 1);
+    check_room_for_partials(handler_access::builder(group).device(), groups, result_size);
+    return {items, groups};
+  }
 
   constexpr std::size_t chunks_per_core = 4;
   constexpr std::size_t scratch_limit = std::size_t{16} << 20;
@@ -103,6 +115,9 @@ hierarchical_plan plan_hierarchical(handler& group, sheaf::abi::kernel_slot* slo
   } else {
     std::ranges::copy(groups.local, plan.group_size);
   }
+  if (saturated_product({count, saturated_product(plan.group_size)}) > INT64_MAX)
+    sheaf::fail(errc::nd_range, "{} work-groups of {} items have more than {} items in all", count,
+                saturated_product(plan.group_size), INT64_MAX);
   plan.shape.global[0] *= divide_up(count, threads);
   return plan;
 }

@@ -51,8 +51,10 @@ void* detail::allocate_usm(std::size_t count, std::size_t element_size, std::siz
 // SYCL does not promise the wait, but CUDA's free has always made it and programs count on that.
 void free(void* address, const context& /*owner*/) {
   if (address == nullptr || sheaf::backend::is_forked_child()) return;
-  const sheaf::memory::block memory = sheaf::memory::withdraw_usm(address);
-  sheaf::sched::stream::finish_all(&memory.get_deleter().shape.device->plugin());
+  sheaf::memory::block memory = sheaf::memory::withdraw_usm(address);
+  // After a failed wait, which the queue's handler hears of, work may still use the memory. It is leaked.
+  if (!sheaf::sched::stream::finish_all(&memory.get_deleter().shape.device->plugin()))
+    static_cast<void>(memory.release());
 }
 
 usm::alloc get_pointer_type(const void* address, const context& owner) {

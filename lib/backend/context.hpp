@@ -7,11 +7,12 @@
 #include <sycl/property_list.hpp>
 
 #include <algorithm>
+#include <atomic>
 #include <mutex>
 
 namespace sheaf::backend {
 
-class context {
+class context : public std::enable_shared_from_this<context> {
 public:
   // Throws errc::invalid unless there are devices, all of one plugin.
   context(const std::vector<device*>& devices, sycl::async_handler handler, sycl::property_list properties);
@@ -29,6 +30,9 @@ public:
 
   void add_deleter(void (*function)(void*), void* user);
   void run_deleters() noexcept;
+
+  // Which instances of the device globals are this context's. Zero until the program manager has chosen.
+  std::atomic<std::uint32_t> global_set = 0;
 
 private:
   struct deleter {

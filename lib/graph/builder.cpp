@@ -103,12 +103,13 @@ std::shared_ptr<work> builder::copy_for_editing(const work& original) {
 
 void builder::add_implied(const work& does, index_list& follows) const {
   for (const sched::requirement& access : does.requirements) {
-    const auto found = frontiers_.find(access.target);
+    const auto found = frontiers_.find(access.target->storage.whole().shared_from_this());
     if (found == frontiers_.end()) continue;
-    const buffer_frontier& frontier = found->second;
-    const index_list& earlier =
-        access.writes && !frontier.readers.empty() ? frontier.readers : frontier.writer;
-    follows.insert(follows.end(), earlier.begin(), earlier.end());
+    for (const auto& [first_byte, frontier] : found->second.overlapping(access.target->ordered_bytes())) {
+      const index_list& earlier =
+          access.writes && !frontier.readers.empty() ? frontier.readers : frontier.writer;
+      follows.insert(follows.end(), earlier.begin(), earlier.end());
+    }
   }
   sort_and_unique(follows);
 }
@@ -122,11 +123,13 @@ node& builder::append(const index_list& predecessors) {
 
 void builder::note_accesses(const work& does, node_index by) {
   for (const sched::requirement& access : does.requirements) {
-    buffer_frontier& frontier = frontiers_[access.target];
-    if (access.writes)
-      frontier = {{by}, {}};
+    const byte_range bytes = access.target->ordered_bytes();
+    sched::buffer& whole = access.target->storage.whole();
+    auto& runs = frontiers_.try_emplace(whole.shared_from_this(), whole.ordered_bytes().end).first->second;
+    if (access.writes && bytes.size() != 0)
+      runs.merge(bytes) = {{by}, {}};
     else
-      frontier.readers.push_back(by);
+      for (auto& [first_byte, frontier] : runs.isolate(bytes)) frontier.readers.push_back(by);
   }
 }
 
@@ -135,9 +138,10 @@ void builder::make_edge(const node& from, const node& to) {
   const node_index second = index_of(to);
   if (first == second) fail(errc::invalid, "an edge cannot lead from node {} to itself", first);
   const std::scoped_lock lock(mutex_);
-  if (checks_cycles_ && edges_.reaches(second, first))
+  if (!checks_cycles_)
+    edges_.add_edge(first, second);
+  else if (!edges_.add_edge_unless_cyclic(first, second))
     fail(errc::invalid, "an edge from node {} to node {} would make a cycle", first, second);
-  edges_.add_edge(first, second);
 }
 
 void builder::follow_outside(const sched::ticket_ref& event) {
@@ -177,9 +181,9 @@ index_list builder::leaves() {
   return {found.begin(), found.end()};
 }
 
-bool builder::precedes_any(node_index first, const index_list& lasts) const {
+bool builder::surely_precedes(node_index first, const index_list& lasts) {
   const std::scoped_lock lock(mutex_);
-  return std::ranges::any_of(lasts, [&](node_index last) { return edges_.reaches(first, last); });
+  return edges_.surely_reaches(first, lasts);
 }
 
 work_ref builder::work_of(node& member, buffer_owners* owners) const {

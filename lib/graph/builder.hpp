@@ -79,7 +79,8 @@ public:
   index_list predecessors(node_index index) const;
   index_list successors(node_index index) const;
   index_list leaves();
-  bool precedes_any(node_index first, const index_list& lasts) const;
+  // See topology::surely_reaches.
+  bool surely_precedes(node_index first, const index_list& lasts);
 
   // `owners`, if given, gains those of its buffers.
   work_ref work_of(node& member, buffer_owners* owners = nullptr) const;
@@ -98,7 +99,7 @@ public:
   std::shared_ptr<blueprint> snapshot(buffer_owners& owners);
 
 private:
-  // The nodes that the next access to a buffer must follow.
+  // The nodes that the next access to a run of a buffer's bytes must follow.
   struct buffer_frontier {
     index_list writer; // at most one
     index_list readers;
@@ -128,7 +129,8 @@ private:
   std::deque<node> nodes_;
   std::deque<alternatives> alternatives_;
   topology edges_;
-  std::unordered_map<std::shared_ptr<sched::buffer>, buffer_frontier> frontiers_;
+  std::unordered_map<std::shared_ptr<sched::buffer>, range_map<buffer_frontier>>
+      frontiers_; // by whole buffer
   sched::frontier outside_dependencies_;
   work_ref spare_; // what the last edit replaced
 };

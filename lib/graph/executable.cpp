@@ -1,7 +1,7 @@
 #include "graph/executable.hpp"
 
-#include "graph/keep_until.hpp"
 #include "graph/owned_memory.hpp"
+#include "sched/keep_until.hpp"
 #include "support/error.hpp"
 #include "support/log.hpp"
 #include "support/trace.hpp"
@@ -47,31 +47,53 @@ bool can_be_updated_alone(node_type type) {
 executable::executable(builder& source, options chosen)
     : where_(source.where()), options_(chosen), origin_id_(source.id()) {
   const trace::span traced("graph", "finalize");
-  blueprint_ = source.snapshot(owners_);
+  buffer_owners owners;
+  blueprint_ = source.snapshot(owners);
+  if (!owners.empty())
+    for (const blueprint::step& each : blueprint_->steps) hold_buffers(*each.does);
   unfinished_ = blueprint_->outside_dependencies;
   plan_ = std::make_unique<plan>(where_.device, *blueprint_, options_.updatable);
   claim_memory();
 }
 
 executable::~executable() {
-  for (const std::shared_ptr<owned_block>& block : memory_) {
-    block->give_up(unfinished_);
-    keep_until(unfinished_, block);
+  if (!memory_.empty()) {
+    const auto runs = std::make_shared<sched::ticket_list>(unfinished_);
+    for (const std::shared_ptr<owned_block>& block : memory_) block->give_up(runs);
+    sched::keep_until(unfinished_, std::make_shared<decltype(memory_)>(std::move(memory_)));
   }
-  keep_until(unfinished_, std::move(plan_));
+  sched::keep_until(unfinished_, std::move(plan_));
+}
+
+void executable::hold_buffers(const work& does) {
+  for (const sched::requirement& access : does.requirements)
+    if (held_buffer& held = buffers_[access.target.get()]; held.uses++ == 0)
+      held.owner = access.target->owner.lock();
+}
+
+void executable::release_buffers(const work& does, buffer_owners& released) {
+  for (const sched::requirement& access : does.requirements)
+    if (const auto held = buffers_.find(access.target.get()); --held->second.uses == 0)
+      released.push_back(std::move(buffers_.extract(held).mapped().owner));
 }
 
 void executable::claim_memory() {
   for (const blueprint::step& each : blueprint_->steps)
     if (each.does->memory != nullptr) memory_.push_back(each.does->memory);
   sort_and_unique(memory_);
-  std::size_t claimed = 0;
+  std::vector<owned_block::run_list> earlier_runs;
+  earlier_runs.reserve(memory_.size());
   try {
-    for (; claimed < memory_.size(); ++claimed) memory_[claimed]->claim(unfinished_);
+    for (const std::shared_ptr<owned_block>& block : memory_) earlier_runs.push_back(block->claim());
   } catch (...) {
-    while (claimed > 0) memory_[--claimed]->give_up(unfinished_);
+    for (std::size_t claimed = 0; claimed < earlier_runs.size(); ++claimed)
+      memory_[claimed]->give_up(earlier_runs[claimed]);
     throw;
   }
+  sort_and_unique(earlier_runs);
+  for (const owned_block::run_list& runs : earlier_runs)
+    if (runs != nullptr)
+      std::ranges::remove_copy_if(*runs, std::back_inserter(unfinished_), &sched::ticket::is_finished);
 }
 
 std::size_t executable::required_memory() const noexcept {
@@ -137,7 +159,7 @@ void executable::update(std::span<node* const> nodes) {
     std::ranges::sort(changes, {}, &change::step);
     changes.erase(std::ranges::unique(changes, {}, &change::step).begin(), changes.end());
   }
-  apply(changes, replaced_owners);
+  apply(changes, true, replaced_owners);
 }
 
 void executable::update(builder& source) {
@@ -156,13 +178,15 @@ void executable::update(builder& source) {
   change_list changes;
   for (node_index step = 0; step < next->steps.size(); ++step)
     changes.push_back({step, next->steps[step].does});
-  apply(changes, replaced_owners);
+  apply(changes, false, replaced_owners);
   blueprint_->graph_id = next->graph_id;
   blueprint_->outside_dependencies = next->outside_dependencies;
   unfinished_.insert(unfinished_.end(), next->outside_dependencies.begin(), next->outside_dependencies.end());
 }
 
-void executable::apply(change_list& changes, buffer_owners& replaced_owners) {
+// A new plan takes time in proportion to the graph. Updates of single nodes put it off until the next run, so
+// that many of them in a row pay for it once.
+void executable::apply(change_list& changes, bool may_put_off_plan, buffer_owners& released) {
   if (blueprint_.use_count() > 1) blueprint_ = std::make_shared<blueprint>(*blueprint_);
   const auto is_no_change = [&](const change& each) {
     const work_ref& current = blueprint_->steps[each.step].does;
@@ -173,26 +197,33 @@ void executable::apply(change_list& changes, buffer_owners& replaced_owners) {
     for (change& each : changes) each.does.swap(blueprint_->steps[each.step].does);
   };
 
-  plan::outcome result = plan::outcome::needs_new_plan;
+  for (const change& each : changes)
+    if (const program::unloadable* used = each.does->library_use()) used->check_loaded();
+
+  bool is_patched = false;
   try {
-    if (plan_ != nullptr) result = plan_->patch(changes);
+    is_patched = plan_ != nullptr && plan_->patch(changes);
   } catch (...) {
-    keep_until(unfinished_, std::move(plan_));
+    sched::keep_until(unfinished_, std::move(plan_));
     throw;
   }
   exchange_work();
-  if (result == plan::outcome::needs_new_plan) {
-    log("the update changes the structure of the graph's commands, so it is instantiated again");
+  if (!is_patched) {
+    if (plan_ != nullptr)
+      log("the update changes the structure of the graph's commands, so it is instantiated again");
     try {
-      keep_until(unfinished_, std::exchange(plan_, std::make_unique<plan>(where_.device, *blueprint_,
-                                                                          options_.updatable)));
+      auto next =
+          may_put_off_plan ? nullptr : std::make_unique<plan>(where_.device, *blueprint_, options_.updatable);
+      if (plan_ != nullptr) sched::keep_until(unfinished_, std::move(plan_));
+      plan_ = std::move(next);
     } catch (...) {
       exchange_work();
       throw;
     }
   }
-  if (result != plan::outcome::same_buffers)
-    replaced_owners = std::exchange(owners_, owners_of(blueprint_->requirements()));
+  // `changes` holds the old work now.
+  for (const change& each : changes) hold_buffers(*blueprint_->steps[each.step].does);
+  for (const change& each : changes) release_buffers(*each.does, released);
 }
 
 } // namespace sheaf::graph

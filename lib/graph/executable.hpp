@@ -30,10 +30,18 @@ public:
   std::size_t required_memory() const noexcept;
 
 private:
+  // Counting the steps that use a buffer lets an update release it without a look at the other steps.
+  struct held_buffer {
+    std::shared_ptr<void> owner;
+    std::size_t uses = 0;
+  };
+
   void claim_memory();
   void require_updatable() const;
   std::unique_lock<std::mutex> lock_for_update();
-  void apply(change_list& changes, buffer_owners& replaced_owners);
+  void apply(change_list& changes, bool may_put_off_plan, buffer_owners& released);
+  void hold_buffers(const work& does);
+  void release_buffers(const work& does, buffer_owners& released);
 
   const site where_;
   const options options_;
@@ -41,9 +49,9 @@ private:
   std::vector<std::shared_ptr<owned_block>> memory_; // fixed once made
 
   std::mutex mutex_; // guards all below
-  buffer_owners owners_;
+  std::unordered_map<const sched::buffer*, held_buffer> buffers_;
   std::shared_ptr<blueprint> blueprint_; // copied before a change if a parent graph shares it
-  std::unique_ptr<plan> plan_;           // null after a failed update, until it is needed again
+  std::unique_ptr<plan> plan_;           // null if an update has outdated it, until the next run
   sched::ticket_list unfinished_;        // what the next run follows: above all, the one before it
   bool has_run_ = false;
 };

@@ -1,8 +1,8 @@
 // The command of an async_malloc or an async_free. A graph makes a node of it; a queue submits it.
 #pragma once
 
-#include "graph/pool.hpp"
 #include "graph/work.hpp"
+#include "sched/pool.hpp"
 
 namespace sheaf::graph {
 
@@ -11,7 +11,7 @@ struct memory_command final : sched::composite {
       : type(type), address(address), block(std::move(block)) {}
 
   sched::ticket_ref submit(sched::queue& target, sched::command_group& group) override {
-    return type == node_type::async_free && address != nullptr ? pool::free(address, target, group)
+    return type == node_type::async_free && address != nullptr ? sched::pool::free(address, target, group)
                                                                : target.enqueue(group);
   }
 

@@ -8,36 +8,35 @@ owned_block::owned_block(const site& where, std::size_t size, bool zeroed)
     : device_(where.device), size_(size), zeroed_(zeroed),
       memory_({&device_, abi::memory_kind::device, size}, where.context) {}
 
-void owned_block::claim(sched::ticket_list& unfinished) {
+owned_block::run_list owned_block::claim() {
   if (is_claimed_.exchange(true))
     fail(errc::invalid,
          "a graph that owns allocations can have only one executable at a time, and an earlier one is alive");
   try {
     if (zeroed_) {
-      for (const sched::ticket_ref& run : earlier_runs_) run->wait();
-      clear_memory(device_, address(), size_);
+      if (earlier_runs_ != nullptr) std::ranges::for_each(*earlier_runs_, &sched::ticket::wait);
+      sched::clear_memory(device_, address(), size_);
     }
-    for (const sched::ticket_ref& run : earlier_runs_)
-      if (std::ranges::find(unfinished, run) == unfinished.end()) unfinished.push_back(run);
+    return earlier_runs_;
   } catch (...) {
     is_claimed_ = false;
     throw;
   }
 }
 
-void owned_block::give_up(const sched::ticket_list& unfinished) noexcept {
-  earlier_runs_ = unfinished;
+void owned_block::give_up(run_list unfinished) noexcept {
+  earlier_runs_ = std::move(unfinished);
   is_claimed_ = false;
 }
 
-std::shared_ptr<owned_block> owned_memory::allocate(const builder& graph, const index_list& follows,
+std::shared_ptr<owned_block> owned_memory::allocate(builder& graph, const index_list& follows,
                                                     std::size_t size, bool zeroed) {
   // Only the latest few are tried, so that a wide graph does not take quadratic time.
   constexpr int most_tries = 8;
   auto [first, candidate] = freed_.equal_range(size);
   for (int tries = 0; tries < most_tries && candidate != first && !zeroed; ++tries) {
     --candidate;
-    if (graph.precedes_any(candidate->second.freed_by, follows))
+    if (graph.surely_precedes(candidate->second.freed_by, follows))
       return freed_.extract(candidate).mapped().block;
   }
   return std::make_shared<owned_block>(graph.where(), size, zeroed);

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "graph/builder.hpp"
-#include "graph/usm_block.hpp"
+#include "sched/usm_block.hpp"
 
 #include <map>
 
@@ -17,24 +17,26 @@ public:
   std::size_t size() const noexcept { return size_; }
   bool is_zeroed() const noexcept { return zeroed_; }
 
-  // One executable has the block at a time. The runs of the one before are added to `unfinished`.
-  void claim(sched::ticket_list& unfinished);
-  void give_up(const sched::ticket_list& unfinished) noexcept;
+  // One executable has the block at a time. claim() gives the runs of the executable before, or null; all of
+  // that executable's blocks share the list.
+  using run_list = std::shared_ptr<const sched::ticket_list>;
+  run_list claim();
+  void give_up(run_list unfinished) noexcept;
 
 private:
   backend::device& device_;
   const std::size_t size_;
   const bool zeroed_;
-  usm_block memory_;
+  sched::usm_block memory_;
   std::atomic<bool> is_claimed_ = false;
-  sched::ticket_list earlier_runs_; // its claimant's to use
+  run_list earlier_runs_; // its claimant's to use
 };
 
 // Which blocks of one graph are in use at the end of what has been added so far. Not thread-safe.
 class owned_memory {
 public:
   // Reuses a block of the same size if its async_free is sure to come before a node behind `follows`.
-  std::shared_ptr<owned_block> allocate(const builder& graph, const index_list& follows, std::size_t size,
+  std::shared_ptr<owned_block> allocate(builder& graph, const index_list& follows, std::size_t size,
                                         bool zeroed);
   // Throws errc::invalid unless a node has allocated it and none has freed it since.
   std::shared_ptr<owned_block> find(void* address) const;

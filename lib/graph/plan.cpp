@@ -15,7 +15,7 @@ work_ref epilogue_of(const work_ref& does) {
 } // namespace
 
 plan::plan(backend::device& device, const blueprint& source, bool updatable)
-    : device_(device), scratch_(device, source), place_of_step_(source.steps.size()) {
+    : device_(device), updatable_(updatable), scratch_(device, source), place_of_step_(source.steps.size()) {
   std::vector<place> end_of_step(source.steps.size());
   for (node_index step = 0; step < source.steps.size(); ++step) {
     place_list after;
@@ -34,7 +34,7 @@ plan::plan(backend::device& device, const blueprint& source, bool updatable)
   for (piece& each : pieces_) {
     sort_and_unique(each.predecessors);
     gather_requirements(each);
-    if (!each.is_lone && has_native_graphs()) instantiate(each, updatable);
+    if (!each.is_lone && has_native_graphs()) instantiate(each);
   }
 }
 
@@ -48,9 +48,21 @@ bool plan::runs_alone(const work& does) const {
          });
 }
 
+// A copy or fill of no bytes has an empty command. Where updates may come, it keeps its kind instead, so that
+// the plugin can switch the one node off and on.
+abi::command plan::command_of(const work& does) const {
+  abi::command command = does.resolved_command();
+  if (!updatable_ || command.kind != abi::command_kind::empty) return command;
+  if (does.kind == sched::operation::copy) return {.kind = abi::command_kind::copy, .copy = {}};
+  if (does.kind == sched::operation::fill || does.kind == sched::operation::memset)
+    return {.kind = abi::command_kind::fill, .fill = {}};
+  return command;
+}
+
 // Returns the place that the step's successors must follow.
 plan::place plan::lower(node_index step, const work_ref& does, place_list& after) {
-  if (does_nothing(*does) && after.size() <= 1) return after.empty() ? place{} : after.front();
+  if (does_nothing(*does) && command_of(*does).kind == abi::command_kind::empty && after.size() <= 1)
+    return after.empty() ? place{} : after.front();
   count_library_use(*does, 1);
   const auto then = [&](place added) {
     after.clear();
@@ -62,7 +74,7 @@ plan::place plan::lower(node_index step, const work_ref& does, place_list& after
   if (runs_alone(*does)) {
     then(add_lone_piece(does, after));
   } else if (does->sequence == nullptr) {
-    then(add_command(does, does->resolved_command(), after));
+    then(add_command(does, command_of(*does), after));
   } else {
     for (const abi::command& command : *does->sequence) then(add_command(does, command, after));
   }
@@ -117,7 +129,7 @@ void plan::follow(std::uint32_t later, std::uint32_t earlier) {
   pieces_[earlier].is_followed = true;
 }
 
-void plan::instantiate(piece& made, bool updatable) {
+void plan::instantiate(piece& made) {
   struct native_node {
     explicit native_node(backend::device& device) : call(device, group) {}
 
@@ -134,7 +146,7 @@ void plan::instantiate(piece& made, bool updatable) {
 
   const abi::graph_description description{made.commands.data(),
                                            static_cast<std::uint32_t>(made.commands.size()),
-                                           made.edges.data(), made.edges.size(), updatable};
+                                           made.edges.data(), made.edges.size(), updatable_};
   abi::graph_object* graph = nullptr;
   const abi::status result = device_.table().create_graph(device_.handle(), &description, &graph);
   for (const native_node& each : native_nodes) each.call.rethrow_failure();
@@ -149,6 +161,7 @@ void plan::gather_requirements(piece& of) {
   for (const work_ref& does : of.works)
     of.requirements.insert(of.requirements.end(), does->requirements.begin(), does->requirements.end());
   merge_requirements(of.requirements);
+  of.needs_gathering = false;
 }
 
 void plan::count_library_use(const work& does, int uses) {
@@ -187,7 +200,8 @@ void plan::run(sched::queue& target, sched::ticket_list& after, bool profiled) {
   sched::ticket_list ends;
   try {
     for (const std::uint32_t index : order_) {
-      const piece& part = pieces_[index];
+      piece& part = pieces_[index];
+      if (part.needs_gathering) gather_requirements(part);
       sched::command_group group;
       describe(part, group);
       group.can_be_profiled = profiled;
@@ -219,45 +233,41 @@ bool plan::can_patch(const change& wanted) const {
     return false;
   const piece& home = pieces_[at.piece];
   if (home.is_lone || runs_alone(next)) return home.is_lone && runs_alone(next);
-  return next.kind != sched::operation::native && next.command.kind == home.works[at.command]->command.kind;
+  return next.kind != sched::operation::native &&
+         command_of(next).kind == command_of(*home.works[at.command]).kind;
 }
 
-plan::outcome plan::patch(change_list& changes) {
-  if (!std::ranges::all_of(changes, [&](const change& each) { return can_patch(each); }))
-    return outcome::needs_new_plan;
+bool plan::patch(change_list& changes) {
+  if (!std::ranges::all_of(changes, [&](const change& each) { return can_patch(each); })) return false;
 
   const auto piece_of = [&](const change& each) { return place_of_step_[each.step].piece; };
   if (changes.size() > 1) std::ranges::sort(changes, {}, piece_of);
-  bool moves_buffers = false;
   for (const change *first = changes.data(), *end = first + changes.size(); first != end;) {
     const change* next =
         std::find_if(first, end, [&](const change& each) { return piece_of(each) != piece_of(*first); });
-    moves_buffers |= patch_piece(pieces_[piece_of(*first)], {first, next});
+    patch_piece(pieces_[piece_of(*first)], {first, next});
     first = next;
   }
-  return moves_buffers ? outcome::other_buffers : outcome::same_buffers;
+  return true;
 }
 
-// Returns whether the piece's use of buffers has changed.
-bool plan::patch_piece(piece& home, std::span<const change> changes) {
+void plan::patch_piece(piece& home, std::span<const change> changes) {
   const auto is_same_access = [](const sched::requirement& left, const sched::requirement& right) {
-    return left.replica == right.replica && left.writes == right.writes &&
+    return left.target == right.target && left.replica == right.replica && left.writes == right.writes &&
            left.needs_contents == right.needs_contents;
   };
   boost::container::small_vector<std::uint32_t, 2> indices;
   boost::container::small_vector<abi::command, 2> commands;
-  bool moves_buffers = false;
   for (const change& each : changes) {
     const work& next = *each.does;
     work_ref& current = home.works[indices.emplace_back(place_of_step_[each.step].command)];
-    moves_buffers |= !std::ranges::equal(current->requirements, next.requirements, is_same_access);
-    if (next.library_use() != nullptr) next.library_use()->check_loaded();
+    home.needs_gathering |= !std::ranges::equal(current->requirements, next.requirements, is_same_access);
     if (next.library_use() != current->library_use()) {
       count_library_use(next, 1);
       count_library_use(*current, -1);
     }
     current = scratch_.bind(each.step, each.does);
-    commands.push_back(current->resolved_command());
+    commands.push_back(command_of(*current));
   }
 
   const auto count = static_cast<std::uint32_t>(indices.size());
@@ -266,8 +276,6 @@ bool plan::patch_piece(piece& home, std::span<const change> changes) {
                   "update the graph");
   else if (!home.is_lone)
     for (std::uint32_t each = 0; each < count; ++each) home.commands[indices[each]] = commands[each];
-  if (moves_buffers) gather_requirements(home);
-  return moves_buffers;
 }
 
 } // namespace sheaf::graph

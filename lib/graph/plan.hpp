@@ -29,9 +29,8 @@ public:
   // throws, `after` also covers what was enqueued.
   void run(sched::queue& target, sched::ticket_list& after, bool profiled);
 
-  // Does nothing if the changes need a new plan. If it throws, this one is spoilt.
-  enum class outcome : std::uint8_t { same_buffers, other_buffers, needs_new_plan };
-  outcome patch(change_list& changes);
+  // Does nothing and returns false if the changes need a new plan. If it throws, this one is spoilt.
+  bool patch(change_list& changes);
 
 private:
   static constexpr std::uint32_t nowhere = UINT32_MAX;
@@ -48,6 +47,7 @@ private:
     std::uint32_t depth = 0; // how many lone pieces lie on the longest path to it
     bool is_lone = false;    // it is one work, which the scheduler runs as it would an ordinary command
     bool is_followed = false;
+    bool needs_gathering = true; // `requirements` is out of date; the next run gathers it from `works`
     std::vector<work_ref> works; // one for each command
     std::vector<abi::command> commands;
     std::vector<abi::graph_edge> edges;
@@ -58,18 +58,20 @@ private:
 
   bool has_native_graphs() const { return device_.table().create_graph != nullptr; }
   bool runs_alone(const work& does) const;
+  abi::command command_of(const work& does) const;
   place lower(node_index step, const work_ref& does, place_list& after);
   place add_lone_piece(work_ref does, const place_list& after);
   place add_command(const work_ref& does, const abi::command& command, const place_list& after);
   void follow(std::uint32_t later, std::uint32_t earlier);
-  void instantiate(piece& made, bool updatable);
+  void instantiate(piece& made);
   static void gather_requirements(piece& of);
   void count_library_use(const work& does, int uses);
   void describe(const piece& part, sched::command_group& group) const;
   bool can_patch(const change& wanted) const;
-  bool patch_piece(piece& home, std::span<const change> changes);
+  void patch_piece(piece& home, std::span<const change> changes);
 
   backend::device& device_;
+  const bool updatable_;
   scratch_space scratch_;
   std::deque<piece> pieces_;
   std::vector<std::uint32_t> piece_at_depth_; // the one piece there that is not lone

@@ -63,12 +63,12 @@ void recording::stop(const queue_key& source) {
 }
 
 void recording::release_buffers() noexcept {
-  for (const std::shared_ptr<sched::buffer>& each : recorded_buffers_) --each->recordings;
+  for (const std::shared_ptr<sched::buffer>& each : recorded_buffers_) --each->storage.recordings;
   recorded_buffers_.clear();
 }
 
 bool recording::is_recording() {
-  std::erase_if(sources_, [](const queue_key& source) { return source.expired(); });
+  while (!sources_.empty() && sources_.begin()->expired()) sources_.erase(sources_.begin());
   if (sources_.empty()) release_buffers();
   return !sources_.empty();
 }
@@ -92,7 +92,7 @@ sched::ticket_ref recording::record(sched::queue& source, sched::command_group& 
   else if (order.gate)
     command.follows.push_back(*order.gate);
   for (const sched::requirement& access : command.own.does->requirements)
-    if (recorded_buffers_.insert(access.target).second) ++access.target->recordings;
+    if (recorded_buffers_.insert(access.target).second) ++access.target->storage.recordings;
 
   const node_index added = commit(command).index;
   if (is_barrier || source.is_in_order()) order.gate = added;

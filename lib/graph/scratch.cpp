@@ -1,7 +1,7 @@
 #include "graph/scratch.hpp"
 
-#include "graph/usm_block.hpp"
 #include "memory/commands.hpp"
+#include "sched/usm_block.hpp"
 #include "support/arithmetic.hpp"
 
 #include <cstring>
@@ -34,7 +34,7 @@ scratch_space::scratch_space(backend::device& device, const blueprint& source)
   }
   memory_ =
       memory::allocate({&device, abi::memory_kind::device, total}, "the scratch space of a graph's kernels");
-  clear_memory(device, memory_.get(), total);
+  sched::clear_memory(device, memory_.get(), total);
 }
 
 bool scratch_space::has_room(node_index step, const work& does) const {

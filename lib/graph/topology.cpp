@@ -4,19 +4,64 @@
 
 #include <numeric>
 #include <queue>
+#include <unordered_map>
 #include <unordered_set>
 
 namespace sheaf::graph {
 
+// Visits the nodes that can be reached in one direction. A step looks at one edge, so that a node with very
+// many does not make a walk expensive.
+class topology::walk {
+public:
+  walk(const topology& graph, index_list links::* direction, const index_list& starts)
+      : graph_(graph), direction_(direction), open_{{starts.data(), starts.size()}} {
+    drop_exhausted();
+  }
+
+  bool has_ended() const noexcept { return open_.empty(); }
+
+  // Gives the node at the end of the edge, and goes on from it if it is new and `is_wanted`.
+  node_index step(auto is_wanted) {
+    const node_index node = open_.back().front();
+    open_.back() = open_.back().subspan(1);
+    if (is_wanted(node) && seen_.insert(node).second) {
+      const index_list& further = graph_.links_[node].*direction_;
+      open_.emplace_back(further.data(), further.size());
+    }
+    drop_exhausted();
+    return node;
+  }
+
+  std::vector<node_index> visited() const { return {seen_.begin(), seen_.end()}; }
+
+private:
+  void drop_exhausted() {
+    while (!open_.empty() && open_.back().empty()) open_.pop_back();
+  }
+
+  const topology& graph_;
+  index_list links::* direction_;
+  boost::container::small_vector<std::span<const node_index>, 8> open_; // the edges still to look at
+  std::unordered_set<node_index> seen_;
+};
+
 node_index topology::add_node(const index_list& predecessors) {
   const node_index added = size();
-  links_.emplace_back();
+  links_.emplace_back().path = added;
   leaves_.push_back(added);
+  if (order_.size() != 0) order_.append();
   for (const node_index earlier : predecessors) {
     links_[added].predecessors.push_back(earlier);
     links_[earlier].successors.push_back(added);
+    extend_path(earlier, added);
   }
   return added;
+}
+
+void topology::extend_path(node_index from, node_index to) {
+  if (from > to || !links_[from].ends_path || links_[to].path != to || !links_[to].ends_path) return;
+  links_[from].ends_path = false;
+  links_[to].path = links_[from].path;
 }
 
 void topology::add_edge(node_index from, node_index to) {
@@ -27,20 +72,67 @@ void topology::add_edge(node_index from, node_index to) {
   if (copies != 0) return;
   successors.push_back(to);
   predecessors.push_back(from);
+  extend_path(from, to);
   all_edges_ascend_ = all_edges_ascend_ && from < to;
 }
 
-bool topology::reaches(node_index first, node_index last) const {
-  if (first == last) return true;
-  if (successors(first).empty()) return false;
-  std::unordered_set<node_index> seen;
-  for (std::vector<node_index> open{last}; !open.empty();) {
-    const node_index node = open.back();
-    open.pop_back();
-    if (node == first) return true;
-    if (all_edges_ascend_ && node < first) continue;
-    for (const node_index earlier : predecessors(node))
-      if (seen.insert(earlier).second) open.push_back(earlier);
+bool topology::add_edge_unless_cyclic(node_index from, node_index to) {
+  if (from > to)
+    while (order_.size() < size()) order_.append();
+  if (order_.size() != 0 && !order_.is_before(from, to) && !put_in_order(from, to)) return false;
+  add_edge(from, to);
+  return true;
+}
+
+// `to` comes before `from` in the order, so a path from it to `from` can pass only through nodes between the
+// two. If there is none, it is enough to move either the descendants of `to` that lie between them behind
+// `from`, or the ancestors of `from` there ahead of `to`. The set that is complete first is moved.
+bool topology::put_in_order(node_index from, node_index to) {
+  const index_list earlier_end{to};
+  const index_list later_end{from};
+  walk forwards(*this, &links::successors, earlier_end);
+  walk backwards(*this, &links::predecessors, later_end);
+  while (!forwards.has_ended() && !backwards.has_ended())
+    if (forwards.step([&](node_index node) { return order_.is_before(node, from); }) == from ||
+        backwards.step([&](node_index node) { return order_.is_before(to, node); }) == to)
+      return false;
+  std::vector<node_index> moved = (forwards.has_ended() ? forwards : backwards).visited();
+  if (forwards.has_ended())
+    order_.move_after(moved, from);
+  else
+    order_.move_before(moved, to);
+  return true;
+}
+
+bool topology::surely_reaches(node_index first, const index_list& lasts) {
+  constexpr std::size_t credit_per_call = 32;
+  search_credit_ += credit_per_call;
+  const index_list start{first};
+  walk forwards(*this, &links::successors, start);
+  walk backwards(*this, &links::predecessors, lasts);
+  // For each path that a side has touched: its earliest descendant of `first`, and its latest ancestor of a
+  // last.
+  std::unordered_map<node_index, node_index> entered_at;
+  std::unordered_map<node_index, node_index> left_at;
+  const auto meet_on = [&](node_index path) {
+    return entered_at.contains(path) && left_at.contains(path) && entered_at[path] <= left_at[path];
+  };
+  const auto may_follow_first = [&](node_index node) { return !all_edges_ascend_ || node > first; };
+  for (; search_credit_ != 0 && !backwards.has_ended(); --search_credit_) {
+    const node_index ancestor = backwards.step(may_follow_first);
+    node_index& latest = left_at[links_[ancestor].path];
+    latest = std::max(latest, ancestor);
+    if (meet_on(links_[ancestor].path)) return true;
+    // With all descendants known, only the lasts themselves are left to compare.
+    if (forwards.has_ended())
+      return std::ranges::any_of(lasts, [&](node_index last) {
+        const auto entry = entered_at.find(links_[last].path);
+        return entry != entered_at.end() && entry->second <= last;
+      });
+    const node_index descendant = forwards.step([](node_index /*any*/) { return true; });
+    node_index& earliest = entered_at.try_emplace(links_[descendant].path, descendant).first->second;
+    earliest = std::min(earliest, descendant);
+    if (meet_on(links_[descendant].path)) return true;
   }
   return false;
 }

@@ -1,5 +1,5 @@
-// The edges of a graph, by node index. Nothing here recurses, and building a graph from its first node to
-// its last, or from its last to its first, takes linear time.
+// The edges of a graph, by node index. Nothing here recurses, and a search goes out from both of its ends in
+// turn, so it costs only as much as the smaller side.
 #pragma once
 
 #include "graph/work.hpp"
@@ -18,9 +18,13 @@ public:
   node_index add_node(const index_list& predecessors);
   // Does nothing if the edge is there already.
   void add_edge(node_index from, node_index to);
+  // The same, but if the edge would close a cycle it returns false instead. A topology takes all of its edges
+  // through one of the two.
+  bool add_edge_unless_cyclic(node_index from, node_index to);
 
-  // Whether a path leads from `first` to `last`, or they are the same.
-  bool reaches(node_index first, node_index last) const;
+  // True only if `first` is among `lasts`, or a path leads from it to one of them. It may miss a path that
+  // takes long to find, so that all calls together take time in proportion to their number.
+  bool surely_reaches(node_index first, const index_list& lasts);
   const std::vector<node_index>& leaves();
 
   // Of all orders in which the nodes can run, the nearest to that of their indices. Throws if there is none.
@@ -29,11 +33,21 @@ public:
 private:
   struct links {
     index_list predecessors, successors;
+    // The nodes are divided into paths of rising indices, each named by its first node. Two nodes of one path
+    // are connected, which needs no search.
+    node_index path = 0;
+    bool ends_path = true;
   };
+  class walk;
+
+  void extend_path(node_index from, node_index to);
+  bool put_in_order(node_index from, node_index to);
 
   std::deque<links> links_;
   std::vector<node_index> leaves_; // and nodes that have ceased to be leaves since leaves() was last called
   bool all_edges_ascend_ = true;
+  node_order order_; // empty until an edge leads to a lower index; until then, the indices are the order
+  std::size_t search_credit_ = std::size_t{1} << 16; // steps that surely_reaches may still take
 };
 
 } // namespace sheaf::graph

@@ -1,6 +1,7 @@
 // What one node does. Graphs and executables share it and never change it: an update makes a new one.
 #pragma once
 
+#include "graph/node_order.hpp"
 #include "sched/command_group.hpp"
 
 #include <sycl/ext/oneapi/experimental/graph/common.hpp>
@@ -8,7 +9,6 @@
 namespace sheaf::graph {
 
 using sycl::ext::oneapi::experimental::node_type;
-using node_index = std::uint32_t;
 using index_list = boost::container::small_vector<node_index, 2>;
 
 struct blueprint;

@@ -5,6 +5,7 @@
 #include "support/log.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <mutex>
 
 namespace sheaf::memory {
@@ -20,6 +21,29 @@ void deallocate(const idle_block& idle) noexcept {
   const abi::plugin_table* table = owner.plugin().table_for_release();
   if (table != nullptr && table->deallocate(owner.handle(), idle.shape.kind, idle.address) != abi::status::ok)
     log("cannot free {} bytes of {}: {}", idle.shape.size, owner.name(), table->last_error());
+}
+
+struct postponed_blocks {
+  static postponed_blocks& get() {
+    static auto& instance = *new postponed_blocks;
+    return instance;
+  }
+
+  std::atomic<bool (*)(const backend::device&) noexcept> postpone = nullptr;
+  std::mutex freeing; // held across the plugin's calls; taken before `mutex`
+  std::mutex mutex;   // guards the list
+  std::vector<idle_block> blocks;
+};
+
+void deallocate_without_waiting(const idle_block& idle) noexcept {
+  postponed_blocks& postponed = postponed_blocks::get();
+  const auto postpone = postponed.postpone.load();
+  if (postpone == nullptr || idle.shape.device->info().uses_host_memory) return deallocate(idle);
+  std::unique_lock lock(postponed.mutex);
+  // If the list is not empty, a thread is on its way to it already.
+  if (!postponed.blocks.empty() || postpone(*idle.shape.device)) return postponed.blocks.push_back(idle);
+  lock.unlock();
+  deallocate(idle);
 }
 
 // Blocks match exactly, so that memory checkers still see their true bounds.
@@ -70,7 +94,7 @@ public:
       blocks_.erase(blocks_.begin());
       bytes_ -= oldest.shape.size;
       lock.unlock();
-      deallocate(oldest);
+      deallocate_without_waiting(oldest);
       lock.lock();
     }
   }
@@ -97,7 +121,7 @@ void block_releaser::operator()(void* address) const noexcept {
   if (block_cache::keeps(shape))
     block_cache::get().put({shape, address});
   else
-    deallocate({shape, address});
+    deallocate_without_waiting({shape, address});
 }
 
 block try_allocate(const block_shape& shape) {
@@ -108,6 +132,7 @@ block try_allocate(const block_shape& shape) {
   abi::status result = allocate_from_plugin(shape, &address);
   if (result == abi::status::out_of_memory) {
     block_cache::get().shrink_to(0);
+    free_postponed_blocks();
     result = allocate_from_plugin(shape, &address);
   }
   if (result == abi::status::out_of_memory || result == abi::status::invalid_value) return nullptr;
@@ -121,6 +146,19 @@ block allocate(const block_shape& shape, std::string_view purpose) {
     fail(errc::memory_allocation, "cannot allocate {} bytes for {} on {}, which has {} bytes in all",
          shape.size, purpose, shape.device->name(), shape.device->info().global_memory_size);
   return allocated;
+}
+
+void postpone_frees_with(bool (*postpone)(const backend::device&) noexcept) {
+  postponed_blocks::get().postpone = postpone;
+}
+
+void free_postponed_blocks() noexcept {
+  postponed_blocks& postponed = postponed_blocks::get();
+  const std::scoped_lock freeing(postponed.freeing);
+  std::unique_lock lock(postponed.mutex);
+  const std::vector<idle_block> blocks = std::exchange(postponed.blocks, {});
+  lock.unlock();
+  std::ranges::for_each(blocks, deallocate);
 }
 
 bool is_cached(const void* address) { return block_cache::get().holds(address); }

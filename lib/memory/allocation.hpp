@@ -33,6 +33,13 @@ block try_allocate(const block_shape& shape);
 // Throws errc::memory_allocation instead. `purpose` is as in "a buffer".
 block allocate(const block_shape& shape, std::string_view purpose);
 
+// A driver's free may wait for every kernel that runs, which a destructor must not. So before a block goes
+// back to a driver, `postpone` is asked. If it returns true, the block is put aside, and `postpone` has
+// arranged for another thread to call free_postponed_blocks().
+void postpone_frees_with(bool (*postpone)(const backend::device& device) noexcept);
+// Also waits for the blocks that another thread is freeing.
+void free_postponed_blocks() noexcept;
+
 // Whether `address` lies in a block that is kept for reuse: freed, although its driver still knows it.
 bool is_cached(const void* address);
 

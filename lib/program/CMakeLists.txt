@@ -1,5 +1,6 @@
 target_sources(sheaf PRIVATE
   device_global.cpp
+  first_release.cpp
   image_choice.cpp
   linking.cpp
   loader.cpp

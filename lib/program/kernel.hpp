@@ -1,7 +1,7 @@
 // From a kernel's slot to code that a device can run. This is all that a launch needs of the program manager.
 #pragma once
 
-#include "backend/device.hpp"
+#include "backend/context.hpp"
 #include "container/unit.hpp"
 #include "program/unloadable.hpp"
 
@@ -26,6 +26,7 @@ struct specialization_constant {
 struct loaded_kernel final : unloadable, std::enable_shared_from_this<loaded_kernel> {
   abi::kernel_object* handle = nullptr;
   backend::device* device = nullptr;
+  std::uint32_t global_set = 0; // whose device globals it uses (device_global.hpp); zero if it uses none
   abi::kernel_info limits{};
   container::kernel entry; // kind, argument size, required group size, a foreign kernel's parameters
   std::vector<specialization_constant> specialization_constants;
@@ -43,24 +44,28 @@ private:
   [[noreturn]] void throw_unloaded() const;
 };
 
-// What a slot's cache points to: a list with a link for each device that has run the kernel.
+// What a slot's cache points to: a list with a link for each device that has run the kernel, and for
+// each set of device globals that it has used there.
 struct slot_link {
   const backend::device* device;
+  std::uint32_t global_set;
   const loaded_kernel* kernel;
   const slot_link* next;
 };
 
-const loaded_kernel& load_kernel(abi::kernel_slot* slot, backend::device& device);
+const loaded_kernel& load_kernel(abi::kernel_slot* slot, backend::device& device, backend::context& context);
 
 // Loads on first use, which may throw; call it with no lock held. A null slot, from a file that was built
 // without Sheaf's compiler, gives the error that says so.
-inline const loaded_kernel& kernel_for(abi::kernel_slot* slot, backend::device& device) {
+inline const loaded_kernel& kernel_for(abi::kernel_slot* slot, backend::device& device,
+                                       backend::context& context) {
   if (slot != nullptr) [[likely]] {
     const void* first = std::atomic_ref(slot->kernel).load(std::memory_order_acquire);
     for (const auto* link = static_cast<const slot_link*>(first); link != nullptr; link = link->next)
-      if (link->device == &device) return *link->kernel;
+      if (link->device == &device && (link->global_set == 0 || link->global_set == context.global_set))
+        return *link->kernel;
   }
-  return load_kernel(slot, device);
+  return load_kernel(slot, device, context);
 }
 
 // Before code is unloaded, `wait` is called to finish all work that has been submitted, as far as that can

@@ -3,6 +3,7 @@
 #include "container/names.hpp"
 #include "program/device_global.hpp"
 #include "program/image_choice.hpp"
+#include "program/linking.hpp"
 #include "program/registry.hpp"
 #include "support/error.hpp"
 #include "support/log.hpp"
@@ -114,17 +115,20 @@ void bind_device_globals(const code_part& part, const executable& loaded) {
   for (std::size_t index = 0; index < part.global_objects.size(); ++index) {
     const container::device_global& global = part.contents.device_globals[index];
     void* const address =
-        device_global_on(device, part.global_objects[index], global.size, global.alignment)->address();
+        device_global_on(device, loaded.global_set, part.global_objects[index], global.size, global.alignment)
+            ->address();
     device.check(device.table().bind_global(loaded.program.get(), global.symbol.c_str(), address),
                  "bind a device_global");
   }
 }
 
-std::shared_ptr<executable> make_executable(const std::shared_ptr<code_part>& part, backend::device& device) {
+std::shared_ptr<executable> make_executable(const std::shared_ptr<code_part>& part, backend::device& device,
+                                            std::uint32_t global_set) {
   const std::vector<ranked_part> parts = rank_for(part, device);
   auto loaded = try_in_rank_order(parts, device, [&](const std::vector<chosen_image>& images) {
     auto made = std::make_shared<executable>();
     made->device = &device;
+    made->global_set = global_set;
     made->program = build_from(images, device);
     made->image = images.front().index;
     for (const chosen_image& image : images) log("loaded {} on {}", image.describe(), device.name());
@@ -141,6 +145,7 @@ std::shared_ptr<loaded_kernel> make_kernel(const kernel_place& place, const exec
                                            std::shared_ptr<const kernel_identity> identity) {
   auto kernel = std::make_shared<loaded_kernel>();
   kernel->device = loaded.device;
+  kernel->global_set = loaded.global_set;
   kernel->entry = place.entry();
   kernel->specialization_constants = place.part->constants[place.index];
   kernel->name = identity->name;
@@ -149,13 +154,18 @@ std::shared_ptr<loaded_kernel> make_kernel(const kernel_place& place, const exec
 
   const container::kernel& entry = kernel->entry;
   const abi::entry_resources& resources = place.part->contents.images[loaded.image].entries[place.index];
+  std::vector<std::uint32_t> offsets;
+  if (entry.kind == abi::kernel_kind::foreign)
+    for (const container::parameter& each : entry.parameters) offsets.push_back(each.offset);
   const abi::entry_view view{entry.kind,
                              entry.dimensions,
                              entry.symbol.c_str(),
                              resources.wide_items != 0 ? entry.wide_symbol.c_str() : nullptr,
                              entry.argument_size,
                              entry.argument_alignment,
-                             resources};
+                             resources,
+                             offsets.data(),
+                             static_cast<std::uint32_t>(offsets.size())};
   const backend::device& device = *loaded.device;
   device.check(device.table().get_kernel(loaded.program.get(), &view, &kernel->handle, &kernel->limits),
                "load kernel " + kernel->name);
@@ -163,8 +173,9 @@ std::shared_ptr<loaded_kernel> make_kernel(const kernel_place& place, const exec
 }
 
 std::shared_ptr<loaded_kernel> load_copy(const kernel_place& place, backend::device& device,
+                                         backend::context& context,
                                          std::shared_ptr<const kernel_identity> identity) {
-  const std::shared_ptr<executable> loaded = load_part(place.part, device);
+  const std::shared_ptr<executable> loaded = load_part(place.part, device, context);
   const std::scoped_lock loading(place.part->loading);
   {
     const auto lock = lock_registry();
@@ -185,19 +196,26 @@ void compile_part(const std::shared_ptr<code_part>& part, backend::device& devic
                     [&](const std::vector<chosen_image>& images) { compile_from(images.front(), device); });
 }
 
-std::shared_ptr<executable> load_part(const std::shared_ptr<code_part>& part, backend::device& device) {
+std::shared_ptr<executable> load_part(const std::shared_ptr<code_part>& part, backend::device& device,
+                                      backend::context& context) {
   backend::refuse_forked_child();
   const std::scoped_lock loading(part->loading);
-  {
+  const auto loaded_for = [&](std::uint32_t global_set) -> std::shared_ptr<executable> {
     const auto lock = lock_registry();
     for (const auto& each : part->executables)
-      if (each->device == &device) return each;
-  }
-  return make_executable(part, device);
+      if (each->device == &device && each->global_set == global_set) return each;
+    return nullptr;
+  };
+  if (auto for_every_context = loaded_for(0)) return for_every_context;
+  const bool uses_globals = std::ranges::any_of(
+      parts_to_link(part), [](const auto& each) { return !each->global_objects.empty(); });
+  const std::uint32_t global_set = uses_globals ? global_set_of(context) : 0;
+  if (auto known = loaded_for(global_set)) return known;
+  return make_executable(part, device, global_set);
 }
 
-std::shared_ptr<loaded_kernel> load_any_copy(const std::vector<kernel_place>& copies,
-                                             backend::device& device) {
+std::shared_ptr<loaded_kernel> load_any_copy(const std::vector<kernel_place>& copies, backend::device& device,
+                                             backend::context& context) {
   if (copies.empty()) fail(errc::invalid, "the library that held the kernel has been closed");
   auto identity = [&] {
     const auto lock = lock_registry();
@@ -207,14 +225,14 @@ std::shared_ptr<loaded_kernel> load_any_copy(const std::vector<kernel_place>& co
   std::string reason;
   for (const kernel_place& copy : copies) {
     reason = why_incompatible(copy, device);
-    if (reason.empty()) return load_copy(copy, device, std::move(identity));
+    if (reason.empty()) return load_copy(copy, device, context, std::move(identity));
   }
   fail(errc::kernel_not_supported, "kernel {} cannot run on {}: {}", identity->name, device.name(), reason);
 }
 
-const loaded_kernel& load_kernel(abi::kernel_slot* slot, backend::device& device) {
+const loaded_kernel& load_kernel(abi::kernel_slot* slot, backend::device& device, backend::context& context) {
   const std::vector<kernel_place> copies = find_entry(slot);
-  const std::shared_ptr<loaded_kernel> kernel = load_any_copy(copies, device);
+  const std::shared_ptr<loaded_kernel> kernel = load_any_copy(copies, device, context);
   const auto lock = lock_registry();
   module_of(*copies.front().part).link_slot(*slot, kernel);
   return *kernel;

@@ -10,12 +10,13 @@ namespace sheaf::program {
 // Goes as far as a compiled object, to bring out errors.
 void compile_part(const std::shared_ptr<code_part>& part, backend::device& device);
 
-// Loads the part at the first call for each device.
-std::shared_ptr<executable> load_part(const std::shared_ptr<code_part>& part, backend::device& device);
+// Loads the part at the first call for each device, and for each context if it uses device globals.
+std::shared_ptr<executable> load_part(const std::shared_ptr<code_part>& part, backend::device& device,
+                                      backend::context& context);
 
 // Loads the first of the copies that the device can run. Throws errc::kernel_not_supported if it can run
 // none.
-std::shared_ptr<loaded_kernel> load_any_copy(const std::vector<kernel_place>& copies,
-                                             backend::device& device);
+std::shared_ptr<loaded_kernel> load_any_copy(const std::vector<kernel_place>& copies, backend::device& device,
+                                             backend::context& context);
 
 } // namespace sheaf::program

@@ -165,7 +165,7 @@ void os_module::link_slot(abi::kernel_slot& slot, std::shared_ptr<loaded_kernel>
   const auto* first = static_cast<const slot_link*>(cache.load(std::memory_order_relaxed));
   for (const slot_link* link = first; link != nullptr; link = link->next)
     if (link->kernel == kernel.get()) return;
-  const slot_link link{kernel->device, kernel.get(), first};
+  const slot_link link{kernel->device, kernel->global_set, kernel.get(), first};
   links_.push_back({link, &slot, std::move(kernel)});
   cache.store(&links_.back().link, std::memory_order_release);
 }

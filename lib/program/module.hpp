@@ -19,6 +19,7 @@ struct code_unit;
 // A part, with all that it imports, loaded on one device.
 struct executable {
   backend::device* device = nullptr;
+  std::uint32_t global_set = 0; // see loaded_kernel
   backend::program_handle program;
   std::size_t image = 0;                                                   // of the part
   std::vector<std::uint64_t> module_ids;                                   // whose code it holds

@@ -4,9 +4,11 @@ target_sources(sheaf PRIVATE
   command_group.cpp
   launch.cpp
   parking.cpp
+  pool.cpp
   queue.cpp
   stream.cpp
   ticket.cpp
   timeline.cpp
+  usm_block.cpp
   workers.cpp
 )

@@ -6,44 +6,30 @@
 #include <atomic>
 #include <cstdio>
 #include <mutex>
+#include <set>
+#include <utility>
 
 namespace sheaf::sched {
 namespace {
 
-struct undelivered_error {
-  std::shared_ptr<async_errors> owner;
-  std::exception_ptr error;
-  bool is_unhandled_fault;
-};
+// The queues that have errors waiting. Being listed keeps them alive. No call looks at the errors of queues
+// that it does not concern, so errors that nobody collects do not slow later waits.
+struct error_register {
+  static error_register& get() {
+    static auto& instance = *new error_register;
+    return instance;
+  }
 
-struct error_list {
-  static error_list& get() {
-    static auto& list = *new error_list;
-    return list;
+  void note_changes() {
+    has_errors = !with_errors.empty() || !with_faults.empty();
+    has_faults = !with_faults.empty();
   }
 
   std::mutex mutex;
-  std::vector<undelivered_error> errors;
-  std::atomic<bool> may_hold_errors = false; // spares a correct program the lock
+  std::set<std::shared_ptr<async_errors>> with_errors;
+  std::vector<std::shared_ptr<async_errors>> with_faults;   // unhandled ones, by the age of the first
+  std::atomic<bool> has_errors = false, has_faults = false; // spare a correct program the lock
 };
-
-// Removes the errors that `wanted` accepts, oldest first.
-template <typename Predicate> std::vector<std::exception_ptr> take_errors(Predicate wanted) {
-  error_list& list = error_list::get();
-  std::vector<std::exception_ptr> taken;
-  if (!list.may_hold_errors) return taken;
-  std::vector<undelivered_error> all; // outlives the lock: it may hold the last of a user's handler
-  const std::scoped_lock lock(list.mutex);
-  all.swap(list.errors);
-  for (undelivered_error& each : all) {
-    if (wanted(each))
-      taken.push_back(std::move(each.error));
-    else
-      list.errors.push_back(std::move(each));
-  }
-  list.may_hold_errors = !list.errors.empty();
-  return taken;
-}
 
 void print_error(const char* heading, const std::exception_ptr& error) noexcept {
   try {
@@ -58,17 +44,32 @@ void print_error(const char* heading, const std::exception_ptr& error) noexcept 
 } // namespace
 
 void async_errors::add(std::exception_ptr error, bool is_fault) noexcept {
-  error_list& list = error_list::get();
-  std::unique_lock lock(list.mutex);
-  list.errors.push_back({shared_from_this(), std::move(error), is_fault && !handler_});
-  list.may_hold_errors = true;
+  error_register& all = error_register::get();
+  std::unique_lock lock(all.mutex);
+  if (is_fault && !handler_) {
+    if (unhandled_faults_.empty()) all.with_faults.push_back(shared_from_this());
+    unhandled_faults_.push_back(std::move(error));
+  } else {
+    all.with_errors.insert(shared_from_this());
+    undelivered_.push_back(std::move(error));
+  }
+  all.note_changes();
   if (!closed_) return;
   lock.unlock();
   close();
 }
 
 void async_errors::deliver() {
-  auto errors = take_errors([this](const undelivered_error& each) { return each.owner.get() == this; });
+  error_register& all = error_register::get();
+  if (!all.has_errors) return;
+  const std::shared_ptr<async_errors> self = shared_from_this();
+  std::unique_lock lock(all.mutex);
+  std::vector<std::exception_ptr> errors = std::exchange(undelivered_, {});
+  std::ranges::move(std::exchange(unhandled_faults_, {}), std::back_inserter(errors));
+  all.with_errors.erase(self);
+  std::erase(all.with_faults, self);
+  all.note_changes();
+  lock.unlock();
   if (errors.empty()) return;
   if (handler_) return handler_(sycl::detail::from_impl<sycl::exception_list>(std::move(errors)));
   for (const std::exception_ptr& error : errors)
@@ -78,7 +79,7 @@ void async_errors::deliver() {
 
 void async_errors::close() noexcept {
   {
-    const std::scoped_lock lock(error_list::get().mutex);
+    const std::scoped_lock lock(error_register::get().mutex);
     closed_ = true;
   }
   try {
@@ -89,18 +90,26 @@ void async_errors::close() noexcept {
 }
 
 void async_errors::deliver_all() {
-  std::vector<std::shared_ptr<async_errors>> owners;
-  take_errors([&](const undelivered_error& each) {
-    if (std::ranges::find(owners, each.owner) == owners.end()) owners.push_back(each.owner);
-    return false;
-  });
+  error_register& all = error_register::get();
+  if (!all.has_errors) return;
+  std::unique_lock lock(all.mutex);
+  std::vector owners(all.with_errors.begin(), all.with_errors.end());
+  owners.insert(owners.end(), all.with_faults.begin(), all.with_faults.end());
+  lock.unlock();
   for (const std::shared_ptr<async_errors>& owner : owners) owner->deliver();
 }
 
-// Faults after the first are its echoes.
+// Faults after the first are its echoes, and are dropped.
 void async_errors::throw_unhandled_fault() {
-  const auto faults = take_errors([](const undelivered_error& each) { return each.is_unhandled_fault; });
-  if (!faults.empty()) std::rethrow_exception(faults.front());
+  error_register& all = error_register::get();
+  if (!all.has_faults) return;
+  const std::scoped_lock lock(all.mutex);
+  const std::vector<std::shared_ptr<async_errors>> owners = std::exchange(all.with_faults, {});
+  all.note_changes();
+  if (owners.empty()) return;
+  const std::exception_ptr first = owners.front()->unhandled_faults_.front();
+  for (const std::shared_ptr<async_errors>& owner : owners) owner->unhandled_faults_.clear();
+  std::rethrow_exception(first);
 }
 
 } // namespace sheaf::sched

@@ -4,6 +4,7 @@
 #include <sycl/exception.hpp>
 
 #include <memory>
+#include <vector>
 
 namespace sheaf::sched {
 
@@ -29,7 +30,10 @@ private:
   void add(std::exception_ptr error, bool is_fault) noexcept;
 
   sycl::async_handler handler_;
-  bool closed_ = false; // guarded by the mutex of the one list of errors
+  // Guarded by the one mutex that all queues' errors share.
+  bool closed_ = false;
+  std::vector<std::exception_ptr> undelivered_;      // oldest first
+  std::vector<std::exception_ptr> unhandled_faults_; // without a handler, faults come here instead
 };
 
 } // namespace sheaf::sched

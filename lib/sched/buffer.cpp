@@ -5,45 +5,79 @@
 
 namespace sheaf::sched {
 
+buffer::buffer(buffer_storage& storage, byte_range bytes)
+    : storage(storage), replicas(storage.replicas), owner(storage.owner), bytes(bytes) {}
+
+std::shared_ptr<buffer> buffer::shared_from_this() { return {storage.shared_from_this(), this}; }
+
 void buffer::order(const ticket_ref& own, requirement_list& requirements, ticket_list& dependencies,
                    const std::shared_ptr<async_errors>& errors) {
   constexpr std::size_t usual_count = requirement_list::static_capacity;
-  boost::container::small_vector<buffer*, usual_count> targets;
-  for (const requirement& each : requirements)
-    if (std::ranges::find(targets, each.target.get()) == targets.end()) targets.push_back(each.target.get());
-  std::ranges::sort(targets);
+  boost::container::small_vector<buffer_storage*, usual_count> storages;
+  for (const requirement& each : requirements) storages.push_back(&each.target->storage);
+  std::ranges::sort(storages);
+  storages.erase(std::ranges::unique(storages).begin(), storages.end());
 
   boost::container::small_vector<std::unique_lock<std::mutex>, usual_count> locks;
-  for (buffer* target : targets) {
-    locks.emplace_back(target->mutex_);
-    if (errors != nullptr && target->errors_ != errors) target->errors_ = errors;
+  for (buffer_storage* each : storages) {
+    locks.emplace_back(each->mutex_);
+    if (errors != nullptr && each->errors_ != errors) each->errors_ = errors;
   }
-  for (requirement& each : requirements) each.last_writer = each.target->writer_;
-  for (requirement& each : requirements) each.target->add_access(own, each, dependencies);
+  for (requirement& each : requirements) each.target->storage.note_last_writers(each);
+  for (const requirement& each : requirements) each.target->storage.add_access(own, each, dependencies);
 }
 
-void buffer::add_access(const ticket_ref& own, requirement& access, ticket_list& dependencies) {
-  if (writer_ == own) return;
+ticket_list buffer::unfinished_accesses() const {
+  ticket_list accesses;
+  const std::scoped_lock lock(storage.mutex_);
+  for (auto& [first_byte, past] : storage.histories_.overlapping(ordered_bytes())) {
+    past.readers.prune();
+    accesses.insert(accesses.end(), past.readers.tickets().begin(), past.readers.tickets().end());
+    if (past.writer != nullptr && !past.writer->is_finished()) accesses.push_back(past.writer);
+  }
+  return accesses;
+}
+
+buffer_storage::buffer_storage(std::size_t size, std::size_t alignment, sycl::detail::buffer_source source)
+    : replicas(size, alignment, std::move(source)), whole_(*this, {0, size}),
+      histories_(whole_.ordered_bytes().end) {}
+
+buffer& buffer_storage::part(byte_range bytes) {
+  // The user's mutex guards all of their memory, so commands take turns on all of it.
+  if (user_mutex != nullptr) return whole_;
+  const std::scoped_lock lock(mutex_);
+  return parts_.try_emplace(bytes, *this, bytes).first->second;
+}
+
+void buffer_storage::note_last_writers(requirement& access) const {
+  for (const auto& [first_byte, past] : histories_.overlapping(access.target->ordered_bytes())) {
+    if (past.writer == nullptr || past.writer == access.last_writer || past.writer->is_finished()) continue;
+    access.has_several_writers = access.last_writer != nullptr;
+    access.last_writer = past.writer;
+  }
+}
+
+void buffer_storage::add_access(const ticket_ref& own, const requirement& access, ticket_list& dependencies) {
+  const byte_range bytes = access.target->ordered_bytes();
+  const bool is_exclusive = access.writes || user_mutex != nullptr;
   const auto follow = [&](const ticket_ref& earlier) {
     if (earlier != own && !earlier->is_finished() && (dependencies.empty() || dependencies.back() != earlier))
       dependencies.push_back(earlier);
   };
-  if (writer_ != nullptr) follow(writer_);
-  if (!access.writes && user_mutex == nullptr) return readers_.add(own);
-  std::ranges::for_each(readers_.tickets(), follow);
-  readers_.clear();
-  writer_ = own;
+  for (auto& [first_byte, past] : histories_.isolate(bytes)) {
+    if (past.writer != nullptr) follow(past.writer);
+    if (is_exclusive)
+      std::ranges::for_each(past.readers.tickets(), follow);
+    else if (past.writer != own)
+      past.readers.add(own);
+  }
+  if (!is_exclusive || bytes.size() == 0) return;
+  history& merged = histories_.merge(bytes);
+  merged.readers.clear();
+  merged.writer = own;
 }
 
-ticket_list buffer::unfinished_accesses() {
-  const std::scoped_lock lock(mutex_);
-  readers_.prune();
-  ticket_list accesses = readers_.tickets();
-  if (writer_ != nullptr && !writer_->is_finished()) accesses.push_back(writer_);
-  return accesses;
-}
-
-void buffer::report(std::exception_ptr error) noexcept {
+void buffer_storage::report(std::exception_ptr error) noexcept {
   std::unique_lock lock(mutex_);
   std::shared_ptr<async_errors> errors = errors_;
   lock.unlock();
@@ -57,7 +91,7 @@ void buffer::report(std::exception_ptr error) noexcept {
 host_hold::host_hold(std::shared_ptr<buffer> target, bool writes, bool needs_contents)
     : target_(std::move(target)), own_(ticket::make(nullptr)) {
   backend::refuse_forked_child();
-  if (target_->recordings != 0)
+  if (target_->storage.recordings != 0)
     fail(errc::invalid,
          "a host accessor cannot be made while its buffer is in a graph that is being recorded");
   memory::replica& host = target_->replicas.locate(nullptr);
@@ -68,12 +102,12 @@ host_hold::host_hold(std::shared_ptr<buffer> target, bool writes, bool needs_con
     for (const ticket_ref& earlier : earlier_)
       if (!parking::is_held_here(*earlier)) earlier->wait();
     async_errors::throw_unhandled_fault();
-    if (needs_contents) target_->replicas.make_current(host);
+    if (needs_contents) target_->replicas.make_current(host, target_->bytes);
   } catch (...) {
     release();
     throw;
   }
-  if (writes) target_->replicas.mark_written(host);
+  if (writes) target_->replicas.mark_written(host, target_->bytes);
   parking::hold(*own_);
 }
 

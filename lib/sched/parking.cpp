@@ -38,7 +38,7 @@ public:
       : dependencies_(std::move(dependencies)), step_(std::move(step)) {}
 
   void run(ticket& /*own*/) noexcept override {
-    for (const ticket_ref& dependency : dependencies_) dependency->wait();
+    for (const ticket_ref& dependency : dependencies_) dependency->wait_patiently();
     if (step_) step_();
   }
 

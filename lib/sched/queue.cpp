@@ -1,6 +1,7 @@
 #include "sched/queue.hpp"
 
 #include "backend/runtime.hpp"
+#include "program/first_release.hpp"
 #include "sched/parking.hpp"
 #include "sched/timeline.hpp"
 #include "support/error.hpp"
@@ -9,13 +10,42 @@
 namespace sheaf::sched {
 namespace {
 
+std::atomic<std::uint64_t> last_queue_id = 0;
+
 bool needs_copy(const requirement& access) {
-  return access.needs_contents && access.target->replicas.is_stale(*access.replica);
+  return access.needs_contents && access.target->replicas.is_stale(*access.replica, access.target->bytes);
+}
+
+bool writers_have_finished(const requirement& access) {
+  return !access.has_several_writers && (access.last_writer == nullptr || access.last_writer->is_finished());
+}
+
+void wait_for_writers(const requirement& access, const command_group& group) {
+  if (access.has_several_writers)
+    for (const ticket_ref& dependency : group.dependencies) dependency->wait();
+  else if (access.last_writer != nullptr)
+    access.last_writer->wait();
 }
 
 void mark_writes(const command_group& group) noexcept {
   for (const requirement& access : group.requirements)
-    if (access.writes) access.target->replicas.mark_written(*access.replica);
+    if (access.writes) access.target->replicas.mark_written(*access.replica, access.target->bytes);
+}
+
+// A worker frees the memory if the driver could make the caller wait for other kernels.
+bool postpone_free(const backend::device& device) noexcept {
+  if (backend::has_exited() || !stream::is_any_busy(device.plugin())) return false;
+  parking::park(ticket::make(nullptr), {}, memory::free_postponed_blocks);
+  return true;
+}
+
+void hook_into_runtime() {
+  backend::at_exit([]() noexcept {
+    stream::lose_patience();
+    drain();
+  });
+  program::wait_before_unloading(drain);
+  memory::postpone_frees_with(postpone_free);
 }
 
 // Around a command, for its buffers that have property::buffer::use_mutex. The user may have changed their
@@ -25,25 +55,27 @@ public:
   explicit user_locks(const command_group& group) {
     std::vector<std::mutex*> mutexes;
     for (const requirement& access : group.requirements) {
-      if (access.target->user_mutex == nullptr) continue;
-      if (access.last_writer != nullptr) access.last_writer->wait();
-      guarded_.push_back(&access.target->replicas);
-      if (std::ranges::find(mutexes, access.target->user_mutex) == mutexes.end())
-        mutexes.push_back(access.target->user_mutex);
+      std::mutex* const user_mutex = access.target->storage.user_mutex;
+      if (user_mutex == nullptr) continue;
+      wait_for_writers(access, group);
+      guarded_.push_back(access.target.get());
+      if (std::ranges::find(mutexes, user_mutex) == mutexes.end()) mutexes.push_back(user_mutex);
     }
     std::ranges::sort(mutexes);
     for (std::mutex* each : mutexes) locks_.emplace_back(*each);
     copy_back(); // a graph, or a failure, may have left the contents elsewhere
-    for (memory::replica_set* replicas : guarded_) replicas->mark_written(replicas->locate(nullptr));
+    for (const buffer* each : guarded_)
+      each->replicas.mark_written(each->replicas.locate(nullptr), each->bytes);
   }
 
   bool empty() const noexcept { return guarded_.empty(); }
   void copy_back() const {
-    for (memory::replica_set* replicas : guarded_) replicas->make_current(replicas->locate(nullptr));
+    for (const buffer* each : guarded_)
+      each->replicas.make_current(each->replicas.locate(nullptr), each->bytes);
   }
 
 private:
-  std::vector<memory::replica_set*> guarded_;
+  std::vector<const buffer*> guarded_;
   std::vector<std::unique_lock<std::mutex>> locks_;
 };
 
@@ -61,7 +93,7 @@ public:
       owner_->run(own, group_);
     } catch (...) {
       owner_->errors_->report(std::current_exception());
-      for (const ticket_ref& dependency : group_.dependencies) dependency->wait();
+      for (const ticket_ref& dependency : group_.dependencies) dependency->wait_patiently();
     }
   }
 
@@ -72,18 +104,23 @@ private:
 
 queue::queue(backend::device& device, std::shared_ptr<backend::context> context,
              const sycl::async_handler& handler, sycl::property_list properties, const options& chosen)
-    : device_(device), context_(std::move(context)), properties_(std::move(properties)), options_(chosen),
-      errors_(std::make_shared<async_errors>(handler ? handler : context_->handler())) {
+    : id_(++last_queue_id), device_(device), context_(std::move(context)), properties_(std::move(properties)),
+      options_(chosen), errors_(std::make_shared<async_errors>(handler ? handler : context_->handler())) {
   backend::refuse_forked_child();
   if (!context_->contains(device))
     fail(errc::invalid, "cannot make a queue for {}: the device is not in the given context", device.name());
-  [[maybe_unused]] static const bool drains =
-      (backend::at_exit(drain), program::wait_before_unloading(drain), true);
+  [[maybe_unused]] static const bool is_hooked = (hook_into_runtime(), true);
+  stream::collect_orphans();
 }
 
 queue::~queue() {
   if (backend::is_forked_child()) return;
-  for (stream* each : streams_) each->release();
+  // Release 0.1 waited here and said so, and code that was built by it may count on that.
+  if (!backend::has_exited() && !std::ranges::all_of(streams_, &stream::is_idle) &&
+      program::has_first_release_code())
+    for (stream* each : streams_) each->finish_patiently(nullptr);
+  // The work may use the context's device globals, and whatever its extended deleters destroy.
+  for (stream* each : streams_) each->release(context_);
   errors_->close();
 }
 
@@ -187,9 +224,9 @@ queue::readiness queue::readiness_of(const command_group& group) const {
   // A copy may be of pageable memory, and a native command runs the user's code.
   bool may_block = group.kind == operation::copy || group.kind == operation::native;
   for (const requirement& access : group.requirements) {
-    if (access.target->user_mutex != nullptr) return readiness::must_wait;
+    if (access.target->storage.user_mutex != nullptr) return readiness::must_wait;
     if (!needs_copy(access)) continue;
-    if (access.last_writer != nullptr && !access.last_writer->is_finished()) return readiness::must_wait;
+    if (!writers_have_finished(access)) return readiness::must_wait;
     may_block = true;
   }
   return may_block ? readiness::may_block : readiness::at_once;
@@ -216,17 +253,17 @@ stream& queue::add_stream() {
 void queue::run(ticket& own, command_group& group) {
   const bool on_host = group.kind == operation::host_task;
   for (const ticket_ref& dependency : group.dependencies)
-    if (on_host || is_foreign(*dependency)) dependency->wait();
+    if (on_host || is_foreign(*dependency)) dependency->wait_patiently();
   if (on_host && options_.in_order)
-    for (stream* each : streams()) each->finish(true);
+    for (stream* each : streams()) each->finish_patiently(nullptr);
   if (group.kernel != nullptr) group.kernel->check_loaded();
   if (group.unloadable != nullptr) group.unloadable->check_loaded();
 
   const user_locks locks(group);
   for (const requirement& access : group.requirements) {
     if (!needs_copy(access)) continue;
-    if (access.last_writer != nullptr) access.last_writer->wait();
-    access.target->replicas.make_current(*access.replica);
+    wait_for_writers(access, group);
+    access.target->replicas.make_current(*access.replica, access.target->bytes);
   }
   if (on_host) {
     run_host_task(own, group);
@@ -236,7 +273,7 @@ void queue::run(ticket& own, command_group& group) {
     lock.unlock();
     chosen.issue(own, group);
     mark_writes(group);
-    if (!locks.empty()) chosen.finish(own, true);
+    if (!locks.empty()) chosen.finish_patiently(&own);
   }
   locks.copy_back();
 }
@@ -258,7 +295,7 @@ void queue::run_host_task(ticket& own, command_group& group) {
     errors_->report(std::current_exception());
   }
   // Commands that follow need not be on the stream where the task has left native work.
-  if (shared != nullptr) shared->finish(true);
+  if (shared != nullptr) shared->finish_patiently(nullptr);
   if (times != nullptr) times->ended = trace::now();
 }
 
@@ -285,8 +322,14 @@ void queue::wait() {
   for (stream* each : streams()) each->finish(true);
 }
 
+bool queue::has_pending_commands() {
+  backend::refuse_forked_child();
+  const std::scoped_lock lock(mutex_);
+  return (gate_ != nullptr && gate_->is_pending()) || unissued_.has_pending();
+}
+
 bool queue::is_empty() {
-  return std::ranges::none_of(unissued_tickets(), &ticket::is_pending) &&
+  return !has_pending_commands() &&
          std::ranges::all_of(streams(), [](stream* each) { return each->finish(false); });
 }
 
@@ -315,6 +358,7 @@ void drain() noexcept {
   if (backend::is_forked_child() || backend::has_exited()) return;
   parking::drain();
   stream::finish_all();
+  memory::free_postponed_blocks();
   if (trace::enabled()) timeline::flush();
 }
 

@@ -30,12 +30,13 @@ public:
         const sycl::async_handler& handler, sycl::property_list properties, const options& chosen);
   queue(const queue&) = delete;
   queue& operator=(const queue&) = delete;
-  // Waits for the device. Parked work keeps its queue alive, so none is left by then.
+  // Does not wait for the device. Parked work keeps its queue alive, so none is left by then.
   ~queue();
 
   backend::device& device() const noexcept { return device_; }
   const std::shared_ptr<backend::context>& context() const noexcept { return context_; }
   const sycl::property_list& properties() const noexcept { return properties_; }
+  std::uint64_t id() const noexcept { return id_; } // from 1, and never used again
   bool is_in_order() const noexcept { return options_.in_order; }
   async_errors& errors() const noexcept { return *errors_; }
 
@@ -69,8 +70,10 @@ private:
   void run(ticket& own, command_group& group);
   void run_host_task(ticket& own, command_group& group);
   ticket_list unissued_tickets();
+  bool has_pending_commands();
   stream_list streams();
 
+  const std::uint64_t id_;
   backend::device& device_;
   const std::shared_ptr<backend::context> context_;
   const sycl::property_list properties_;

@@ -8,6 +8,7 @@
 #include <array>
 #include <bit>
 #include <cstring>
+#include <deque>
 
 namespace sheaf::sched {
 namespace {
@@ -22,8 +23,16 @@ struct stream_pool {
     return pool;
   }
 
-  std::mutex mutex;
+  struct orphan {
+    stream* busy;
+    std::shared_ptr<void> needs;
+  };
+
+  std::mutex mutex; // guards the three below
   std::vector<stream*> streams;
+  std::vector<stream*> unowned;
+  std::deque<orphan> orphans;
+  std::atomic<bool> is_patient = true;
 };
 
 // Driver events that no ticket has.
@@ -64,28 +73,80 @@ stream& stream::acquire(backend::device& device, const abi::stream_options& opti
   std::unique_lock lock(pool.mutex);
   const auto is_free = [&](const stream* each) {
     const abi::stream_options& own = each->options_;
-    return !each->has_owner_ && &each->device_ == &device && own.priority == options.priority &&
-           own.adopt == options.adopt && own.native == options.native &&
+    return &each->device_ == &device && own.priority == options.priority && own.adopt == options.adopt &&
+           own.native == options.native &&
            (each->is_idle() || device.table().finish_stream(each->handle_.get(), false) == abi::status::ok);
   };
-  const auto found = std::ranges::find_if(pool.streams, is_free);
-  stream* chosen = found != pool.streams.end() ? *found : nullptr;
-  if (chosen == nullptr) {
+  const auto found = std::find_if(pool.unowned.rbegin(), pool.unowned.rend(), is_free);
+  stream* chosen = found != pool.unowned.rend() ? *found : nullptr;
+  if (chosen != nullptr) {
+    pool.unowned.erase(std::prev(found.base()));
+  } else {
     static std::atomic<unsigned> count = 0;
     lock.unlock(); // the first stream of a device may take as long as its context
     chosen = new stream(device, options, ++count);
     lock.lock();
     pool.streams.push_back(chosen);
   }
-  chosen->has_owner_ = true;
+  chosen->is_closed_ = false;
   chosen->errors_.swap(errors);
   chosen->exposed_ = options.adopt;
   chosen->marker_credit_ = marker_credit_when_needed;
   return *chosen;
 }
 
-void stream::release() noexcept {
-  if (!backend::has_exited()) finish(true);
+void stream::release(std::shared_ptr<void> needs) noexcept {
+  if (backend::has_exited() || try_to_finish(false)) return end_ownership();
+  if (options_.adopt) {
+    std::unique_lock lock(mutex_);
+    try {
+      if (closing_marker_ == nullptr) closing_marker_ = backend::create_event(device_, 0);
+      device_.check(device_.table().record_event(closing_marker_.get(), handle_.get()), "record an event");
+      is_closed_ = true;
+    } catch (...) {
+      lock.unlock();
+      report(std::current_exception());
+      finish_patiently(nullptr); // this is the last moment at which the handle can be used
+      return end_ownership();
+    }
+  }
+  const std::scoped_lock lock(stream_pool::get().mutex);
+  stream_pool::get().orphans.push_back({this, std::move(needs)});
+}
+
+// Busy orphans go to the back, and a few of them end the search, so that a call takes constant time on
+// average however many there are.
+void stream::collect_orphans(bool all) noexcept {
+  constexpr std::size_t few = 4;
+  stream_pool& pool = stream_pool::get();
+  std::unique_lock lock(pool.mutex);
+  std::size_t misses_left = all ? pool.orphans.size() : std::min(pool.orphans.size(), few);
+  while (misses_left != 0 && !pool.orphans.empty() && !backend::has_exited()) {
+    stream_pool::orphan oldest = std::move(pool.orphans.front());
+    pool.orphans.pop_front();
+    lock.unlock();
+    const bool has_ended = oldest.busy->try_to_finish(false);
+    if (has_ended) {
+      oldest.busy->end_ownership();
+      oldest.needs = nullptr;
+    }
+    lock.lock();
+    if (has_ended) continue;
+    pool.orphans.push_back(std::move(oldest));
+    --misses_left;
+  }
+}
+
+bool stream::try_to_finish(bool block) noexcept {
+  try {
+    return finish(block);
+  } catch (...) {
+    report(std::current_exception());
+    return false;
+  }
+}
+
+void stream::end_ownership() noexcept {
   {
     const std::scoped_lock lock(mutex_);
     scratch_.clear();
@@ -97,7 +158,7 @@ void stream::disown(std::shared_ptr<async_errors> later_errors) noexcept {
   const std::scoped_lock lock(stream_pool::get().mutex);
   errors_.swap(later_errors); // the old ones hold the user's handler, so they outlive the lock
   exposed_ = false;
-  has_owner_ = false;
+  stream_pool::get().unowned.push_back(this);
 }
 
 // A stream of its own waits for the event, so the user may record that again or destroy it.
@@ -123,14 +184,28 @@ boost::container::small_vector<stream*, 16> stream::busy_streams() {
   return busy;
 }
 
-void stream::finish_all(const backend::plugin* plugin) {
+bool stream::finish_all(const backend::plugin* plugin) noexcept {
+  bool has_finished = true;
   for (stream* each : busy_streams())
-    if (plugin == nullptr || &each->device_.plugin() == plugin) each->finish(true);
+    if (plugin == nullptr || &each->device_.plugin() == plugin) has_finished &= each->try_to_finish(true);
+  collect_orphans(true);
+  return has_finished;
 }
 
 void stream::poll_all() {
-  for (stream* each : busy_streams()) each->finish(false);
+  for (stream* each : busy_streams()) each->try_to_finish(false);
+  collect_orphans();
 }
+
+bool stream::is_any_busy(const backend::plugin& plugin) noexcept {
+  stream_pool& pool = stream_pool::get();
+  const std::scoped_lock lock(pool.mutex);
+  return std::ranges::any_of(pool.streams, [&](const stream* each) {
+    return &each->device_.plugin() == &plugin && !each->is_idle();
+  });
+}
+
+void stream::lose_patience() noexcept { stream_pool::get().is_patient = false; }
 
 void stream::issue(ticket& own, command_group& group) {
   boost::container::small_vector<abi::event_object*, ticket_list::static_capacity> waits;
@@ -220,6 +295,7 @@ abi::event_object* stream::marker_of(ticket& issued) {
   if (abi::event_object* marker = issued.marker_) return marker;
   const std::scoped_lock lock(mutex_);
   if (issued.marker_ == nullptr) {
+    if (is_closed_) return closing_marker_.get();
     if (!ends_with(issued)) marker_credit_ = marker_credit_when_needed;
     issued.marker_ = record_marker(issued.timing_ != nullptr).release();
   }
@@ -274,7 +350,10 @@ bool stream::finish(bool block) {
   const std::uint64_t sequence = issued_.load(std::memory_order_acquire);
   if (has_finished(sequence) && !exposed_) return true;
   if (block && marker_credit_ < marker_credit_when_idle) marker_credit_ = marker_credit_when_idle;
-  return finish_up_to(sequence, [&] { return device_.table().finish_stream(handle_.get(), block); });
+  return finish_up_to(sequence, [&] {
+    return is_closed_ ? device_.table().finish_event(closing_marker_.get(), block)
+                      : device_.table().finish_stream(handle_.get(), block);
+  });
 }
 
 bool stream::finish(ticket& issued, bool block) {
@@ -285,6 +364,19 @@ bool stream::finish(ticket& issued, bool block) {
   if (!has_marker && (block || ends_with(issued))) return finish(block);
   abi::event_object* marker = marker_of(issued);
   return finish_up_to(issued.sequence_, [&] { return device_.table().finish_event(marker, block); });
+}
+
+// A driver may refuse for a while, as CUDA does while the user captures the stream.
+void stream::finish_patiently(ticket* issued) noexcept {
+  constexpr std::chrono::milliseconds pause{5};
+  for (bool is_first = true; is_first || stream_pool::get().is_patient; is_first = false) {
+    try {
+      if (issued != nullptr ? finish(*issued, true) : finish(true)) return;
+    } catch (...) {
+      if (is_first) report(std::current_exception());
+    }
+    std::this_thread::sleep_for(pause);
+  }
 }
 
 void stream::report(std::exception_ptr fault) {

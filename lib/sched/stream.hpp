@@ -16,17 +16,26 @@ public:
   // An idle stream, whose failures go to `errors` until it is released.
   static stream& acquire(backend::device& device, const abi::stream_options& options,
                          std::shared_ptr<async_errors> errors);
-  // Waits for its work first.
-  void release() noexcept;
+  // Never waits. A stream that is still busy becomes an orphan: until its work is seen to have finished, it
+  // serves no other queue, and keeps `needs` alive.
+  void release(std::shared_ptr<void> needs) noexcept;
+  // Polls a few orphans, or all, and ends those that have finished. That may run the user's code, so no lock
+  // may be held.
+  static void collect_orphans(bool all = false) noexcept;
 
   // A ticket for the latest recording of a driver event that was made elsewhere.
   static ticket_ref follow_native_event(backend::device& device, void* native,
                                         const sycl::async_handler& handler);
 
-  // Waits for all that has been issued to the devices of `plugin`, or of every plugin.
-  static void finish_all(const backend::plugin* plugin = nullptr);
+  // Waits for all that has been issued to the devices of `plugin`, or of every plugin. If the driver refuses
+  // a wait, that goes to the stream's errors, and the result is false.
+  static bool finish_all(const backend::plugin* plugin = nullptr) noexcept;
   // Collects the faults of every stream that has come to its end.
   static void poll_all();
+  // From what is known already: whether any of the plugin's streams may have work.
+  static bool is_any_busy(const backend::plugin& plugin) noexcept;
+  // Makes finish_patiently give up, so that a broken driver cannot keep the process from ending.
+  static void lose_patience() noexcept;
 
   backend::device& device() const noexcept { return device_; }
   unsigned number() const noexcept { return number_; }
@@ -45,9 +54,11 @@ public:
   // A ticket for everything on the stream so far; null if that has finished.
   ticket_ref checkpoint();
 
-  // These return whether the work has finished, well or not.
+  // These return whether the work has finished, well or not. They throw if the driver will not say.
   bool finish(bool block);
   bool finish(ticket& issued, bool block);
+  // Waits for the ticket, or without one for the whole stream. While the driver refuses, it tries again.
+  void finish_patiently(ticket* issued) noexcept;
 
   // The ticket's driver event, recorded now if it has none.
   abi::event_object* marker_of(ticket& issued);
@@ -66,6 +77,8 @@ private:
   void mark_tail_if_watched();
   backend::event_handle record_marker(bool timed);
   void place(ticket& own);
+  bool try_to_finish(bool block) noexcept;
+  void end_ownership() noexcept;
   void disown(std::shared_ptr<async_errors> later_errors) noexcept;
   ticket_ref append_empty();
   template <typename Ask> bool finish_up_to(std::uint64_t sequence, Ask ask);
@@ -77,12 +90,14 @@ private:
   const unsigned number_;
   std::atomic<std::uint64_t> issued_ = 0, finished_ = 0;
   std::atomic<bool> exposed_ = false;
+  // An adopted stream may be destroyed by its maker once its queue is gone. From then on it is closed: its
+  // handle is not used, and `closing_marker_` stands for all of its work.
+  std::atomic<bool> is_closed_ = false;
+  backend::event_handle closing_marker_;
   std::atomic<bool> scratch_is_dirty_ = false;
   std::atomic<int> marker_credit_ = 0; // see mark_tail_if_watched
 
-  // Guarded by the pool's mutex.
-  bool has_owner_ = true;
-  std::shared_ptr<async_errors> errors_;
+  std::shared_ptr<async_errors> errors_; // guarded by the pool's mutex
 
   std::mutex mutex_; // held while the plugin is given work; guards the two below
   ticket_ref tail_;

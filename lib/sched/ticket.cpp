@@ -8,6 +8,7 @@
 #include <pthread.h>
 
 #include <algorithm>
+#include <functional>
 
 namespace sheaf::sched {
 namespace {
@@ -111,6 +112,10 @@ void ticket::wait() {
   if (state() == phase::issued) stream_->finish(*this, true);
 }
 
+void ticket::wait_patiently() noexcept {
+  if (state() == phase::issued) stream_->finish_patiently(this);
+}
+
 std::uint64_t ticket::submit_time() const noexcept {
   return timing_->first != nullptr ? timing_->first->submit_time() : timing_->submitted;
 }
@@ -154,25 +159,26 @@ void frontier::add(ticket_ref latest) {
 
 void frontier::clear() noexcept {
   tickets_.clear();
+  resolved_ = 0;
   prune_at_ = ticket_list::static_capacity;
 }
 
+bool frontier::has_pending() noexcept {
+  while (resolved_ < tickets_.size() && !tickets_[resolved_]->is_pending()) ++resolved_;
+  return resolved_ < tickets_.size();
+}
+
 void frontier::prune() {
-  ticket_list latest_of_streams;
-  std::size_t kept = 0;
-  for (ticket_ref& each : tickets_) {
-    if (each->is_pending()) {
-      tickets_[kept++].swap(each);
-    } else if (!each->is_finished()) {
-      const auto rival = std::ranges::find(latest_of_streams, each->on_stream(), &ticket::on_stream);
-      if (rival == latest_of_streams.end())
-        latest_of_streams.push_back(each);
-      else if ((*rival)->sequence() < each->sequence())
-        *rival = each;
-    }
-  }
-  tickets_.resize(kept);
-  tickets_.insert(tickets_.end(), latest_of_streams.begin(), latest_of_streams.end());
+  // The pending ones keep their order, at the front.
+  auto issued = tickets_.begin();
+  for (ticket_ref& each : tickets_)
+    if (each->is_pending()) (issued++)->swap(each);
+  auto end = std::remove_if(issued, tickets_.end(), std::mem_fn(&ticket::is_finished));
+  const auto place_of = [](const ticket_ref& each) { return std::pair(each->on_stream(), each->sequence()); };
+  std::ranges::sort(issued, end, std::greater(), place_of);
+  end = std::ranges::unique(issued, end, {}, &ticket::on_stream).begin(); // leaves each stream's latest
+  tickets_.erase(end, tickets_.end());
+  resolved_ = 0;
   // Doubling keeps the cost of a submission constant however much is parked.
   prune_at_ = std::max(std::size_t{ticket_list::static_capacity}, 2 * tickets_.size());
 }

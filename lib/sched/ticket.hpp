@@ -63,8 +63,12 @@ public:
   bool is_finished() const noexcept;
   bool poll();
   bool is_running() const;
-  // Failures of the work go to its queue's handler. Throws if this thread holds the work up.
+  // Failures of the work go to its queue's handler. Throws if this thread holds the work up, or if the
+  // driver refuses to wait.
   void wait();
+  // For Sheaf's own threads, which have nobody to throw to: tries until the driver does wait. The ticket
+  // must not be pending.
+  void wait_patiently() noexcept;
 
   std::uint64_t submit_time() const noexcept;
   // These wait for the command, and throw errc::profiling if it has no such time.
@@ -128,11 +132,13 @@ public:
   void add(ticket_ref latest);
   void prune();
   void clear() noexcept;
+  bool has_pending() noexcept;
   const ticket_list& tickets() const noexcept { return tickets_; }
 
 private:
   ticket_list tickets_;
   std::size_t prune_at_ = ticket_list::static_capacity;
+  std::size_t resolved_ = 0; // the first so many are known not to be pending, so polls do not look again
 };
 
 } // namespace sheaf::sched

@@ -71,5 +71,6 @@ int main(int argc, char** argv) {
   add_cpu_kernel_rows(table, queue);
   add_launch_rows(table, queue, nullptr);
   add_growth_rows(table, queue);
+  add_scaling_rows(table, queue);
   return table.finish();
 }

@@ -14,5 +14,6 @@ int main(int argc, char** argv) {
   add_launch_rows(table, queue, &driver);
   add_gpu_graph_rows(table, queue);
   add_growth_rows(table, queue);
+  add_scaling_rows(table, queue);
   return table.finish();
 }

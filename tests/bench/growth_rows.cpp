@@ -1,8 +1,6 @@
 // Costs that must stay flat, or grow only in proportion.
 #include "rows.hpp"
 
-#include <malloc.h>
-
 namespace bench {
 namespace {
 
@@ -32,11 +30,6 @@ auto record_chain(sycl::queue& queue, unsigned nodes, unsigned* counts) {
   for (unsigned node = 0; node < nodes; ++node) queue.parallel_for(sycl::range{1}, with_sycl::bump{counts});
   recorded.end_recording();
   return std::pair{recorded, recorded.finalize()};
-}
-
-double heap_bytes() {
-  const struct mallinfo2 heap = mallinfo2();
-  return static_cast<double>(heap.uordblks + heap.hblkhd);
 }
 
 // On the CPU device, where no driver adds to our own time and memory.

@@ -2,6 +2,7 @@
 
 #include "chart.hpp"
 
+#include <malloc.h>
 #include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -155,6 +156,11 @@ bool succeeds(std::vector<std::string> command) {
   int status = -1;
   if (posix_spawn(&child, words[0], nullptr, nullptr, words.data(), environ) == 0) waitpid(child, &status, 0);
   return status == 0;
+}
+
+double heap_bytes() {
+  const struct mallinfo2 heap = mallinfo2();
+  return static_cast<double>(heap.uordblks + heap.hblkhd);
 }
 
 double resident_bytes() {

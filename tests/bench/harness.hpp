@@ -77,5 +77,6 @@ private:
 bool succeeds(std::vector<std::string> command);
 
 double resident_bytes();
+double heap_bytes();
 
 } // namespace bench

@@ -42,6 +42,7 @@ struct native_launcher {
 // Any device. Without a launcher the rows show only our own time.
 void add_launch_rows(report& table, sycl::queue& queue, const native_launcher* native);
 void add_growth_rows(report& table, sycl::queue& queue);
+void add_scaling_rows(report& table, sycl::queue& queue);
 
 // GPU only.
 void add_gpu_kernel_rows(report& table, sycl::queue& queue);

@@ -2,6 +2,7 @@
 #include "fixture.hpp"
 #include "support/files.hpp"
 
+#include <random>
 #include <thread>
 #include <unordered_set>
 
@@ -193,6 +194,39 @@ TEST_CASE_METHOD(graph_fixture, "finalize finds a cycle that no_cycle_check let 
   const node first = unchecked.add();
   unchecked.make_edge(unchecked.add(depends_on(first)), first);
   check_error(errc::invalid, "cycle", [&] { unchecked.finalize(); });
+}
+
+TEST_CASE_METHOD(graph_fixture, "random edges are refused exactly when they would close a cycle") {
+  std::mt19937 random(GENERATE(1U, 2U, 3U));
+  std::vector<node> nodes;
+  std::vector<std::uint64_t> reached; // from each node, itself included
+  for (int attempt = 0; attempt < 400; ++attempt) {
+    if (nodes.size() < 64 && attempt % 3 == 0) {
+      reached.push_back(std::uint64_t{1} << nodes.size());
+      nodes.push_back(graph.add());
+    }
+    const std::size_t from = random() % nodes.size(), to = random() % nodes.size();
+    if ((reached[to] >> from & 1U) != 0) {
+      CHECK_THROWS_AS(graph.make_edge(nodes[from], nodes[to]), sycl::exception);
+      continue;
+    }
+    graph.make_edge(nodes[from], nodes[to]);
+    for (std::uint64_t& each : reached)
+      if ((each >> from & 1U) != 0) each |= reached[to];
+  }
+  graph.finalize();
+}
+
+TEST_CASE_METHOD(graph_fixture, "a chain keeps its order when thousands of nodes are put in at one place") {
+  const node first = graph.add(), last = graph.add();
+  std::vector<node> chain{first};
+  while (chain.size() < 3000) {
+    chain.push_back(graph.add());
+    graph.make_edge(chain.end()[-2], chain.back());
+    graph.make_edge(chain.back(), last);
+  }
+  for (std::size_t index = 1; index < chain.size(); ++index)
+    check_error(errc::invalid, "cycle", [&] { graph.make_edge(chain[index], chain[index - 1]); });
 }
 
 TEST_CASE_METHOD(graph_fixture, "print_graph writes DOT with readable names") {

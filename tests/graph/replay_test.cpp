@@ -302,6 +302,51 @@ TEST_CASE_METHOD(graph_fixture, "a pool reuses memory only when the order allows
   graphs::async_free(queue, shared);
 }
 
+TEST_CASE_METHOD(graph_fixture,
+                 "a pool's maximum counts what is in use, whatever the sizes that were freed") {
+  constexpr std::size_t most = 4096; // ints
+  const graphs::memory_pool pool{queue, device_memory,
+                                 graphs::properties{graphs::maximum_size{most * sizeof(int)}}};
+  gate busy(queue);
+  int round = 0;
+  for (const std::vector<std::size_t>& counts : {std::vector{most},
+                                                 std::vector(8, most / 8),
+                                                 {most},
+                                                 {most / 4 * 3, most / 4},
+                                                 {most / 2, most / 2}}) {
+    std::vector<int*> blocks;
+    for (const std::size_t ints : counts) {
+      blocks.push_back(static_cast<int*>(graphs::async_malloc_from_pool(queue, ints * sizeof(int), pool)));
+      queue.fill(blocks.back(), static_cast<int>(blocks.size()), ints);
+    }
+    check_error(errc::memory_allocation, "at most 16384",
+                [&] { graphs::async_malloc_from_pool(queue, 1, pool); });
+    CHECK(pool.get_reserved_size_current() == most * sizeof(int));
+    for (int* block : blocks) {
+      queue.single_task([block, sum = values + round] { *sum += *block; });
+      graphs::async_free(queue, block);
+    }
+    ++round;
+  }
+  busy.open();
+  queue.wait_and_throw();
+  CHECK(std::vector(values, values + 5) == std::vector{1, 36, 1, 3, 3});
+}
+
+TEST_CASE_METHOD(graph_fixture, "a large graph reuses its allocations, along a chain and across a barrier") {
+  sycl::queue& source = GENERATE(false, true) ? queue : unordered;
+  std::vector<void*> blocks(2000);
+  record(source, [&] {
+    for (int wave = 0; wave < 3; ++wave) {
+      for (void*& block : blocks) block = graphs::async_malloc(source, device_memory, 64);
+      source.ext_oneapi_submit_barrier();
+      for (void* block : blocks) graphs::async_free(source, block);
+      source.ext_oneapi_submit_barrier();
+    }
+  });
+  CHECK(graph.finalize().get_required_mem_size() == 64 * blocks.size());
+}
+
 TEST_CASE_METHOD(graph_fixture, "finalizing and destroying in a loop leaves memory flat") {
   record(queue, [&] {
     for (int i = 0; i < 20; ++i)

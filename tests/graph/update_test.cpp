@@ -134,6 +134,44 @@ TEST_CASE_METHOD(graph_fixture, "each alternative of a dynamic command group kee
   check_error(errc::invalid, "reductions", [&] { kernel.update_range(sycl::range{9, 9}); });
 }
 
+TEST_CASE_METHOD(graph_fixture, "nodes that updates switch off and on keep the others in order") {
+  const auto slowly_append = [&](int digit, std::size_t items) {
+    return [=, cell = values](handler& group) {
+      group.parallel_for(sycl::nd_range<1>{items, 1}, [=](sycl::nd_item<1>) {
+        unsigned delay = *cell;
+        for (int step = 0; step < 20'000; ++step) delay = delay * delay + 1;
+        *cell = *cell * 10 + digit + (delay == 0 ? 1 : 0); // a square plus one is never a multiple of four
+      });
+    };
+  };
+  const auto last = graphs::property::node::depends_on_all_leaves{};
+  const bool starts_off = GENERATE(false, true);
+  std::vector<node> kernels;
+  for (int digit = 1; digit <= 4; ++digit)
+    kernels.push_back(graph.add(slowly_append(digit, starts_off ? 0 : 1), last));
+  const auto off_and_on = [&](auto command) {
+    graphs::dynamic_command_group choices(
+        graph, {[=](handler& group) { command(group, 0); }, [=](handler& group) { command(group, 1); }});
+    choices.set_active_index(starts_off ? 0 : 1);
+    return std::pair{choices, graph.add(choices, last)};
+  };
+  std::array others{
+      off_and_on([&](handler& group, std::size_t ints) { group.copy(values, values + 1, ints); }),
+      off_and_on([&](handler& group, std::size_t ints) { group.fill(values + 2, 7, ints); })};
+  auto executable = finalize_updatable();
+  for (const auto& [on, expected] :
+       {std::pair{0b1001, 14}, {0b0110, 23}, {0, 0}, {0b1111, 1234}, {0b1101, 134}}) {
+    for (std::size_t index = 0; index < kernels.size(); ++index) {
+      kernels[index].update_nd_range(sycl::nd_range<1>{std::size_t(on >> index & 1), 1});
+      executable.update(kernels[index]);
+    }
+    for (auto& [choices, member] : others) choices.set_active_index(on & 1), executable.update(member);
+    std::fill_n(values, 3, 0);
+    replay(executable);
+    CHECK(std::vector(values, values + 3) == std::vector{expected, (on & 1) * expected, (on & 1) * 7});
+  }
+}
+
 TEST_CASE_METHOD(graph_fixture, "a run that is held up keeps the values it was submitted with") {
   const auto record_round = [&](int digit, std::size_t copied) {
     graph = graphs::command_graph{queue};

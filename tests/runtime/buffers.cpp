@@ -219,6 +219,45 @@ TEST_CASE("sub-buffers and reinterpreted buffers are views of the same bytes") {
   for (std::size_t i = 0; i < data.size(); ++i) REQUIRE(data[i] == (i / row == 1 ? 5 : 0));
 }
 
+TEST_CASE("sub-buffers wait for each other, and move data, only where they overlap") {
+  const test::separate_memory memory(GENERATE(false, true));
+  const auto mode = GENERATE(test::eager, test::recorded);
+  constexpr std::size_t third = 64;
+  sycl::queue queue{test::device()};
+  std::vector<int> data(3 * third), copied(third);
+  {
+    sycl::buffer whole{data};
+    sycl::buffer<int> low{whole, 0, third}, rest{whole, third, 2 * third}, both{whole, 0, 2 * third};
+    namespace graphs = sycl::ext::oneapi::experimental;
+    graphs::command_graph graph{queue};
+    graph.begin_recording(queue);
+    const auto node_on = [&](sycl::buffer<int>& part) {
+      return graphs::node::get_node_from_event(test::add_to_each(queue, part, 1));
+    };
+    node_on(rest);
+    graph.end_recording();
+    const auto add_to_rest = graph.finalize();
+    graph.begin_recording(queue);
+    CHECK(node_on(low).get_predecessors().empty());
+    CHECK(node_on(both).get_predecessors().size() == 2);
+    graph.end_recording();
+
+    sycl::event overlapping;
+    {
+      const sycl::host_accessor held{low};
+      held[0] = 100;
+      (mode == test::eager ? test::add_to_each(queue, rest, 1) : queue.ext_oneapi_graph(add_to_rest)).wait();
+      sycl::buffer<int>{whole, 2 * third, third}.set_final_data(copied.data());
+      CHECK(copied == std::vector(third, 1));
+      overlapping = test::add_to_each(queue, both, 10);
+      held[1] = 200;
+      CHECK_FALSE(test::is_complete(overlapping));
+    }
+  }
+  CHECK(std::vector{data[0], data[1], data[2], data[third], data[2 * third]} ==
+        std::vector{110, 210, 10, 11, 1});
+}
+
 TEST_CASE("accessors of every kind reach the right elements") {
   using sycl::access_mode;
   const test::separate_memory memory(GENERATE(false, true));

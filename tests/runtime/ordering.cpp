@@ -91,6 +91,85 @@ TEST_CASE("waiting for an event does not wait for later work") {
   CHECK(meeting.all_arrived());
 }
 
+TEST_CASE("no destructor waits for a running kernel, unless it must write a buffer back") {
+  if (runs_under_checker()) return;
+  namespace graphs = sycl::ext::oneapi::experimental;
+  const test::separate_memory memory(GENERATE(false, true));
+  constexpr std::size_t uncached = std::size_t{17} << 20; // so that freeing it reaches the driver
+  sycl::queue lasting = test::queue();
+  signals meeting(lasting);
+  sycl::event running;
+  {
+    sycl::queue brief{lasting.get_context(), lasting.get_device(),
+                      GENERATE(false, true) ? sycl::property_list{sycl::property::queue::in_order{}}
+                                            : sycl::property_list{}};
+    sycl::buffer<char> idle{uncached}, busy{16};
+    brief.fill(idle.get_access(), 1).wait();
+    const graphs::memory_pool pool{brief, sycl::usm::alloc::device};
+    graphs::async_free(brief, graphs::async_malloc_from_pool(brief, uncached, pool));
+    graphs::command_graph graph{brief};
+    graph.add([](sycl::handler& group) { graphs::async_malloc(group, sycl::usm::alloc::device, uncached); });
+    const auto executable = graph.finalize();
+    brief.ext_oneapi_graph(executable);
+    brief.fill(busy.get_access(), 1);
+    brief.wait();
+
+    running = meeting.exchange(brief, signals::unused, 0, {});
+    brief.submit([&](sycl::handler& group) {
+      group.depends_on(running);
+      group.fill(busy.get_access(group), char{2});
+    });
+  }
+  CHECK_FALSE(test::is_complete(running));
+  meeting.raise(0);
+  running.wait();
+  CHECK(meeting.all_arrived());
+}
+
+TEST_CASE("a queue's work keeps its context alive, and a later queue is not held up by it") {
+  if (runs_under_checker()) return;
+  sycl::queue lasting = test::queue();
+  signals meeting(lasting);
+  bool has_ended = false;
+  sycl::event running;
+  {
+    const sycl::context context{test::device()};
+    context.ext_sheaf_set_extended_deleter([](void* flag) { *static_cast<bool*>(flag) = true; }, &has_ended);
+    sycl::queue brief{context, test::device()};
+    running = meeting.exchange(brief, signals::unused, 0, {});
+  }
+  sycl::queue later = test::queue();
+  CHECK_FALSE(has_ended);
+  meeting.exchange(later, 0, signals::unused, {});
+  running.wait_and_throw();
+  later.wait();
+  CHECK(meeting.all_arrived());
+  CHECK(has_ended);
+}
+
+TEST_CASE("work whose wait the driver refuses does not count as finished") {
+  if (runs_under_checker()) return;
+  test::error_log log;
+  sycl::queue queue{test::device(), log.handler(), sycl::property::queue::in_order{}};
+  signals meeting(queue);
+  const test::plugin_probe probe(queue.get_device());
+  const sycl::event running = meeting.exchange(queue, signals::unused, 0, {});
+  probe.refuse_waits(true);
+  test::check_error(sycl::errc::runtime, probe.failure_text, [&] { queue.wait(); });
+  test::check_error(sycl::errc::runtime, probe.failure_text, [&] { running.wait(); });
+  test::check_error(sycl::errc::runtime, probe.failure_text, [&] { test::is_complete(running); });
+  std::atomic<bool> has_followed = false;
+  run_on_host(queue, [&] { has_followed = true; });
+  for (; log.messages.empty(); queue.throw_asynchronous()) std::this_thread::sleep_for(1ms);
+  probe.refuse_waits(false);
+  CHECK_FALSE(test::is_complete(running));
+  CHECK_FALSE(has_followed);
+  meeting.raise(0);
+  queue.wait_and_throw();
+  CHECK(has_followed);
+  CHECK(log.messages.size() == 1);
+}
+
 TEST_CASE("a command with nothing to do still keeps the order") {
   sycl::queue queue{test::device()};
   auto number = test::make_shared_vector<long>(queue, 1);

@@ -119,6 +119,38 @@ TEST_CASE("random programs equal a sequential model", "[devices]") {
   CHECK(all.memory == all.expected);
 }
 
+TEST_CASE("random programs on overlapping sub-buffers equal a sequential model", "[devices]") {
+  const test::separate_memory memory(GENERATE(false, true));
+  const unsigned seed = GENERATE(range(1U, 7U));
+  CAPTURE(seed);
+  constexpr std::size_t unit = 32, units = 8; // a sub-buffer starts at a multiple of 128 bytes
+  std::mt19937 random(seed);
+  world all;
+  std::vector<unsigned> data(unit * units, 1), expected = data;
+  {
+    sycl::buffer whole{data};
+    for (int i = 0; i < 200; ++i) {
+      // The step reads from one side of a cut, and writes to the other.
+      const std::size_t count = 1 + random() % (units / 2);
+      const std::size_t cut = count + random() % (units - 2 * count + 1);
+      std::size_t from = random() % (cut - count + 1) * unit;
+      std::size_t to = (cut + random() % (units - cut - count + 1)) * unit;
+      if (random() % 2 == 0) std::swap(from, to);
+      std::vector<sycl::buffer<unsigned>> parts{{whole, from, count * unit}, {whole, to, count * unit}};
+      const step next{static_cast<step::route>(random() % step::barrier),
+                      0,
+                      1,
+                      0,
+                      count * unit,
+                      static_cast<unsigned>(random())};
+      next.run_on(all.queues[random() % all.queues.size()], parts, {});
+      for (std::size_t k = 0; k < next.count; ++k) next.apply(&expected[from], &expected[to], k);
+      if (i % 64 == 63) REQUIRE(test::contents(whole) == expected);
+    }
+  }
+  CHECK(data == expected);
+}
+
 TEST_CASE("a failure in any plugin call is an exception, and loses no data") {
   using table = test::plugin_table;
   const test::separate_memory memory;

@@ -48,7 +48,7 @@ public:
   static void reset() {
     total = 0;
     countdown = 0;
-    fired = false;
+    fired = refuses_waits = false;
     for (auto* counter : counters) *counter = 0;
   }
 
@@ -59,6 +59,8 @@ public:
     countdown = n;
   }
   static bool has_failed() { return fired; }
+  // While set, every wait and poll fails without running.
+  static void refuse_waits(bool refused) { refuses_waits = refused; }
 
   static table& writable_table(const sycl::device& device) {
     std::ostringstream file;
@@ -94,6 +96,9 @@ private:
       ++total;
       ++count<Function>;
       if constexpr (std::is_same_v<Result, status>) {
+        failed_here = refuses_waits && (&count<Function> == &count<&table::finish_stream> ||
+                                        &count<Function> == &count<&table::finish_event>);
+        if (failed_here) return status::failed;
         failed_here = --countdown == 0;
         if (failed_here) {
           fired = true;
@@ -111,7 +116,7 @@ private:
   static inline std::set<std::atomic<std::size_t>*> counters;
   static inline std::atomic<std::ptrdiff_t> countdown;
   static inline std::atomic<status> failure;
-  static inline std::atomic<bool> fired;
+  static inline std::atomic<bool> fired, refuses_waits;
   static inline thread_local bool failed_here;
 };
 

@@ -5,9 +5,9 @@
 #include <sycl/queue.hpp>
 #include <sycl/usm.hpp>
 
-namespace sheaf::graph {
+namespace sheaf::sched {
 class pool;
-} // namespace sheaf::graph
+} // namespace sheaf::sched
 
 namespace sycl {
 
@@ -40,7 +40,7 @@ struct zero_init {
 };
 
 class SHEAF_API memory_pool
-    : public sycl::detail::reference_type<memory_pool, std::shared_ptr<sheaf::graph::pool>> {
+    : public sycl::detail::reference_type<memory_pool, std::shared_ptr<sheaf::sched::pool>> {
 public:
   template <typename... Values>
   memory_pool(const context& owner, const device& target, usm::alloc kind,
@@ -60,7 +60,7 @@ public:
 
 private:
   friend struct sycl::detail::impl_access;
-  memory_pool(std::shared_ptr<sheaf::graph::pool> impl, context owner) noexcept
+  memory_pool(std::shared_ptr<sheaf::sched::pool> impl, context owner) noexcept
       : reference_type(std::move(impl)), context_(std::move(owner)) {}
   memory_pool(const context& owner, const device& target, usm::alloc kind,
               const sycl::detail::pool_options& options);

@@ -3,7 +3,7 @@
 
 #include "memory/usm.hpp"
 
-namespace sheaf::graph {
+namespace sheaf::sched {
 
 class usm_block {
 public:
@@ -23,4 +23,4 @@ private:
 // Returns when the bytes are zero.
 void clear_memory(backend::device& device, void* address, std::size_t size);
 
-} // namespace sheaf::graph
+} // namespace sheaf::sched

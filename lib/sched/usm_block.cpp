@@ -1,10 +1,10 @@
-#include "graph/usm_block.hpp"
+#include "sched/usm_block.hpp"
 
 #include "memory/transfer.hpp"
 #include "support/error.hpp"
 #include "support/log.hpp"
 
-namespace sheaf::graph {
+namespace sheaf::sched {
 
 usm_block::usm_block(const memory::block_shape& shape, const std::shared_ptr<backend::context>& context)
     : address_(memory::allocate_usm(shape, context)) {
@@ -29,4 +29,4 @@ void clear_memory(backend::device& device, void* address, std::size_t size) {
                      std::min(zeros.size(), size - done));
 }
 
-} // namespace sheaf::graph
+} // namespace sheaf::sched
