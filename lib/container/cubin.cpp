@@ -11,6 +11,7 @@ namespace sheaf::container {
 namespace {
 
 constexpr unsigned entry_symbol_flag = 0x10;
+constexpr std::uint32_t unknown_stack_size = UINT32_MAX; // only the device linker says so
 
 enum class attribute_code : std::uint8_t {
   architecture_specific = 0x09, // in .nv.compat; the others are in .nv.info
@@ -84,7 +85,10 @@ std::map<std::uint32_t, abi::entry_resources> resources_by_symbol(const elf_file
     const auto found = read_at<function_attribute>(each.data, 0);
     if (found && each.header.code == attribute_code::register_count)
       resources[found->symbol].registers = found->value;
-    if (found && each.header.code == attribute_code::stack_size)
+    if (!found || each.header.code != attribute_code::stack_size) continue;
+    if (found->value == unknown_stack_size)
+      resources[found->symbol].flags = abi::entry_is_recursive;
+    else
       resources[found->symbol].private_memory = found->value;
   }
   return resources;

@@ -44,10 +44,9 @@ result<part> read_member(const fatbin_member& member, std::string_view stored) {
   return member.kind == fatbin_member::ptx ? read_ptx(*bytes) : read_cubin(*bytes);
 }
 
+// Their offsets may differ: the driver is given each parameter apart, and puts it where its code wants it.
 bool same_parameters(const kernel& left, const kernel& right) {
-  return std::ranges::equal(left.parameters, right.parameters, [](parameter one, parameter other) {
-    return one.offset == other.offset && one.size == other.size;
-  });
+  return std::ranges::equal(left.parameters, right.parameters, {}, &parameter::size, &parameter::size);
 }
 
 // Members list their kernels in any order, and one architecture may have kernels that another lacks.
@@ -69,6 +68,12 @@ result<part> merge_members(std::vector<part> members) {
     }
   }
   for (image& code : whole.images) code.entries.resize(whole.kernels.size());
+  // PTX shows recursion, but most cubins do not.
+  for (std::size_t kernel = 0; kernel < whole.kernels.size(); ++kernel) {
+    std::uint32_t flags = 0;
+    for (const image& code : whole.images) flags |= code.entries[kernel].flags;
+    for (image& code : whole.images) code.entries[kernel].flags = flags;
+  }
   return whole;
 }
 

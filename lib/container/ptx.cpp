@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cctype>
 #include <charconv>
+#include <map>
 #include <optional>
 
 namespace sheaf::container {
@@ -53,11 +54,20 @@ private:
   std::string_view rest_;
 };
 
-// Zero for anything but a decimal number of 16 bits.
-std::uint32_t small_number(std::string_view text) {
+// Zero for anything but a number of 16 bits.
+std::uint32_t small_number(std::string_view text, int base = 10) {
   std::uint16_t value = 0;
   const char* const end = std::to_address(text.end());
-  return std::from_chars(std::to_address(text.begin()), end, value).ptr == end ? value : 0;
+  return std::from_chars(std::to_address(text.begin()), end, value, base).ptr == end ? value : 0;
+}
+
+// Likewise for an integer as PTX may write it: also in hexadecimal, octal or binary, and with a U behind it.
+std::uint32_t small_literal(std::string_view text) {
+  if (text.ends_with('U')) text.remove_suffix(1);
+  const int second =
+      text.size() > 1 && text[0] == '0' ? std::tolower(static_cast<unsigned char>(text[1])) : 0;
+  if (second == 'x' || second == 'b') return small_number(text.substr(2), second == 'x' ? 16 : 2);
+  return small_number(text, second != 0 ? 8 : 10);
 }
 
 // Reads one declaration up to its comma or closing bracket. The size is zero if it is not understood.
@@ -71,9 +81,9 @@ parameter read_parameter(ptx_tokens& tokens, std::uint32_t first_free) {
     if (token == ".ptr")
       is_pointer = true;
     else if (token == ".align" && !is_pointer)
-      alignment = small_number(tokens.next());
+      alignment = small_literal(tokens.next());
     else if (token == "[")
-      count = small_number(tokens.next());
+      count = small_literal(tokens.next());
     else if (token.size() > 2 && token.front() == '.' && small_number(token.substr(2)) != 0)
       element_size = small_number(token.substr(2)) / 8; // .u8, .b32, .f64
   }
@@ -97,7 +107,58 @@ result<kernel> read_signature(ptx_tokens& tokens) {
   return foreign_kernel(name, std::move(parameters));
 }
 
+// The name after `.func`, `.entry` or `call`, past any modifiers and the list of results.
+std::string_view read_function_name(ptx_tokens& tokens) {
+  for (int depth = 0;;) {
+    const std::string_view token = tokens.next();
+    depth += static_cast<int>(token == "(") - static_cast<int>(token == ")");
+    if (token.empty() || (depth <= 0 && token != ")" && token != "," && !token.starts_with('.')))
+      return token;
+  }
+}
+
+using call_graph = std::map<std::string_view, std::vector<std::string_view>>; // the callees of each function
+
+call_graph read_calls(std::string_view ptx) {
+  call_graph calls;
+  ptx_tokens tokens(ptx);
+  std::string_view function;
+  for (std::string_view token = tokens.next(); !token.empty(); token = tokens.next()) {
+    if (token == ".func" || token == ".entry")
+      calls.try_emplace(function = read_function_name(tokens));
+    else if (token == "call")
+      calls[function].push_back(read_function_name(tokens));
+    else if (token == "alloca" && tokens.peek().starts_with(".u"))
+      calls[function].push_back(function);
+  }
+  return calls;
+}
+
 } // namespace
+
+// A function is bounded once all its callees are. The register of a call through a pointer never is.
+std::set<std::string_view> recursive_functions(std::string_view ptx) {
+  if (ptx.find("call") == std::string_view::npos && ptx.find("alloca") == std::string_view::npos) return {};
+  const call_graph calls = read_calls(ptx);
+  std::set<std::string_view> unbounded;
+  std::map<std::string_view, std::size_t> open_calls;
+  call_graph callers;
+  std::vector<std::string_view> bounded;
+  for (const auto& [function, callees] : calls) {
+    unbounded.insert(function);
+    open_calls[function] = callees.size();
+    for (const std::string_view callee : callees) callers[callee].push_back(function);
+    if (callees.empty()) bounded.push_back(function);
+  }
+  while (!bounded.empty()) {
+    const std::string_view function = bounded.back();
+    bounded.pop_back();
+    unbounded.erase(function);
+    for (const std::string_view caller : callers[function])
+      if (--open_calls[caller] == 0) bounded.push_back(caller);
+  }
+  return unbounded;
+}
 
 result<part> read_ptx(std::string_view text) {
   text = text.substr(0, text.find('\0'));
@@ -130,7 +191,9 @@ result<part> read_ptx(std::string_view text) {
     if (token == "}") --depth;
   }
   if (depth != 0 || declared) return failure{"its PTX is truncated"};
-  code.entries.resize(whole.kernels.size());
+  const std::set<std::string_view> recursive = recursive_functions(text);
+  for (const kernel& each : whole.kernels)
+    code.entries.emplace_back().flags = recursive.contains(each.symbol) ? abi::entry_is_recursive : 0U;
   return whole;
 }
 

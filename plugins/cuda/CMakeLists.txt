@@ -10,8 +10,10 @@ sheaf_add_plugin(cuda
   fill.cpp
   graph.cpp
   graph_builder.cpp
+  idle_kernel.cpp
   image.cpp
   kernel.cpp
+  linked_cubin.cpp
   memory.cpp
   plugin.cpp
   ranking.cpp

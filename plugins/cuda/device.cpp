@@ -2,6 +2,8 @@
 
 #include "cuda/capture.hpp"
 #include "cuda/ranking.hpp"
+#include "support/arithmetic.hpp"
+#include "support/log.hpp"
 #include "support/settings.hpp"
 
 #include <sheaf/cuda_kernel.hpp>
@@ -57,6 +59,12 @@ abi::status status_of(CUresult result) {
 bool early_launch_is_allowed() {
   static const bool allowed = switch_setting("SHEAF_EARLY_LAUNCH", true);
   return allowed;
+}
+
+// Zero unless the user has set it. The driver allows just under 512 KiB.
+std::size_t requested_stack_size() {
+  static const std::size_t size = number_setting("SHEAF_GPU_STACK_SIZE", 0, kibibyte, 511 * kibibyte);
+  return size;
 }
 
 } // namespace
@@ -159,9 +167,9 @@ void device::query(abi::device_query query, abi::device_object* peer, std::uint6
   case abi::device_query::enable_peer: set_peer_access(*static_cast<device*>(peer), true); break;
   case abi::device_query::disable_peer: set_peer_access(*static_cast<device*>(peer), false); break;
   case abi::device_query::enter_context:
-    *value = reinterpret_cast<std::uint64_t>(context_guard::enter(*this));
+    *value = reinterpret_cast<std::uint64_t>(enqueue_guard::enter(*this));
     break;
-  case abi::device_query::leave_context: context_guard::leave(reinterpret_cast<CUcontext>(*value)); break;
+  case abi::device_query::leave_context: enqueue_guard::leave(reinterpret_cast<CUcontext>(*value)); break;
   case abi::device_query::owns_context: *value = owns(reinterpret_cast<CUcontext>(*value)) ? 1 : 0; break;
   case abi::device_query::end_capture: end_capture_on_this_thread(); break;
   }
@@ -178,6 +186,7 @@ void device::set_peer_access(device& peer, bool enable) {
 CUcontext device::retain_context() {
   const std::lock_guard lock{first_use_mutex_};
   if (context_ == nullptr) {
+    const relaxed_capture_mode relaxed;
     CUcontext retained = nullptr;
     check(driver.cuDevicePrimaryCtxRetain(&retained, handle_), "open a context");
     context_ = retained;
@@ -205,12 +214,47 @@ CUstream device::service_stream() {
   return service_stream_.get();
 }
 
+// The driver sizes the stack of any other kernel by itself. It keeps one for every thread that the card can
+// hold, so 32 KiB take over 8 GiB of an H100.
+void device::provide_stack(bool is_recursive, std::uint32_t frame_size) {
+  constexpr std::size_t largest_default = 32 * kibibyte;
+  constexpr std::size_t share_of_free_memory = 8;
+  std::size_t size = requested_stack_size();
+  if (size == 0 && !is_recursive) return;
+  const std::lock_guard lock{stack_mutex_};
+  if (size == 0) size = recursion_stack_;
+  if (size == 0) {
+    std::size_t free = 0;
+    std::size_t total = 0;
+    check(driver.cuMemGetInfo(&free, &total), "ask for the free memory");
+    const std::size_t threads = std::size_t{info_.compute_units} * info_.max_items_per_compute_unit;
+    size = std::clamp(free / share_of_free_memory / threads / kibibyte * kibibyte, kibibyte, largest_default);
+  }
+  // Other libraries share the limit, so it is never lowered.
+  std::size_t current = 0;
+  check(driver.cuCtxGetLimit(&current, CU_LIMIT_STACK_SIZE), "ask for the stack size");
+  if (const std::size_t wanted = size + (is_recursive ? frame_size : 0); wanted > current) {
+    log("giving each thread of {} a stack of {} bytes", name_, wanted);
+    check(driver.cuCtxSetLimit(CU_LIMIT_STACK_SIZE, wanted),
+          fmt::format("give each thread a stack of {} bytes (SHEAF_GPU_STACK_SIZE)", wanted).c_str());
+  }
+  if (is_recursive) recursion_stack_ = size;
+}
+
 void device::raise(CUresult result, const char* action) {
   if (CUresult none = CUDA_SUCCESS; is_sticky(result)) lost_.compare_exchange_strong(none, result);
-  if (const CUresult cause = lost_; cause != CUDA_SUCCESS)
-    fail(abi::status::device_lost, "{} on {}: {}; CUDA cannot use the device again in this process",
+  if (const CUresult cause = lost_; cause != CUDA_SUCCESS) {
+    // The driver reports an overflow as an ordinary bad address.
+    const std::string hint =
+        recursion_stack_ == 0 || cause == CUDA_ERROR_ASSERT
+            ? ""
+            : fmt::format(
+                  "; if a recursive kernel overflowed its stack of {} bytes, set SHEAF_GPU_STACK_SIZE",
+                  recursion_stack_.load());
+    fail(abi::status::device_lost, "{} on {}: {}{}; CUDA cannot use the device again in this process",
          cause == CUDA_ERROR_ASSERT ? "an assertion failed in a kernel" : "earlier work faulted", name_,
-         error_text(cause));
+         error_text(cause), hint);
+  }
   fail(status_of(result), "cannot {} on {}: {}", action, name_, error_text(result));
 }
 

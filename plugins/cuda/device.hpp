@@ -32,6 +32,10 @@ public:
   owned_stream make_stream(int priority = 0);
   CUstream service_stream();
 
+  // The context is current. Makes the stack of every GPU thread large enough for a recursive kernel, whose
+  // own frame has `frame_size` bytes. Other kernels need this only if the user has asked for a size.
+  void provide_stack(bool is_recursive, std::uint32_t frame_size);
+
   // Throws "cannot <action> on <device>: <cause>".
   void check(CUresult result, const char* action) {
     if (result != CUDA_SUCCESS) [[unlikely]]
@@ -67,16 +71,19 @@ private:
   std::atomic<CUresult> lost_{CUDA_SUCCESS};
   std::mutex first_use_mutex_;
   owned_stream service_stream_;
+  std::mutex stack_mutex_;
+  std::atomic<std::size_t> recursion_stack_{0}; // bytes a thread; chosen for the first recursive kernel
 };
 
 // Makes a device's context current for a scope. It asks the driver each time, since any library may
 // change a thread's context. Another one is put back afterwards; where there was none, ours stays.
-class context_guard {
+// This is enough for launches and for recording and awaiting events on a stream, which no capture forbids.
+class enqueue_guard {
 public:
-  explicit context_guard(device& target) : displaced_{enter(target)} {}
-  context_guard(const context_guard&) = delete;
-  context_guard& operator=(const context_guard&) = delete;
-  ~context_guard() { leave(displaced_); }
+  explicit enqueue_guard(device& target) : displaced_{enter(target)} {}
+  enqueue_guard(const enqueue_guard&) = delete;
+  enqueue_guard& operator=(const enqueue_guard&) = delete;
+  ~enqueue_guard() { leave(displaced_); }
 
   // The halves, for scopes that the runtime owns. `enter` gives the context to put back, or null.
   static CUcontext enter(device& target) {
@@ -94,6 +101,16 @@ public:
 
 private:
   CUcontext displaced_;
+};
+
+// For all other calls.
+class context_guard {
+public:
+  explicit context_guard(device& target) : current_{target} {}
+
+private:
+  relaxed_capture_mode relaxed_;
+  enqueue_guard current_;
 };
 
 } // namespace sheaf::plugin::cuda

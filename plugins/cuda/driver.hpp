@@ -38,6 +38,8 @@ using PFN_cuStreamBeginCaptureToGraph_v12030 = CUresult (*)(CUstream, CUgraph, c
   X(cuDevicePrimaryCtxRetain, 7000)                                                                          \
   X(cuCtxGetCurrent, 4000)                                                                                   \
   X(cuCtxSetCurrent, 4000)                                                                                   \
+  X(cuCtxGetLimit, 3010)                                                                                     \
+  X(cuCtxSetLimit, 3010)                                                                                     \
   X(cuCtxEnablePeerAccess, 4000)                                                                             \
   X(cuCtxDisablePeerAccess, 4000)                                                                            \
   X(cuCtxGetStreamPriorityRange, 5050)                                                                       \
@@ -77,6 +79,7 @@ using PFN_cuStreamBeginCaptureToGraph_v12030 = CUresult (*)(CUstream, CUgraph, c
   X(cuStreamBeginCaptureToGraph, 12030)                                                                      \
   X(cuStreamGetCaptureInfo, 11030)                                                                           \
   X(cuStreamEndCapture, 10000)                                                                               \
+  X(cuThreadExchangeStreamCaptureMode, 10010)                                                                \
   X(cuEventCreate, 2000)                                                                                     \
   X(cuEventRecord, 2000)                                                                                     \
   X(cuEventQuery, 2000)                                                                                      \
@@ -125,9 +128,29 @@ bool is_sticky(CUresult result);
 
 inline CUdeviceptr device_pointer(const void* address) { return reinterpret_cast<CUdeviceptr>(address); }
 
+// While any thread captures a stream in CUDA's global mode, the driver refuses other threads' waits, queries,
+// allocations and loads, and spoils that capture too. None of ours concerns the captured stream, so they are
+// made within this scope, which tells the driver so.
+class relaxed_capture_mode {
+public:
+  relaxed_capture_mode() : is_set_{driver.cuThreadExchangeStreamCaptureMode(&other_) == CUDA_SUCCESS} {}
+  relaxed_capture_mode(const relaxed_capture_mode&) = delete;
+  relaxed_capture_mode& operator=(const relaxed_capture_mode&) = delete;
+  ~relaxed_capture_mode() {
+    if (is_set_) driver.cuThreadExchangeStreamCaptureMode(&other_);
+  }
+
+private:
+  CUstreamCaptureMode other_ = CU_STREAM_CAPTURE_MODE_RELAXED;
+  bool is_set_;
+};
+
 // The result is dropped: releasing fails only when the context or the driver has already gone.
 template <auto Function> struct released_by {
-  template <class Handle> void operator()(Handle handle) const { (driver.*Function)(handle); }
+  template <class Handle> void operator()(Handle handle) const {
+    const relaxed_capture_mode relaxed;
+    (driver.*Function)(handle);
+  }
 };
 using owned_stream = std::unique_ptr<CUstream_st, released_by<&driver_functions::cuStreamDestroy>>;
 using owned_event = std::unique_ptr<CUevent_st, released_by<&driver_functions::cuEventDestroy>>;

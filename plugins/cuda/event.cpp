@@ -25,6 +25,7 @@ std::int64_t host_time_of(device& gpu, CUevent finished) {
 } // namespace
 
 owned_event make_event(device& gpu, bool timed) {
+  const relaxed_capture_mode relaxed;
   CUevent made = nullptr;
   gpu.check(driver.cuEventCreate(&made, timed ? CU_EVENT_DEFAULT : CU_EVENT_DISABLE_TIMING),
             "create an event");
@@ -53,7 +54,7 @@ event::event(device& gpu, bool timed, CUevent adopted)
       handle_{adopted != nullptr ? adopted : owned_.get()} {}
 
 void event::record(abi::stream_object* target) {
-  const context_guard guard{gpu_};
+  const enqueue_guard guard{gpu_};
   stream& line = *static_cast<stream*>(target);
   if (is_timed_) base_ = line.recent_time_base();
   line.record(handle_);

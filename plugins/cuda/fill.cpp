@@ -29,18 +29,6 @@ struct alignas(16) fill_arguments {
 };
 static_assert(sizeof(fill_arguments) == 320);
 
-// Compiled by the driver at a device's first such fill, and kept as long as the device.
-CUfunction fill_function(device& gpu) {
-  static std::mutex mutex;
-  static auto& programs = *new std::map<device*, executable>;
-  const std::lock_guard lock{mutex};
-  if (!programs.contains(&gpu)) {
-    const stored_image image{abi::image_format::ptx, false, fill_source};
-    programs.try_emplace(&gpu, &gpu, std::array{&image});
-  }
-  return programs.at(&gpu).find_function("sheaf_fill");
-}
-
 abi::fill_command flattened(abi::fill_command box) {
   for (int pass = 0; pass < 2 && (box.height == 1 || box.row_pitch == box.width); ++pass) {
     box.width *= box.height;
@@ -83,7 +71,8 @@ void fill_by_kernel(device& gpu, const abi::fill_command& box, operation_sink& s
                            box.depth,
                            box.slice_pitch,
                            alignment == 2 ? 1 : alignment};
-  kernel_operation launch{.function = fill_function(gpu), .arguments = &arguments};
+  kernel_operation launch{.function = built_in_kernel(gpu, fill_source, "sheaf_fill"),
+                          .arguments = &arguments};
   const abi::device_info& limits = *gpu.describe();
   for (std::uint64_t offset = 0; offset < period; offset += arguments.piece.size()) {
     const std::uint64_t size = std::min(period - offset, arguments.piece.size());

@@ -1,6 +1,8 @@
 #include "cuda/graph.hpp"
 
+#include "common/command_shape.hpp"
 #include "cuda/event.hpp"
+#include "cuda/idle_kernel.hpp"
 
 #include <algorithm>
 
@@ -16,8 +18,12 @@ public:
   bool apply(const abi::command& command) && {
     if (command.kind == abi::command_kind::empty || command.kind == abi::command_kind::hint) return true;
     if (placed_.form == node_form::other) return false;
-    translate(gpu_, command, fill_method::kernel, *this);
-    if (operations_ == 0) return !placed_.starts_early && !placed_.lets_successor_start && enable(false);
+    if (!does_nothing(command))
+      translate(gpu_, command, fill_method::kernel, *this);
+    else if (placed_.starts_early || placed_.lets_successor_start)
+      add(idle_launch(gpu_, true)); // a disabled node would not pass the order on along programmatic edges
+    else
+      return enable(false);
     return operations_ == 1 && is_applied_ && enable(true);
   }
 
@@ -52,6 +58,16 @@ private:
   std::size_t operations_ = 0;
   bool is_applied_ = false;
 };
+
+// Throws if the command does not fit the device.
+void check_command(device& gpu, const abi::command& command) {
+  struct discarding_sink final : operation_sink {
+    void add(const kernel_operation& /*launch*/) override {}
+    void add(const set_operation& /*set*/) override {}
+    void add(const copy_operation& /*copy*/) override {}
+  } nowhere;
+  translate(gpu, command, fill_method::kernel, nowhere);
+}
 
 // Copies the bytes, and points `borrowed` at the copy.
 void keep(const void*& borrowed, std::size_t size, std::vector<std::byte>& copy) {
@@ -112,7 +128,11 @@ void graph::update(const std::uint32_t* indices, const abi::command* commands, s
   }
   for (revision& change : changes) swap_in(change);
   try {
-    if (is_stale_ || !update_instance(changes)) rebuild();
+    if (!is_stale_ && update_instance(changes)) return;
+    // Building again takes time in proportion to the graph. It is left to the next launch, so that many
+    // updates in a row pay for it once.
+    for (const revision& change : changes) check_command(gpu_, commands_[change.index]);
+    is_stale_ = true;
   } catch (...) {
     std::for_each(changes.rbegin(), changes.rend(), [this](revision& earlier) { swap_in(earlier); });
     is_stale_ = true;

@@ -1,5 +1,5 @@
 // A graph that can be launched and updated. Updates go into the instance where CUDA allows it;
-// otherwise the graph is built again.
+// otherwise the graph is built again at its next launch.
 #pragma once
 
 #include "cuda/graph_builder.hpp"
@@ -42,7 +42,7 @@ private:
   std::vector<revision> revisions_; // of the latest update; reused, so that a warm one allocates nothing
   owned_event latest_run_;          // the driver keeps the runs of one instance apart, but not those of two
   bool is_new_instance_ = false;
-  bool is_stale_ = false; // a failed update has left the instance unlike the commands
+  bool is_stale_ = false; // the instance is unlike the commands, and the next launch builds it again
 };
 
 } // namespace sheaf::plugin::cuda

@@ -1,5 +1,9 @@
 #include "cuda/graph_builder.hpp"
 
+#include "common/command_shape.hpp"
+#include "cuda/idle_kernel.hpp"
+#include "cuda/kernel.hpp"
+
 namespace sheaf::plugin::cuda {
 namespace {
 
@@ -25,7 +29,9 @@ public:
       const abi::command& command = description_.commands[index];
       if (command.kind == abi::command_kind::graph)
         fail(abi::status::invalid_value, "a graph cannot be a command of another");
-      if (command.kind != abi::command_kind::native)
+      if (description_.updatable && does_nothing(command))
+        hold_place_of(command);
+      else if (command.kind != abi::command_kind::native)
         translate(gpu_, command, description_.updatable ? fill_method::kernel : fill_method::cheapest, *this);
       else if (description_.updatable)
         nest(natives[index]);
@@ -57,6 +63,14 @@ private:
       chain_predecessor_ = is_chain ? &predecessor : nullptr;
       frontier_.push_back(predecessor.last);
     }
+  }
+
+  // A copy node cannot be made without memory, so a copy of no bytes gets an empty node.
+  void hold_place_of(const abi::command& command) {
+    if (command.kind == abi::command_kind::launch)
+      add(idle_launch(gpu_, static_cast<const kernel*>(command.launch.kernel)->may_start_early()));
+    else if (command.kind == abi::command_kind::fill)
+      add(idle_launch(gpu_, false));
   }
 
   // Every command ends in a node of its own, so no successor can depend on one node twice.

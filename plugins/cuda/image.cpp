@@ -1,5 +1,7 @@
 #include "cuda/image.hpp"
 
+#include "cuda/linked_cubin.hpp"
+
 namespace sheaf::plugin::cuda {
 namespace {
 
@@ -40,7 +42,8 @@ owned_module load_module(device& gpu, const void* image) {
   return owned_module{loaded};
 }
 
-owned_module link_module(device& gpu, std::span<const stored_image* const> images) {
+owned_module link_module(device& gpu, std::span<const stored_image* const> images,
+                         std::set<std::string>& recursive_kernels) {
   build_log log;
   CUlinkState state = nullptr;
   log.check(gpu, driver.cuLinkCreate(build_log::option_count, log.options(), log.values(), &state),
@@ -56,6 +59,7 @@ owned_module link_module(device& gpu, std::span<const stored_image* const> image
   void* linked = nullptr; // belongs to the linker
   std::size_t size = 0;
   log.check(gpu, driver.cuLinkComplete(state, &linked, &size), "link device code");
+  recursive_kernels = recursive_kernels_in({static_cast<const char*>(linked), size});
   return load_module(gpu, linked);
 }
 
@@ -72,7 +76,7 @@ executable::executable(abi::device_object* owner, std::span<const stored_image* 
     else
       modules.push_back(load_module(gpu_, image->bytes.c_str()));
   }
-  if (!relocatable.empty()) modules.push_back(link_module(gpu_, relocatable));
+  if (!relocatable.empty()) modules.push_back(link_module(gpu_, relocatable, recursive_when_linked_));
   modules_ = std::move(modules);
 }
 
@@ -117,8 +121,22 @@ CUfunction executable::find_function(const char* symbol) const {
 std::unique_ptr<kernel> executable::make_kernel(const abi::entry_view& entry) const {
   const context_guard guard{gpu_};
   const bool has_wide = entry.wide_symbol != nullptr && entry.resources.wide_items > 1;
-  return std::make_unique<kernel>(gpu_, entry, find_function(entry.symbol),
+  abi::entry_view linked = entry;
+  if (recursive_when_linked_.contains(entry.symbol)) linked.resources.flags |= abi::entry_is_recursive;
+  return std::make_unique<kernel>(gpu_, linked, find_function(entry.symbol),
                                   has_wide ? find_function(entry.wide_symbol) : nullptr);
+}
+
+CUfunction built_in_kernel(device& gpu, const char* ptx, const char* symbol) {
+  static std::mutex mutex;
+  static auto& programs = *new std::map<std::pair<device*, const char*>, executable>;
+  const std::lock_guard lock{mutex};
+  const std::pair key{&gpu, ptx};
+  if (!programs.contains(key)) {
+    const stored_image image{abi::image_format::ptx, false, ptx};
+    programs.try_emplace(key, &gpu, std::array{&image});
+  }
+  return programs.at(key).find_function(symbol);
 }
 
 } // namespace sheaf::plugin::cuda

@@ -4,6 +4,8 @@
 #include "common/stored_program.hpp"
 #include "cuda/kernel.hpp"
 
+#include <set>
+
 namespace sheaf::plugin::cuda {
 
 class executable {
@@ -24,7 +26,12 @@ private:
   device& gpu_;
   // One for each self-contained image, and one for all the relocatable ones together.
   std::vector<owned_module> modules_;
+  std::set<std::string> recursive_when_linked_; // kernels
 };
+
+// The context is current. A kernel of the plugin's own, which the driver compiles at a device's first call
+// with that text. `ptx` is static; the kernel is kept as long as the device.
+CUfunction built_in_kernel(device& gpu, const char* ptx, const char* symbol);
 
 using program = stored_program<executable>;
 

@@ -30,6 +30,7 @@ launch_shape block_shape(std::uint64_t width, std::uint64_t height, std::uint64_
 
 kernel::kernel(device& gpu, const abi::entry_view& entry, CUfunction function, CUfunction wide)
     : gpu_{gpu}, kind_{entry.kind}, argument_size_{entry.argument_size},
+      parameter_offsets_(entry.parameter_offsets, entry.parameter_offsets + entry.parameter_count),
       may_start_early_{gpu.launches_early() &&
                        (entry.resources.flags & abi::entry_waits_for_predecessor) != 0} {
   info.max_group_size = attribute(function, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
@@ -37,6 +38,7 @@ kernel::kernel(device& gpu, const abi::entry_view& entry, CUfunction function, C
   info.static_local_memory = attribute(function, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES);
   info.private_memory = attribute(function, CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES);
   allowed_local_memory_ = attribute(function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES);
+  gpu.provide_stack((entry.resources.flags & abi::entry_is_recursive) != 0, info.private_memory);
   plain_ = make_variant(function, 1);
   if (wide != nullptr) wide_ = make_variant(wide, entry.resources.wide_items);
 }
@@ -97,8 +99,8 @@ kernel_operation kernel::plan(const abi::launch_command& launch) {
                           .local_memory_size = launch.local_memory_size,
                           .may_start_early = may_start_early_,
                           .arguments = launch.arguments,
-                          .argument_size = launch.argument_size};
-  if (kind_ == abi::kernel_kind::foreign) mapped.passes = kernel_operation::convention::packed;
+                          .parameter_offsets = parameter_offsets_};
+  if (kind_ == abi::kernel_kind::foreign) mapped.passes = kernel_operation::convention::parameters;
 
   if (kind_ == abi::kernel_kind::range) {
     if (has_groups(launch)) fail(abi::status::invalid_launch, "a kernel over a range has no work-groups");

@@ -11,6 +11,7 @@ public:
   // The context is current. `wide` may be null.
   kernel(device& gpu, const abi::entry_view& entry, CUfunction function, CUfunction wide);
 
+  bool may_start_early() const { return may_start_early_; }
   void max_resident_groups(std::uint32_t group_size, std::uint32_t local_memory_size, std::uint32_t* count);
   // The context is current, and the launch is not empty. Throws if it does not fit the device.
   kernel_operation plan(const abi::launch_command& launch);
@@ -36,6 +37,7 @@ private:
   device& gpu_;
   abi::kernel_kind kind_;
   std::uint32_t argument_size_;
+  std::vector<std::uint32_t> parameter_offsets_;
   bool may_start_early_;
   variant plain_, wide_;
   std::atomic<std::uint32_t> allowed_local_memory_{0};

@@ -6,6 +6,8 @@
 #include <sheaf/cuda_kernel.hpp>
 
 #include <array>
+#include <span>
+#include <vector>
 
 namespace sheaf::plugin::cuda {
 
@@ -13,7 +15,7 @@ using launch_shape = std::array<unsigned, abi::axes>;
 
 // Borrows the arguments.
 struct kernel_operation {
-  enum class convention : std::uint8_t { block, range_and_block, packed };
+  enum class convention : std::uint8_t { block, range_and_block, parameters };
 
   CUfunction function = nullptr;
   launch_shape grid{1, 1, 1}, block{1, 1, 1};
@@ -21,7 +23,7 @@ struct kernel_operation {
   bool may_start_early = false; // it waits for its predecessor by itself
   convention passes = convention::block;
   const void* arguments = nullptr;
-  std::size_t argument_size = 0;
+  std::span<const std::uint32_t> parameter_offsets{}; // in `arguments`, for the last convention
   abi::cuda_range range{};
 };
 
@@ -34,22 +36,26 @@ public:
     blockDimX = launch.block[0], blockDimY = launch.block[1], blockDimZ = launch.block[2];
     sharedMemBytes = launch.local_memory_size;
 
-    auto& source = const_cast<kernel_operation&>(launch); // the driver only reads
-    void* arguments = const_cast<void*>(launch.arguments);
-    if (launch.passes != kernel_operation::convention::packed) {
-      pointers_ = {&source.range, arguments};
+    // The driver only reads. It is given each parameter apart and lays them out itself, since the places of
+    // those aligned to over 16 bytes differ between architectures.
+    auto* arguments = static_cast<std::byte*>(const_cast<void*>(launch.arguments));
+    if (launch.passes != kernel_operation::convention::parameters) {
+      pointers_[0] = const_cast<abi::cuda_range*>(&launch.range);
+      pointers_[1] = arguments;
       kernelParams = &pointers_[launch.passes == kernel_operation::convention::block ? 1 : 0];
-    } else if (launch.argument_size != 0) {
-      pointers_ = {CU_LAUNCH_PARAM_BUFFER_POINTER, arguments, CU_LAUNCH_PARAM_BUFFER_SIZE,
-                   &source.argument_size, CU_LAUNCH_PARAM_END};
-      extra = pointers_.data();
+    } else if (const std::size_t count = launch.parameter_offsets.size(); count != 0) {
+      if (count > pointers_.size()) many_pointers_.resize(count);
+      kernelParams = count > pointers_.size() ? many_pointers_.data() : pointers_.data();
+      for (std::size_t index = 0; index < count; ++index)
+        kernelParams[index] = arguments + launch.parameter_offsets[index];
     }
   }
   kernel_parameters(const kernel_parameters&) = delete;
   kernel_parameters& operator=(const kernel_parameters&) = delete;
 
 private:
-  std::array<void*, 5> pointers_{};
+  std::array<void*, 64> pointers_; // not cleared, which every launch would pay for
+  std::vector<void*> many_pointers_;
 };
 
 // A line of elements of 1, 2 or 4 bytes.

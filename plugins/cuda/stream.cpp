@@ -50,13 +50,17 @@ stream::stream(device& gpu, const abi::stream_options& options)
       handle_{options.adopt ? static_cast<CUstream>(options.native) : owned_.get()} {}
 
 void stream::submit(const abi::command* command) {
-  const context_guard guard{gpu_};
-  if (command->kind != abi::command_kind::launch) end_kernel_chain();
+  const enqueue_guard guard{gpu_};
+  if (command->kind == abi::command_kind::launch) [[likely]]
+    return translate(gpu_, *command, fill_method::cheapest, *this);
+  end_kernel_chain();
+  // A native command is the user's code, and runs in the user's capture mode.
+  if (command->kind == abi::command_kind::native) return run_native(command->native, handle_);
+  const relaxed_capture_mode relaxed;
   switch (command->kind) {
   case abi::command_kind::hint:
     if (!does_nothing(*command)) apply_hint(gpu_, command->hint, handle_);
     break;
-  case abi::command_kind::native: run_native(command->native, handle_); break;
   case abi::command_kind::graph: static_cast<graph*>(command->graph.graph)->launch(handle_); break;
   default: translate(gpu_, *command, fill_method::cheapest, *this);
   }
@@ -90,7 +94,7 @@ void stream::add(const copy_operation& copy) {
 }
 
 void stream::wait_for(abi::event_object* awaited) {
-  const context_guard guard{gpu_};
+  const enqueue_guard guard{gpu_};
   end_kernel_chain();
   gpu_.check(driver.cuStreamWaitEvent(handle_, static_cast<event*>(awaited)->handle(), 0),
              "wait for an event");

@@ -193,6 +193,25 @@ TEST_CASE("PTX gives its kernels' parameters") {
   CHECK_THAT(refusal(read_foreign_binary(head + ".entry k(.param .b8 p[40000]) {}")), contains("32764"));
 }
 
+TEST_CASE("PTX shows which kernels need a stack of unknown size") {
+  const auto binary = read_foreign_binary(R"(.version 7.8 .target sm_75
+    .extern .func (.param .b32 result) outside();
+    .func (.param .b32 result) odd(.param .b32 n);
+    .func (.param .b32 result) even(.param .b32 n) { call.uni (r), odd, (n); }
+    .func (.param .b32 result) odd(.param .b32 n) { @%p call (r), even, (n); }
+    .func leaf() { call (r), outside, (); }
+    .entry bounded(.param .b8 hexadecimal[0x10], .param .align 0b100 .b8 octal[010U]) { call leaf; call.uni leaf, (); }
+    .entry mutual() { call leaf; call (r), even, (n); }
+    .entry indirect() { call %rd1, (), prototype; }
+    .entry growing() { alloca.u64 %rd1, %rd2; })");
+  REQUIRE(binary);
+  CHECK(layout_of(*binary, "bounded") == "0:16 16:8 = 24");
+  std::vector<bool> recursive;
+  for (const auto& entry : binary->images.at(0).entries)
+    recursive.push_back(entry.flags == sheaf::abi::entry_is_recursive);
+  CHECK(recursive == std::vector{false, true, true, true});
+}
+
 #ifdef SHEAF_TEST_HAS_NVCC
 TEST_CASE("nvcc's fat binaries and cubins give their kernels' parameters") {
   const std::string file = GENERATE("prebuilt.fatbin", "prebuilt.cubin");

@@ -153,7 +153,6 @@ TEST_CASE_METHOD(scripted_plugin, "ranges map to blocks that suit them") {
     CHECK(stand_in.launches.back().function == function);
     CHECK(stand_in.launches.back().grid == grid);
     CHECK(stand_in.launches.back().block == block);
-    CHECK(stand_in.launches.back().is_packed == (launched == foreign));
   };
   maps_to(range, {20, 1, 1}, "range", {1, 1, 1}, {20, 1, 1});
   maps_to(range, {4099, 1, 1}, "range", {65, 1, 1}, {64, 1, 1});
@@ -234,13 +233,60 @@ TEST_CASE_METHOD(scripted_plugin, "an update instantiates again only where it mu
   CHECK(calls_of_update(2, copy(some_memory, some_memory, 16)) == "cuGraphExecMemcpyNodeSetParams");
   CHECK(calls_of_update(3, launch(foreign, some_arguments, {0, 1, 1})) == "cuGraphNodeSetEnabled");
   CHECK(calls_of_update(3, theirs) == "cuGraphExecKernelNodeSetParams cuGraphNodeSetEnabled");
-  // A kernel that does not wait by itself cannot stand behind a programmatic edge.
-  CHECK_THAT(calls_of_update(1, theirs),
-             contains("cuGraphInstantiateWithFlags") && !contains("Dependencies"));
-  stand_in.failures["cuGraphExecMemcpyNodeSetParams"] = CUDA_ERROR_INVALID_VALUE;
-  CHECK_THAT(calls_of_update(2, copy(some_memory, some_memory, 4)), contains("cuGraphInstantiateWithFlags"));
+  // Along programmatic edges, an idle kernel stands in for an empty one.
+  for (const std::uint32_t index : {0, 1})
+    CHECK(calls_of_update(index, launch(range, some_arguments, {0, 1, 1}))
+              .ends_with("cuModuleGetFunction cuGraphExecKernelNodeSetParams"));
   submit(graph);
   CHECK(stand_in.take_calls() == "cuStreamWaitEvent cuGraphLaunch cuEventRecord");
+
+  // A kernel that does not wait by itself cannot stand behind a programmatic edge. The next launch
+  // instantiates, once for all the updates before it.
+  CHECK(calls_of_update(1, theirs).empty());
+  CHECK(calls_of_update(2, copy(some_memory, some_memory, 4)).empty());
+  const abi::command too_wide = launch(groups, some_arguments, {1, 1, 1}, 2000);
+  const std::uint32_t last = 3;
+  refused(table.update_graph(graph, &last, &too_wide, 1), status::invalid_launch, "1024");
+  submit(graph);
+  CHECK_THAT(stand_in.take_calls(), contains("cuGraphInstantiateWithFlags") && !contains("Dependencies"));
+  CHECK(calls_of_update(0, ours) == "cuGraphExecKernelNodeSetParams");
+  stand_in.failures["cuGraphExecMemcpyNodeSetParams"] = CUDA_ERROR_INVALID_VALUE;
+  calls_of_update(2, copy(some_memory, some_memory, 8));
+  submit(graph);
+  CHECK_THAT(stand_in.take_calls(), contains("cuGraphInstantiateWithFlags"));
+}
+
+TEST_CASE_METHOD(scripted_plugin, "no call is one that another thread's capture forbids") {
+  stand_in.another_thread_captures = true;
+  abi::event_object* event = make_event(abi::event_timed);
+  ok(table.build_program(make_program("more code")));
+  submit(make_graph({ours, fill(allocate(abi::memory_kind::device, 64), "abc", 3, 6)}, {{0, 1}}, true));
+  calls_of({ours, ours, copy(some_memory, some_memory, 8)});
+  ok(table.record_event(event, stream));
+  ok(table.stream_wait(make_stream(), event));
+  for (const bool block : {false, true})
+    ok(table.finish_event(event, block)), ok(table.finish_stream(stream, block));
+  CHECK(stand_in.capture_mode == CU_STREAM_CAPTURE_MODE_GLOBAL);
+}
+
+TEST_CASE("the stack is raised only for a recursive kernel, within the free memory, and never lowered") {
+  const auto stack_after_loading = [](std::uint32_t flags, std::size_t free_gibibytes, std::size_t before) {
+    stand_in_driver script;
+    script.free_memory = free_gibibytes << 30;
+    script.stack_size = before;
+    scripted_plugin plugin{script};
+    abi::program_object* program = plugin.make_program("code");
+    plugin.ok(plugin.table.build_program(program));
+    plugin.kernel_of(program, {abi::kernel_kind::single_task, 1, "any", nullptr, 16, 8, {flags, 0, 0, 0, 0}});
+    return stand_in.stack_size;
+  };
+  CHECK(stack_after_loading(0, 80, 1024) == 1024);
+  CHECK(stack_after_loading(abi::entry_is_recursive, 80, 1024) == 32 * 1024);
+  CHECK(stack_after_loading(abi::entry_is_recursive, 8, 1024) == 5 * 1024); // for 204,800 threads
+  CHECK(stack_after_loading(abi::entry_is_recursive, 80, 100'000) == 100'000);
+  setenv("SHEAF_GPU_STACK_SIZE", "65536", 1);
+  CHECK(stack_after_loading(0, 80, 1024) == 65536);
+  unsetenv("SHEAF_GPU_STACK_SIZE");
 }
 
 TEST_CASE_METHOD(scripted_plugin, "a sticky error is kept for every later call") {

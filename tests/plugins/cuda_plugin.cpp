@@ -118,15 +118,18 @@ TEST_CASE_METHOD(plugin_fixture, "native commands are captured, or build their o
   CHECK(*asked.word == 42);
 }
 
-TEST_CASE_METHOD(plugin_fixture, "a foreign kernel takes packed arguments over any range", "[cuda]") {
+TEST_CASE_METHOD(plugin_fixture, "a foreign kernel takes its parameters over any range", "[cuda]") {
   const std::uint64_t items = GENERATE(1009U, 6000U);
   const std::span words = make_words(items + 1);
   const struct {
     char step;
     unsigned* data;
   } packed{3, words.data()};
-  run({launch(kernel("foreign_count", abi::kernel_kind::foreign), packed, {items, 1, 1})},
-      GENERATE(false, true));
+  constexpr std::uint32_t offsets[] = {0, 8};
+  abi::program_object* program = make_program(image("kernels"));
+  ok(table.build_program(program));
+  const abi::entry_view entry{abi::kernel_kind::foreign, 3, "foreign_count", nullptr, 16, 8, {}, offsets, 2};
+  run({launch(kernel_of(program, entry), packed, {items, 1, 1})}, GENERATE(false, true));
   CHECK(static_cast<std::uint64_t>(std::ranges::count(words, 3U)) == items);
 }
 

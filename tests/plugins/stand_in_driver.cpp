@@ -52,7 +52,7 @@ CUresult note_launch(CUfunction function, std::array<unsigned, 3> grid, std::arr
   CHECK((pointers == nullptr || packed == nullptr));
   CHECK((grid[0] > 0 && grid[1] > 0 && grid[2] > 0 && grid[1] <= 65535 && grid[2] <= 65535));
   CHECK((block[0] * block[1] * block[2] <= 1024 && block[2] <= 64));
-  stand_in.launches.push_back({function_names.at(function), grid, block, local_size, packed != nullptr});
+  stand_in.launches.push_back({function_names.at(function), grid, block, local_size});
   return CUDA_SUCCESS;
 }
 
@@ -100,6 +100,12 @@ void describe_devices(driver_functions& does) {
     CHECK(stand_in.retained.insert(device).second);
     return give(context, reinterpret_cast<CUcontext>(std::intptr_t{device} + 1));
   };
+  does.cuThreadExchangeStreamCaptureMode = [](CUstreamCaptureMode* mode) {
+    return give(mode, std::exchange(stand_in.capture_mode, *mode));
+  };
+  does.cuMemGetInfo = [](std::size_t* free, std::size_t*) { return give(free, stand_in.free_memory); };
+  does.cuCtxGetLimit = [](std::size_t* size, CUlimit) { return give(size, stand_in.stack_size); };
+  does.cuCtxSetLimit = [](CUlimit, std::size_t size) { return give(&stand_in.stack_size, size); };
   does.cuCtxGetCurrent = [](CUcontext* context) { return give(context, stand_in.current); };
   does.cuCtxSetCurrent = [](CUcontext context) { return give(&stand_in.current, context); };
 }
@@ -164,8 +170,14 @@ bool needs_context(std::string_view name) {
 }
 
 CUresult note_call(const std::string& name) {
-  if (name == "cuCtxGetCurrent" || name.starts_with("cuGetError")) return CUDA_SUCCESS;
+  if (name == "cuCtxGetCurrent" || name.starts_with("cuGetError") || name.starts_with("cuThread"))
+    return CUDA_SUCCESS;
   stand_in.calls.push_back(name);
+  const bool only_enqueues =
+      name.starts_with("cuLaunch") || name == "cuEventRecord" || name == "cuStreamWaitEvent";
+  if (stand_in.another_thread_captures && stand_in.capture_mode == CU_STREAM_CAPTURE_MODE_GLOBAL &&
+      !only_enqueues)
+    FAIL_CHECK(name << " would spoil another thread's capture");
   if (needs_context(name) && !stand_in.retained.contains(static_cast<CUdevice>(
                                  reinterpret_cast<std::intptr_t>(stand_in.current) - 1)))
     FAIL_CHECK(name << " was called without a primary context");

@@ -19,7 +19,6 @@ struct noted_launch {
   std::string function;
   std::array<unsigned, 3> grid, block;
   unsigned local_memory_size;
-  bool is_packed;
 };
 
 struct noted_edge {
@@ -34,15 +33,19 @@ struct stand_in_driver {
   std::map<std::string, CUresult> failures; // by function; each happens once
   int calls_until_failure = -1;             // then any one call runs out of memory
   std::string build_log;
+  bool another_thread_captures = false; // in the global mode
+  std::size_t free_memory = std::size_t{8} << 30;
 
   // What happened.
-  std::vector<std::string> calls; // but cuCtxGetCurrent and the error texts
+  std::vector<std::string> calls; // but those that only concern the thread, and the error texts
   std::vector<noted_launch> launches;
   std::vector<CUgraphNode> nodes;
   std::vector<noted_edge> edges;
   std::set<void*> live_handles;
   std::set<CUdevice> retained;
   CUcontext current = nullptr;
+  CUstreamCaptureMode capture_mode = CU_STREAM_CAPTURE_MODE_GLOBAL;
+  std::size_t stack_size = 1024;
 
   // The calls since the last time, with spaces between them.
   std::string take_calls();

@@ -4,6 +4,13 @@ sycl::ext::oneapi::experimental::device_global<int> shared_counter{100};
 
 int add_to_counter(int amount) { return shared_counter.get() += amount; }
 
+int sum_down(const int* outer, int levels) {
+  const int own[2] = {outer[1], outer[0] + 1};
+  if (levels == 0) return 0;
+  const int inner = sum_down(own, levels - 1);
+  return inner + own[inner % 2];
+}
+
 int cube(int value) { return value * value * value; }
 
 int mirror_times_sum(sycl::group<1> group, int value) {

@@ -9,6 +9,8 @@ inline constexpr sycl::specialization_id<double> shift{0.5};
 extern sycl::ext::oneapi::experimental::device_global<int> shared_counter;
 
 SYCL_EXTERNAL int add_to_counter(int amount);
+// Adds up a chain of arrays, one for each level of recursion.
+SYCL_EXTERNAL int sum_down(const int* outer, int levels);
 SYCL_EXTERNAL int cube(int value);
 // The value of the item opposite, times the sum of all.
 SYCL_EXTERNAL int mirror_times_sum(sycl::group<1> group, int value);

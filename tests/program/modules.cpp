@@ -239,6 +239,40 @@ TEST_CASE("device functions link across an archive and a shared library, and sha
   CHECK(std::vector(out, out + 4) == std::vector{9, 28, 105, 210});
 }
 
+TEST_CASE("each context has its own device globals, and a new one starts afresh") {
+  const auto mode = GENERATE(test::eager, test::recorded);
+  const auto in_own_context = [] {
+    return sycl::queue{sycl::context{test::device()}, test::device(), sycl::property::queue::in_order{}};
+  };
+  const auto add = [&](sycl::queue& queue, int amount) {
+    auto seen = test::make_shared_vector<int>(queue, 2);
+    test::run(mode, queue, [&] {
+      queue.single_task([=, out = seen.data()] { *out = add_to_counter(amount); });
+      queue.copy(shared_counter, &seen[1]);
+    });
+    CHECK(seen[0] == seen[1]);
+    return seen[0];
+  };
+  sycl::queue usual = test::queue(), also_usual = test::queue(), lasting = in_own_context();
+  const int before = add(usual, 0);
+  CHECK(add(lasting, 1) == 101);
+  const probe counts(test::device());
+  for (int round = 0; round < 5; ++round) {
+    sycl::queue brief = in_own_context();
+    CHECK(add(brief, 20) == 120);
+    CHECK(add(lasting, 1) == 102 + round);
+  }
+  CHECK(probe::calls<&probe::table::link_programs>() <= 1);
+  CHECK(add(also_usual, 3) == before + 3);
+}
+
+TEST_CASE("recursion in an imported function gets its stack") {
+  const int start[2] = {1, 2};
+  CHECK(result_of([&](sycl::queue& queue, int* result) {
+          queue.single_task([=] { *result = sum_down(start, 300); });
+        }) == sum_down(start, 300));
+}
+
 TEST_CASE("an imported function has group-local memory of its own") {
   sycl::queue queue = test::queue();
   auto results = test::make_shared_vector<int>(queue, 640);

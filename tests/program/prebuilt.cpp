@@ -138,6 +138,33 @@ TEST_CASE("a prebuilt kernel's arguments can be updated in a graph", "[cuda]") {
   CHECK(sycl::host_accessor{second}[0] == 8);
 }
 
+TEST_CASE("parameters of any alignment arrive", "[cuda]") {
+  constexpr std::string_view ptx = R"(.version 7.0
+.target sm_70
+.address_size 64
+.visible .entry gather(.param .u8 first, .param .align 32 .b8 middle[0x20], .param .u64 address,
+                       .param .align 128 .b8 last[128]) {
+  .reg .u32 %v<4>;
+  .reg .u64 %address;
+  ld.param.u8 %v0, [first];
+  ld.param.u32 %v1, [middle+28];
+  ld.param.u32 %v2, [last];
+  ld.param.u32 %v3, [last+124];
+  ld.param.u64 %address, [address];
+  st.v4.u32 [%address], {%v0, %v1, %v2, %v3};
+  ret;
+})";
+  std::array<int, 8> middle{};
+  std::array<int, 32> last{3};
+  middle.back() = 2, last.back() = 4;
+  sycl::queue queue = test::queue();
+  auto found = test::make_shared_vector<int>(queue, 4);
+  test::run(GENERATE(test::eager, test::recorded), queue, [&] {
+    launch_once(queue, load(ptx).ext_oneapi_get_kernel("gather"), char{1}, middle, found.data(), last);
+  });
+  CHECK(std::vector(found.begin(), found.end()) == std::vector{1, 2, 3, 4});
+}
+
 TEST_CASE("the driver's build log reaches the exception", "[cuda]") {
   check_error(errc::build, "nonsense",
               [] { load(".version 7.0\n.target sm_70\n.address_size 64\n.entry k() { nonsense; }"); });

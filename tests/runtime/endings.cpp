@@ -2,7 +2,12 @@
 #undef NDEBUG
 #include <sycl/sycl.hpp>
 
+#include <execinfo.h>
+#include <unistd.h>
+
 #include <cassert>
+#include <csetjmp>
+#include <csignal>
 #include <map>
 #include <optional>
 #include <thread>
@@ -68,6 +73,95 @@ void throw_without_handler() {
   queue.wait_and_throw();
 }
 
+unsigned without_end(const unsigned* outer) {
+  unsigned own[4] = {outer[1], outer[2], outer[3], outer[0] + 1};
+  if (own[0] == ~0U) return 0;
+  const unsigned inner = without_end(own);
+  return inner + own[inner % 4];
+}
+
+void overflow_stack() {
+  sycl::queue queue;
+  auto* cells = sycl::malloc_shared<unsigned>(4, queue);
+  std::fill_n(cells, 4, 0);
+  try {
+    queue.single_task([=] { cells[0] = without_end(cells); }).wait();
+  } catch (const sycl::exception& error) {
+    std::printf("wait: %s\n", error.what());
+  }
+}
+
+// The program's own handlers, which the CPU device finds installed and passes their signals to.
+
+void say(std::string_view text) {
+  if (::write(STDOUT_FILENO, text.data(), text.size()) < 0) std::_Exit(3);
+}
+
+void handle(int number, void (*handler)(int, siginfo_t*, void*), unsigned flags) {
+  struct sigaction action{};
+  action.sa_sigaction = handler;
+  action.sa_flags = static_cast<int>(flags | SA_SIGINFO);
+  sigaddset(&action.sa_mask, SIGUSR1);
+  sigaction(number, &action, nullptr);
+}
+
+// Afterwards this thread has run kernels too, and so has the device's signal stack.
+void fault_in_kernels() {
+  sycl::queue queue;
+  for (int round = 0; round < 100; ++round) try {
+      queue.single_task([nowhere = reinterpret_cast<volatile int*>(8)] { *nowhere = 1; }).wait();
+      say("a kernel's fault went unnoticed\n");
+    } catch (const sycl::exception&) {
+    }
+}
+
+void write_to(std::uintptr_t address) { *reinterpret_cast<volatile int*>(address) = 1; }
+
+void handle_once() {
+  static sigjmp_buf back;
+  handle(SIGSEGV, [](int, siginfo_t*, void*) { say("handled "), siglongjmp(back, 1); }, SA_RESETHAND);
+  fault_in_kernels();
+  if (sigsetjmp(back, 1) == 0) write_to(8);
+  fault_in_kernels();
+  say("once");
+  write_to(8);
+}
+
+void describe_handler(int number, siginfo_t* signal, void* /*context*/) {
+  sigset_t blocked;
+  pthread_sigmask(SIG_BLOCK, nullptr, &blocked);
+  stack_t stack{};
+  sigaltstack(nullptr, &stack);
+  void* frames[16];
+  for (const bool fact : {signal->si_signo == number && backtrace(frames, 16) > 4,
+                          sigismember(&blocked, number) == 1, sigismember(&blocked, SIGUSR1) == 1,
+                          sigismember(&blocked, SIGUSR2) == 1, (stack.ss_flags & SS_ONSTACK) != 0})
+    say(fact ? "1" : "0");
+  say(" ");
+}
+
+void handle_with_flags() {
+  static std::byte signal_stack[1 << 18];
+  const stack_t own{signal_stack, 0, sizeof signal_stack};
+  sigaltstack(&own, nullptr);
+  handle(SIGBUS, describe_handler, SA_RESTART);
+  handle(SIGFPE, describe_handler, SA_NODEFER | SA_ONSTACK);
+  std::signal(SIGSEGV, SIG_IGN);
+  fault_in_kernels();
+  raise(SIGBUS);
+  sigset_t also_blocked{};
+  sigaddset(&also_blocked, SIGUSR2);
+  pthread_sigmask(SIG_BLOCK, &also_blocked, nullptr);
+  raise(SIGFPE);
+  raise(SIGSEGV);
+  fault_in_kernels();
+  for (const int number : {SIGBUS, SIGFPE}) {
+    struct sigaction installed{};
+    sigaction(number, nullptr, &installed);
+    say((installed.sa_flags & SA_RESTART) != 0 ? "restarts " : "interrupts ");
+  }
+}
+
 } // namespace
 
 int main(int count, char** arguments) {
@@ -75,6 +169,9 @@ int main(int count, char** arguments) {
                                                   {"running", leave_work_running},
                                                   {"handled-fault", fault_with_handler},
                                                   {"unhandled-fault", fault_without_handler},
-                                                  {"unhandled-throw", throw_without_handler}};
+                                                  {"unhandled-throw", throw_without_handler},
+                                                  {"overflow", overflow_stack},
+                                                  {"handle-once", handle_once},
+                                                  {"handler-flags", handle_with_flags}};
   endings.at(arguments[count - 1])();
 }

@@ -13,3 +13,11 @@ expect_output "handler: cannot finish" "$endings" handled-fault
 expect_output "planted" "$endings" handled-fault
 expect_output "wait: cannot finish" "$endings" unhandled-fault
 expect_error "no async_handler: planted" "$endings" unhandled-throw
+expect_output "overflowed its stack of" "$endings" overflow
+
+[[ $ONEAPI_DEVICE_SELECTOR == cpu:* ]] || exit 0
+ulimit -c 0
+expect_error "handled once" "$endings" handle-once
+# For each call: it can unwind; its own signal, its mask and the interrupted mask are blocked; it is on the signal stack.
+output=$("$endings" handler-flags)
+[[ $output == "11100 10111 restarts interrupts " ]] || fail "the handlers saw: $output"

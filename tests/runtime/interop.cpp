@@ -66,3 +66,55 @@ TEST_CASE("host tasks and native commands get a buffer's device memory") {
   });
   CHECK(test::contents(buffer) == std::vector<char>{1, 1, 7, 7});
 }
+
+TEST_CASE("an adopted stream may be destroyed with its queue, while its work goes on") {
+  sycl::queue own = test::queue();
+  constexpr std::size_t size = 1 << 28;
+  auto* memory = sycl::malloc_device<char>(size, own);
+  cudaStream_t stream = nullptr;
+  REQUIRE(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking) == cudaSuccess);
+  sycl::event filled;
+  {
+    sycl::queue adopted = sycl::make_queue<cuda>(stream, own.get_context());
+    for (int value = 1; value <= 100; ++value) filled = adopted.memset(memory, value, size);
+  }
+  CHECK(cudaStreamDestroy(stream) == cudaSuccess);
+  char last = 0;
+  own.copy(memory + size - 1, &last, 1, filled).wait_and_throw();
+  CHECK(last == 100);
+  sycl::free(memory, own);
+}
+
+TEST_CASE("another thread's capture neither disturbs Sheaf nor is spoilt by it") {
+  namespace graphs = sycl::ext::oneapi::experimental;
+  std::promise<void> begun, done;
+  auto capturing = std::async(std::launch::async, [&begun, stop = done.get_future()] {
+    cudaStream_t stream = nullptr;
+    cudaGraph_t captured = nullptr;
+    cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking);
+    cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal);
+    begun.set_value();
+    stop.wait_for(std::chrono::seconds(30));
+    return cudaStreamEndCapture(stream, &captured);
+  });
+  begun.get_future().wait();
+  {
+    sycl::queue queue{test::device(),
+                      {sycl::property::queue::in_order{}, sycl::property::queue::enable_profiling{}}};
+    std::vector<sycl::long3> data(1 << 20);
+    sycl::buffer buffer{data};
+    const sycl::event filled = queue.fill(buffer.get_access(), sycl::long3{1, 2, 3});
+    while (!test::is_complete(filled)) std::this_thread::yield();
+    CHECK(filled.get_profiling_info<sycl::info::event_profiling::command_end>() > 0);
+    auto* pinned = sycl::malloc_host<char>(1 << 25, queue);
+    graphs::command_graph graph{queue};
+    graph.add([&](sycl::handler& group) { group.memset(pinned, 9, 1); });
+    queue.ext_oneapi_graph(graph.finalize());
+    queue.wait_and_throw();
+    CHECK(pinned[0] == 9);
+    CHECK(sycl::host_accessor{buffer}[12345].z() == 3);
+    sycl::free(pinned, queue);
+  }
+  done.set_value();
+  CHECK(capturing.get() == cudaSuccess);
+}

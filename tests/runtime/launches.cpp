@@ -46,6 +46,15 @@ sycl::event reverse_through_local_memory(sycl::queue& queue, std::size_t bytes, 
   });
 }
 
+// Every level keeps an array that the next one reads, so the calls cannot become a loop.
+template <typename Pause> unsigned dive(const unsigned* outer, unsigned levels, Pause pause) {
+  unsigned own[8];
+  for (unsigned i = 0; i < 8; ++i) own[i] = outer[(i + levels) % 8] * 5 + levels;
+  if (levels == 0) return pause(), own[0];
+  const unsigned inner = dive(own, levels - 1, pause);
+  return inner ^ own[inner % 8];
+}
+
 } // namespace
 
 // The sanitizers bring their own.
@@ -208,4 +217,43 @@ TEST_CASE("a launch that cannot run names the cause and the limit") {
   gate.reset();
   queue.wait_and_throw();
   CHECK(results[0] == 31);
+}
+
+TEST_CASE("sizes whose product would wrap are refused") {
+  sycl::queue queue = test::queue();
+  auto sums = test::make_shared_vector<long>(queue, 8);
+  const auto mode = GENERATE(test::eager, test::recorded);
+  test::run(mode, queue, [&] {
+    // With 72 bytes a group, the first wraps to nothing, and the last is merely too large.
+    for (const std::size_t groups : {std::size_t{1} << 61, SIZE_MAX / 72 + 1, std::size_t{1} << 50})
+      test::check_error(errc::memory_allocation, std::to_string(groups) + " work-groups", [&] {
+        queue.parallel_for(sycl::nd_range<1>{groups, 1},
+                           sycl::reduction(sycl::span<long, 8>(sums.data(), 8), sycl::plus<>()),
+                           sycl::reduction(sums.data(), sycl::maximum<>()), [](auto, auto&, auto&) {});
+      });
+    test::check_error(errc::nd_range, "items in all", [&] {
+      queue.submit([](sycl::handler& group) {
+        group.parallel_for_work_group(sycl::range{std::size_t{1} << 58}, sycl::range{64},
+                                      [](sycl::group<1>) [[sycl::reqd_work_group_size(64)]] {});
+      });
+    });
+  });
+}
+
+TEST_CASE("recursion goes deep, also with a barrier at its bottom") {
+  sycl::queue queue = test::queue();
+  const bool is_gpu = queue.get_device().is_gpu();
+  auto cells = test::make_shared_vector<unsigned>(queue, 10, 3);
+  unsigned* data = cells.data();
+  const unsigned alone = is_gpu ? 200 : 20'000;
+  const unsigned in_groups = is_gpu ? 200 : 2'000;
+  test::run(GENERATE(test::eager, test::recorded), queue, [&] {
+    queue.single_task([=] { data[8] = dive(data, alone, [] {}); });
+    queue.parallel_for(sycl::nd_range<1>{128, 64}, [=](sycl::nd_item<1> item) {
+      const unsigned result = dive(data, in_groups, [&] { sycl::group_barrier(item.get_group()); });
+      if (item.get_global_id(0) == 77) data[9] = result;
+    });
+  });
+  CHECK(cells[8] == dive(data, alone, [] {}));
+  CHECK(cells[9] == dive(data, in_groups, [] {}));
 }

@@ -4,6 +4,7 @@
 #include "compiler/cuda/lower.hpp"
 #include "compiler/cuda/toolkit.hpp"
 #include "compiler/pipeline.hpp"
+#include "container/cuda_code.hpp"
 
 #include <sheaf/cuda_kernel.hpp>
 
@@ -120,6 +121,9 @@ Error compile_for_cuda(Module& module, container::part& part, const std::string&
   const bool line_tables = !module.debug_compile_units().empty();
   auto ptx = generate_code(module, **machine, CodeGenFileType::AssemblyFile);
   if (!ptx) return ptx.takeError();
+  const std::set<std::string_view> recursive = container::recursive_functions(*ptx);
+  for (const auto& [entry, kernel] : zip(entries, part.kernels))
+    if (recursive.contains(kernel.symbol)) entry.flags |= abi::entry_is_recursive;
   if (is_contained(settings.cubin_architectures, architecture)) {
     const bool relocatable = !part.imports.empty() || !part.exports.empty();
     auto assembled = cuda::assemble(*ptx, architecture, relocatable, line_tables, settings);
