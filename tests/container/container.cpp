@@ -194,7 +194,7 @@ TEST_CASE("PTX gives its kernels' parameters") {
 }
 
 TEST_CASE("PTX shows which kernels need a stack of unknown size") {
-  const auto binary = read_foreign_binary(R"(.version 7.8 .target sm_75
+  auto binary = read_foreign_binary(R"(.version 7.8 .target sm_75
     .extern .func (.param .b32 result) outside();
     .func (.param .b32 result) odd(.param .b32 n);
     .func (.param .b32 result) even(.param .b32 n) { call.uni (r), odd, (n); }
