@@ -1,5 +1,6 @@
 #include "compiler/builtins.hpp"
 
+#include "compiler/optimisations.hpp"
 #include "compiler/pipeline.hpp"
 
 #include <llvm/ADT/SCCIterator.h>
@@ -69,7 +70,7 @@ void settle_reuse_barriers(Module& module, ArrayRef<Function*> kernels) {
   if (!module.getFunction(builtin::reuse_barrier)) return;
   for (Function* kernel : kernels)
     for (auto blocks = scc_begin(kernel); !blocks.isAtEnd(); ++blocks)
-      if (!blocks.hasCycle())
+      if (!blocks.hasCycle() && is_enabled(optimisation::first_use_barriers))
         for (Instruction& instruction : make_early_inc_range(*blocks->front()))
           if (callee_name(instruction) == builtin::reuse_barrier) instruction.eraseFromParent();
   replace_calls(module, builtin::reuse_barrier, [](builder& build, CallInst&) {

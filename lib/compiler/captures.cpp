@@ -1,5 +1,7 @@
 #include "compiler/captures.hpp"
 
+#include "compiler/optimisations.hpp"
+
 #include <llvm/ADT/SetVector.h>
 
 namespace sheaf::compiler {
@@ -56,6 +58,7 @@ void use_capture_in_place(MemCpyInst& copy, Argument& block, Align alignment) {
 } // namespace
 
 void describe_argument_block(Function& kernel, std::uint64_t size, Align alignment) {
+  if (!is_enabled(optimisation::fixed_captures)) return;
   Argument& block = *kernel.getArg(0);
   // No store can change a capture, so one load of it serves the whole kernel.
   block.addAttr(Attribute::NoAlias);

@@ -3,6 +3,7 @@
 #include "compiler/annotations.hpp"
 #include "compiler/builtins.hpp"
 #include "compiler/captures.hpp"
+#include "compiler/optimisations.hpp"
 
 #include <llvm/ADT/MapVector.h>
 #include <llvm/ADT/StringExtras.h>
@@ -76,6 +77,7 @@ std::string read_attribute(StringRef name, ArrayRef<std::int64_t> values, root_d
 
 // Only replacing a capture through set_arg can make one of these differ. Then the kernel traps.
 void fold_constant_arguments(Function& entry, ArrayRef<std::int64_t> pairs) {
+  if (!is_enabled(optimisation::constant_tiles)) return;
   MapVector<std::int64_t, std::uint32_t> folded;
   for (Instruction& instruction : make_early_inc_range(instructions(entry))) {
     auto* load = dyn_cast<LoadInst>(&instruction);
@@ -151,7 +153,7 @@ std::optional<problem> place_specialization_constants(Function& entry, container
 
 // What the kernel's type and attributes already say about its groups need not be asked at run time.
 void fold_known_sizes(Function& entry, const container::kernel& kernel) {
-  if (kernel.kind != abi::kernel_kind::nd_range) return;
+  if (kernel.kind != abi::kernel_kind::nd_range || !is_enabled(optimisation::known_sizes)) return;
   for (const StringRef query :
        {builtin::local_id, builtin::local_size, builtin::group_id, builtin::group_count})
     for (CallInst* call : calls_to(entry, query)) {

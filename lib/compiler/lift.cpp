@@ -1,13 +1,16 @@
 #include "compiler/lift.hpp"
 
 #include "compiler/builtins.hpp"
+#include "compiler/call_tables.hpp"
 #include "compiler/copy.hpp"
 #include "compiler/device_library.hpp"
+#include "compiler/host_flags.hpp"
+#include "compiler/long_double.hpp"
 #include "compiler/pipeline.hpp"
+#include "compiler/throw_helpers.hpp"
 
 #include <llvm/IR/DIBuilder.h>
 #include <llvm/IR/DebugInfo.h>
-#include <llvm/Transforms/Utils/Local.h>
 
 namespace sheaf::compiler {
 
@@ -60,28 +63,6 @@ private:
   DICompileUnit* unit_ = nullptr;
 };
 
-bool is_instrumentation(StringRef callee) {
-  return callee.starts_with("__ubsan_handle_") || callee.starts_with("llvm.instrprof.") ||
-         callee.starts_with("llvm.var.annotation") || callee == "llvm.ubsantrap";
-}
-
-void remove_host_code(Function& function) {
-  for (BasicBlock& block : function)
-    if (auto* invoke = dyn_cast<InvokeInst>(block.getTerminator())) changeToCall(invoke);
-  for (Instruction& instruction : make_early_inc_range(instructions(function))) {
-    auto* call = dyn_cast<CallInst>(&instruction);
-    if (!call) continue;
-    const StringRef callee = callee_name(*call);
-    if (callee == builtin::is_device)
-      replace_instruction(*call, ConstantInt::getTrue(call->getType()));
-    else if (is_instrumentation(callee))
-      call->eraseFromParent();
-    else if (!call->isInlineAsm())
-      call->setAttributes(call->getAttributes().removeFnAttributes(call->getContext()));
-  }
-  removeUnreachableBlocks(function);
-}
-
 // As calls, attributes follow their function into the kernels that it is inlined into.
 void mark_attributes(Function& function, ArrayRef<annotation_use> attributes) {
   builder build(&*function.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
@@ -132,6 +113,18 @@ void let_restrict_pointers_escape(Module& module) {
       }
 }
 
+// Each step can uncover work for the others, such as a table within a function that a table leads to.
+void flatten(Module& module) {
+  constexpr unsigned most_rounds = 16;
+  call_tables tables(module);
+  run_passes(module, nullptr, flatten_passes);
+  for (unsigned round = 0; round < most_rounds; ++round) {
+    if (!tables.make_calls_direct() && !fold_long_double(module)) break;
+    run_passes(module, nullptr, flatten_passes);
+  }
+  if (tables.number_targets()) run_passes(module, nullptr, flatten_passes);
+}
+
 // Only a kernel's own code can reach the argument block. Other functions get null, and the header then
 // falls back on a table that the kernel hands down.
 void settle_specialization_constants(Module& module, const source_scan& scan) {
@@ -163,7 +156,7 @@ Expected<std::unique_ptr<Module>> lift(const Module& source, const source_scan& 
   const auto wants_definition = [&](const GlobalObject& object) {
     if (const auto* variable = dyn_cast<GlobalVariable>(&object))
       return variable->isConstant() && !scan.device_globals.contains(variable);
-    return !is_builtin(object.getName());
+    return !is_builtin(object.getName()) && !is_throw_helper(object.getName());
   };
   const auto prepare = [&](const Function& original, Function& copy) {
     remove_host_code(copy);
@@ -173,16 +166,19 @@ Expected<std::unique_ptr<Module>> lift(const Module& source, const source_scan& 
   };
   std::unique_ptr<Module> module = copy_reached(source, roots, {wants_definition, prepare});
 
+  use_default_environment(*module);
+  assert_instead_of_throwing(*module);
   if (Error error = link_device_library(*module)) return error;
   for (Function& function : *module) reset_attributes(function);
   let_restrict_pointers_escape(*module);
-  run_passes(*module, nullptr, flatten_passes);
+  flatten(*module);
   erase_calls(*module, escape_marker);
   settle_specialization_constants(*module, scan);
   SmallVector<Function*> kernels;
   for (const kernel_site& kernel : scan.kernels)
     kernels.push_back(module->getFunction(kernel.entry->getName()));
   settle_reuse_barriers(*module, kernels);
+  if (Error error = verify(*module)) return error;
   return module;
 }
 

@@ -29,6 +29,7 @@ options read_options();
 // Left by the front end, which runs earlier in the same process. Defaults when the input is IR.
 struct source_facts {
   bool fast_math = false;
+  bool keeps_host_loops_rolled = false;     // see host_flags.hpp
   bool tests_device_macro = false;          // __SYCL_DEVICE_ONLY__
   bool tests_gpu_macro = false;             // __NVPTX__ and the like
   std::vector<std::string> parse_arguments; // for clang -cc1, to parse the same source again

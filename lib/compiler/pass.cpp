@@ -1,5 +1,7 @@
 // The LLVM half of the plugin: one pass, at the very start of the host's pipeline.
 #include "compiler/embed.hpp"
+#include "compiler/host_flags.hpp"
+#include "compiler/optimisations.hpp"
 #include "compiler/pipeline.hpp"
 
 #include <llvm/Passes/PassBuilder.h>
@@ -19,6 +21,7 @@ struct device_code_pass : llvm::PassInfoMixin<device_code_pass> {
     // Saved IR that is compiled again has its images already.
     if (host.getNamedGlobal("sheaf.container")) return llvm::PreservedAnalyses::all();
 
+    if (const auto wrong = check_optimisation_names()) host.getContext().emitError(*wrong);
     const options settings = read_options();
     const source_scan scan = scan_source(host);
     auto built = build_unit(host, scan, settings);
@@ -29,6 +32,7 @@ struct device_code_pass : llvm::PassInfoMixin<device_code_pass> {
     embed(host, *built, settings.compression_level);
     // Even at -O0 the host has no use for code that only kernels reach.
     if (!scan.kernels.empty()) run_passes(host, nullptr, "globaldce");
+    if (facts_of_source().keeps_host_loops_rolled) keep_host_loops_rolled(host);
     return llvm::PreservedAnalyses::none();
   }
 };

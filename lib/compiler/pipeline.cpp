@@ -1,12 +1,16 @@
 #include "compiler/pipeline.hpp"
 
+#include "compiler/guarded_divisions.hpp"
+
 #include <llvm/Config/llvm-config.h>
+#include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/DiagnosticInfo.h>
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/IR/Verifier.h>
 #include <llvm/MC/TargetRegistry.h>
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Passes/StandardInstrumentations.h>
+#include <llvm/Transforms/Utils/LoopSimplify.h>
 
 namespace sheaf::compiler {
 
@@ -45,9 +49,7 @@ bool is_worth_running(StringRef pass, const Any& unit) {
          all_of(**function, [](const BasicBlock& block) { return block.size() <= longest_block; });
 }
 
-} // namespace
-
-void run_passes(Module& module, TargetMachine* machine, StringRef passes) {
+template <class Unit> void run_pipeline(Unit& unit, TargetMachine* machine, StringRef passes) {
   // Work-items are the GPU's vector lanes already.
   const bool vectorize = machine && !machine->getTargetTriple().isNVPTX();
   PipelineTuningOptions tuning;
@@ -63,18 +65,46 @@ void run_passes(Module& module, TargetMachine* machine, StringRef passes) {
   time_trace.registerCallbacks(callbacks);
   callbacks.registerShouldRunOptionalPassCallback(is_worth_running);
   PassBuilder registry(machine, tuning, std::nullopt, &callbacks);
+  if (vectorize)
+    registry.registerVectorizerStartEPCallback([](FunctionPassManager& manager, OptimizationLevel) {
+      manager.addPass(LoopSimplifyPass());
+      manager.addPass(guarded_divisions_pass());
+    });
   registry.registerModuleAnalyses(modules);
   registry.registerCGSCCAnalyses(components);
   registry.registerFunctionAnalyses(functions);
   registry.registerLoopAnalyses(loops);
   registry.crossRegisterProxies(loops, functions, components, modules);
 
-  const quiet_optimizer quiet(module.getContext());
-  ModulePassManager manager;
+  const quiet_optimizer quiet(unit.getContext());
+  PassManager<Unit> manager;
   if (Error error = registry.parsePassPipeline(manager, passes))
-    module.getContext().emitError("Sheaf does not work with this LLVM: " + toString(std::move(error)));
+    unit.getContext().emitError("Sheaf does not work with this LLVM: " + toString(std::move(error)));
+  else if constexpr (std::is_same_v<Unit, Module>)
+    manager.run(unit, modules);
   else
-    manager.run(module, modules);
+    manager.run(unit, functions);
+}
+
+} // namespace
+
+void run_passes(Module& module, TargetMachine* machine, StringRef passes) {
+  run_pipeline(module, machine, passes);
+}
+
+void run_passes(Function& function, TargetMachine* machine, StringRef passes) {
+  run_pipeline(function, machine, passes);
+}
+
+Error verify(const Module& module) {
+  std::string problems;
+  raw_string_ostream stream(problems);
+  if (!verifyModule(module, &stream)) return Error::success();
+  const auto broken =
+      find_if(module, [](const Function& function) { return !function.empty() && verifyFunction(function); });
+  return failure("Sheaf made invalid device code" +
+                 (broken == module.end() ? "" : " of '" + demangle(broken->getName()) + "'") + ": " +
+                 problems);
 }
 
 Expected<std::unique_ptr<TargetMachine>> make_target_machine(StringRef triple, StringRef processor,
@@ -104,9 +134,7 @@ void retarget(Module& module, const TargetMachine& machine) {
 }
 
 Expected<std::string> generate_code(Module& module, TargetMachine& machine, CodeGenFileType type) {
-  std::string problems;
-  raw_string_ostream problem_stream(problems);
-  if (verifyModule(module, &problem_stream)) return failure("Sheaf made invalid device code: " + problems);
+  if (Error error = verify(module)) return error;
 
   SmallString<0> code;
   raw_svector_ostream stream(code);

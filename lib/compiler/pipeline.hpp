@@ -15,6 +15,10 @@ inline constexpr llvm::StringLiteral simplify_passes =
 
 // `passes` is in the syntax of opt's -passes.
 void run_passes(llvm::Module& module, llvm::TargetMachine* machine, llvm::StringRef passes);
+void run_passes(llvm::Function& function, llvm::TargetMachine* machine, llvm::StringRef passes);
+
+// Follows Sheaf's own steps: given invalid code, LLVM's would crash or miscompile it.
+llvm::Error verify(const llvm::Module& module);
 
 llvm::Expected<std::unique_ptr<llvm::TargetMachine>>
 make_target_machine(llvm::StringRef triple, llvm::StringRef processor, llvm::StringRef features,

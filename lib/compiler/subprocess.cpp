@@ -43,6 +43,8 @@ Expected<std::string> scratch_folder::run(const std::vector<std::string>& comman
   const int status =
       sys::ExecuteAndWait(command.front(), arguments, std::nullopt,
                           {StringRef(), StringRef(log_path), StringRef(log_path)}, 0, 0, &reason);
+  constexpr int ended_by_signal = -2;
+  if (status == ended_by_signal) return failure(sys::path::filename(command.front()) + " crashed: " + reason);
   if (status < 0) return failure("cannot run " + command.front() + ": " + reason);
   auto log = read(log_name);
   if (log && status != 0) return failure(sys::path::filename(command.front()) + " failed:\n" + *log);

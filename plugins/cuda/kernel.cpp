@@ -2,6 +2,7 @@
 
 #include "common/command_shape.hpp"
 #include "support/arithmetic.hpp"
+#include "support/settings.hpp"
 
 namespace sheaf::plugin::cuda {
 namespace {
@@ -125,7 +126,8 @@ void kernel::map_range(const abi::launch_command& launch, kernel_operation& mapp
   // Several items a thread pay only while every thread that the card can hold has its full share.
   const std::uint64_t resident_threads =
       std::uint64_t{limits.compute_units} * limits.max_items_per_compute_unit;
-  const bool is_wide = wide_.function != nullptr && launch.local_memory_size == 0 &&
+  static const bool allows_wide = switch_setting("SHEAF_WIDE_ENTRIES", true);
+  const bool is_wide = allows_wide && wide_.function != nullptr && launch.local_memory_size == 0 &&
                        items >= resident_threads * wide_.items_per_thread &&
                        width >= std::uint64_t{2} * warp_size * wide_.items_per_thread;
   const variant& chosen = is_wide ? wide_ : plain_;

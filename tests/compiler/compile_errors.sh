@@ -9,7 +9,7 @@ cat >bad.cpp <<'SOURCE'
 int inner(int x) { if (x > 3) throw x; return x; }
 int outer(int x) { return inner(x) + 1; }
 int climb(int x) { return x == 0 ? *new int{} : x * climb(x - 1) + climb(x - 2); }
-int counter;
+int counter, (*table[2])(int);
 extern const int elsewhere;
 int undefined(int);
 struct shape { virtual int sides() const; };
@@ -23,7 +23,7 @@ void launch(sycl::queue& q, int* p, shape* s) {
   q.single_task<class assembler>([=] { asm volatile("pause"); });
   q.single_task<class dispatcher>([=] { *p = s->sides(); });
   q.single_task<class caller>([=] { *p = undefined(1); });
-  q.single_task<class indexer>([=] { *p = std::array{1, 2}.at(*p); });
+  q.single_task<class indexer>([=] { *p = table[*p](1); });
   q.single_task<class stacker>([=] { int a[p[0]]; a[p[1]] = 1; *p = a[p[2]]; });
   q.single_task<class hoarder>([=, big = std::array<char, 40000>{}] { *p = big[*p]; });
   q.parallel_for(sycl::nd_range<2>{{1, 1}, {1, 1}}, [](sycl::nd_item<2>) [[sycl::reqd_work_group_size(4)]] {});
@@ -51,7 +51,7 @@ for level in -O0 -O2; do
 ^bad.cpp:17:[0-9]+: error: kernel '.*assembler' has host assembly
 ^bad.cpp:18:[0-9]+: error: kernel '.*dispatcher' makes a virtual call
 ^bad.cpp:19:[0-9]+: error: kernel '.*caller' calls the undefined function 'undefined\(int\)'
-error: kernel '.*indexer' reaches a 'throw' in 'std::__throw_out_of_range
+error: kernel '.*indexer' uses the mutable global 'table'
 ^bad.cpp:21:[0-9]+: error: kernel '.*stacker' has an array of variable length
 error: kernel '.*hoarder' captures 40008 bytes; the limit is 32000
 ^bad.cpp:23:[0-9]+: error: .*'reqd_work_group_size' has 1 sizes, but the kernel has 2 dimensions

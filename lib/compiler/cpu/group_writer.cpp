@@ -1,6 +1,7 @@
 #include "compiler/cpu/group_writer.hpp"
 
 #include "compiler/builtins.hpp"
+#include "compiler/optimisations.hpp"
 
 #include <llvm/Transforms/Utils/Cloning.h>
 #include <llvm/Transforms/Utils/ValueMapper.h>
@@ -176,13 +177,14 @@ std::optional<std::uint32_t> write_group_entry(Function& body, const container::
                                                const StringSet<>& imports) {
   const uniformity analysis(body);
   std::size_t barriers = 0;
-  bool diverges = false;
+  bool diverges = !is_enabled(optimisation::group_loops);
   for (const Instruction& instruction : instructions(body)) {
     if (calls_device_code(instruction, imports)) return std::nullopt;
     if (!is_barrier(instruction)) continue;
     ++barriers;
     diverges |= analysis.diverges(*instruction.getParent());
   }
+  if (diverges && !is_enabled(optimisation::group_turns)) return std::nullopt;
   if (barriers > (diverges ? most_divergent_barriers : most_uniform_barriers)) return std::nullopt;
   const cut_kernel cut = cut_at_barriers(body, diverges);
   (diverges ? write_in_turns : write_in_lockstep)(body, kernel, cut);

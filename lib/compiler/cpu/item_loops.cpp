@@ -1,4 +1,5 @@
 #include "compiler/cpu/lower.hpp"
+#include "compiler/optimisations.hpp"
 
 #include <llvm/Analysis/ValueTracking.h>
 
@@ -41,10 +42,15 @@ void item_loop::finish(Instruction& back_edge, bool is_short) const {
   };
   // Unrolling buys nothing here but compile time; interleaving would skip a short loop's vector body.
   SmallVector<Metadata*> properties{property("llvm.loop.unroll.disable")};
-  if (group_) properties.push_back(property("llvm.loop.parallel_accesses", group_));
-  properties.push_back(
-      property("llvm.loop.interleave.count",
-               ConstantAsMetadata::get(ConstantInt::get(Type::getInt32Ty(context), is_short ? 1 : 2))));
+  const auto number = [&](unsigned value) {
+    return ConstantAsMetadata::get(ConstantInt::get(Type::getInt32Ty(context), value));
+  };
+  const bool has_vectors = is_enabled(optimisation::item_vectors);
+  if (!has_vectors)
+    properties.push_back(property("llvm.loop.vectorize.width", number(1)));
+  else if (group_)
+    properties.push_back(property("llvm.loop.parallel_accesses", group_));
+  properties.push_back(property("llvm.loop.interleave.count", number(is_short || !has_vectors ? 1 : 2)));
   set_loop_properties(back_edge, properties);
 }
 

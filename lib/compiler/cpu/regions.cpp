@@ -1,5 +1,7 @@
 #include "compiler/cpu/regions.hpp"
 
+#include "compiler/optimisations.hpp"
+
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Transforms/Utils/Local.h>
 
@@ -30,7 +32,7 @@ public:
     if (cut_.regions.size() > 1) {
       for_each(instructions(kernel_), drop_alias_scopes);
       move_private_arrays();
-      recompute_cheap_values();
+      if (is_enabled(optimisation::recomputation)) recompute_cheap_values();
       carry_values();
     }
     for (region& part : cut_.regions) collect_blocks(part);
@@ -46,6 +48,7 @@ private:
       BasicBlock* start = barrier->getParent()->splitBasicBlock(barrier);
       cut_.region_starting_at[start] = cut_.regions.size();
       cut_.regions.push_back({start, barrier_kind_of(*barrier), {}, {}});
+      if (barrier_kind_of(*barrier) == barrier_kind::group) after_group_barriers_.insert(start);
       barrier->eraseFromParent();
     }
   }
@@ -118,7 +121,7 @@ private:
   }
 
   void recompute_cheap_values() {
-    const uniformity analysis(kernel_);
+    const uniformity analysis(kernel_, after_group_barriers_);
     // All recipes are found first, since the analysis does not know the copies.
     SmallVector<std::pair<Instruction*, SmallSetVector<Instruction*, 16>>, 0> recipes;
     for (Instruction& value : instructions(kernel_))
@@ -157,7 +160,8 @@ private:
   }
 
   void carry_values() {
-    const uniformity analysis(kernel_);
+    const uniformity analysis(kernel_, after_group_barriers_);
+    const bool keeps_all = diverges_ || !is_enabled(optimisation::uniform_values);
     SmallVector<Instruction*> carried;
     for (Instruction& value : instructions(kernel_)) {
       const SmallVector<std::size_t> regions = live_at(value, value.uses());
@@ -165,7 +169,7 @@ private:
       for (const std::size_t index : regions) cut_.regions[index].live_values.push_back(carried.size());
       carried.push_back(&value);
       carried_value& place = cut_.values.emplace_back();
-      if (Type* type = stored_type(value.getType()); diverges_ || analysis.varies(value))
+      if (Type* type = stored_type(value.getType()); keeps_all || analysis.varies(value))
         place.private_offset = reserve(layout_.getTypeAllocSize(type), layout_.getABITypeAlign(type));
     }
     for (const auto& [value, place] : zip(carried, cut_.values)) place.slot = DemoteRegToStack(*value);
@@ -181,6 +185,7 @@ private:
   Function& kernel_;
   const DataLayout& layout_;
   bool diverges_;
+  uniformity::block_set after_group_barriers_;
   cut_kernel cut_;
 };
 

@@ -1,10 +1,13 @@
 #include "compiler/target.hpp"
+#include "compiler/device_library.hpp"
+#include "compiler/guard.hpp"
 
 #include "compiler/cpu/lower.hpp"
 #include "compiler/pipeline.hpp"
 
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/Transforms/Utils/Cloning.h>
+#include <llvm/Transforms/Utils/ModuleUtils.h>
 
 namespace sheaf::compiler {
 
@@ -27,6 +30,20 @@ void add_entry(Function& body, const container::kernel& kernel, const StringSet<
     resources.flags |= abi::entry_runs_one_item;
 }
 
+// The back end adds its calls of these too late for the device library to be linked then.
+Error provide_bfloat_rounding(Module& module) {
+  const auto is_bfloat = [](const Instruction* value) {
+    return value->getType()->getScalarType()->isBFloatTy();
+  };
+  if (none_of(all_instructions(module), is_bfloat)) return Error::success();
+  builder build(module.getContext());
+  module.getOrInsertFunction("__truncsfbf2", build.getBFloatTy(), build.getFloatTy());
+  module.getOrInsertFunction("__truncdfbf2", build.getBFloatTy(), build.getDoubleTy());
+  if (Error error = link_device_library(module)) return error;
+  appendToCompilerUsed(module, {module.getFunction("__truncsfbf2"), module.getFunction("__truncdfbf2")});
+  return Error::success();
+}
+
 void set_code_attributes(Module& module) {
   for (Function& function : module) {
     if (function.isDeclaration()) continue;
@@ -37,9 +54,7 @@ void set_code_attributes(Module& module) {
   }
 }
 
-} // namespace
-
-Error compile_for_cpu(Module& module, container::part& part, const options& settings) {
+Error make_cpu_images(Module& module, container::part& part, const options& settings) {
   auto portable = cpu_machine("x86-64");
   if (!portable) return portable.takeError();
   retarget(module, **portable);
@@ -49,6 +64,7 @@ Error compile_for_cpu(Module& module, container::part& part, const options& sett
   std::vector<abi::entry_resources> entries(part.kernels.size());
   for (const auto& [entry, kernel] : zip(entries, part.kernels))
     entry.static_local_memory = cpu::lay_out_static_local_memory(*module.getFunction(kernel.symbol));
+  if (Error error = verify(module)) return error;
   run_passes(module, portable->get(), simplify_passes);
 
   StringSet<> imports;
@@ -56,7 +72,9 @@ Error compile_for_cpu(Module& module, container::part& part, const options& sett
   for (const auto& [entry, kernel] : zip(entries, part.kernels))
     add_entry(*module.getFunction(kernel.symbol), kernel, imports, entry);
   cpu::lower_to_item_services(module);
+  if (Error error = provide_bfloat_rounding(module)) return error;
   set_code_attributes(module);
+  if (Error error = verify(module)) return error;
 
   for (const std::string& architecture : settings.cpu_architectures) {
     auto machine = cpu_machine(architecture);
@@ -69,6 +87,14 @@ Error compile_for_cpu(Module& module, container::part& part, const options& sett
         {abi::target::cpu, abi::image_format::elf_object, architecture, 0, std::move(*object), entries});
   }
   return Error::success();
+}
+
+} // namespace
+
+Error compile_for_cpu(Module& module, container::part& part, const options& settings) {
+  return compile_guarded(module, part, "the CPU", [&](Module& code, container::part& kernels) {
+    return make_cpu_images(code, kernels, settings);
+  });
 }
 
 } // namespace sheaf::compiler

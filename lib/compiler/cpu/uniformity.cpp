@@ -3,7 +3,9 @@
 #include "compiler/builtins.hpp"
 #include "compiler/cpu/lower.hpp"
 
+#include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/PostDominators.h>
+#include <llvm/Analysis/ValueTracking.h>
 
 namespace sheaf::compiler::cpu {
 
@@ -14,6 +16,36 @@ namespace {
 bool varies_by_itself(const Instruction& instruction) {
   return isa<AllocaInst>(instruction) || orders_memory(instruction) ||
          callee_name(instruction) == builtin::local_id;
+}
+
+// An item can only wait for another by looking at what an atomic or volatile access gives it.
+bool may_wait_for_item(const Instruction& instruction) {
+  return orders_memory(instruction) && !instruction.use_empty();
+}
+
+// Behind a lock or a flag, one item may store between two others' loads of one address, and that is no race.
+SmallVector<const LoadInst*> loads_after_waiting(const Function& kernel,
+                                                 const uniformity::block_set& after_group_barriers) {
+  SmallSetVector<const Instruction*, 32> reached;
+  for (const Instruction& instruction : instructions(kernel))
+    if (may_wait_for_item(instruction)) reached.insert(&instruction);
+  SmallVector<const LoadInst*> loads;
+  for (std::size_t next = 0; next < reached.size(); ++next) {
+    const Instruction* instruction = reached[next];
+    if (barrier_kind_of(*instruction) == barrier_kind::group) continue;
+    if (const auto* load = dyn_cast<LoadInst>(instruction);
+        load && !load->hasMetadata(LLVMContext::MD_invariant_load)) {
+      const Value* object = getUnderlyingObject(load->getPointerOperand());
+      const auto* table = dyn_cast<GlobalVariable>(object);
+      if (object != kernel.getArg(0) && !(table && table->isConstant())) loads.push_back(load);
+    }
+    if (!instruction->isTerminator())
+      reached.insert(instruction->getNextNode());
+    else
+      for (const BasicBlock* block : successors(instruction))
+        if (!after_group_barriers.contains(block)) reached.insert(&block->front());
+  }
+  return loads;
 }
 
 bool is_dead_end(const BasicBlock& block) {
@@ -40,7 +72,7 @@ void build_without_dead_ends(PostDominatorTree& tree, Function& kernel) {
 
 } // namespace
 
-uniformity::uniformity(Function& kernel) {
+uniformity::uniformity(Function& kernel, const block_set& after_group_barriers) {
   PostDominatorTree joins;
   build_without_dead_ends(joins, kernel);
 
@@ -69,6 +101,7 @@ uniformity::uniformity(Function& kernel) {
 
   for (const Instruction& instruction : instructions(kernel))
     if (varies_by_itself(instruction)) mark(instruction);
+  for (const LoadInst* load : loads_after_waiting(kernel, after_group_barriers)) mark(*load);
   while (!pending.empty()) {
     const Instruction* instruction = pending.pop_back_val();
     if (instruction->isTerminator() && instruction->getNumSuccessors() > 1)

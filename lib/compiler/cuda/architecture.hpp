@@ -15,14 +15,19 @@ enum address_space : unsigned { generic_space = 0, global_space = 1, shared_spac
 inline constexpr unsigned ptx_version_for_inline_code = 80;
 inline constexpr unsigned ptx_version_for_large_arguments = 81;
 
+// Volta brought orders and scopes for all atomics, and arguments beyond 4 KiB.
+inline constexpr unsigned first_architecture_with_memory_model = 70;
+inline constexpr unsigned first_architecture_with_large_arguments = 70;
+
 struct architecture {
   unsigned number;      // 90 for sm_90 and sm_90a
   unsigned ptx_version; // the oldest that serves, so that old drivers can read the PTX
 };
 
 inline std::optional<architecture> find_architecture(llvm::StringRef name) {
-  constexpr architecture known[] = {{70, 63},  {72, 63},  {75, 63},  {80, 70},  {86, 71},
-                                    {87, 74},  {88, 90},  {89, 78},  {90, 78},  {100, 86},
+  constexpr architecture known[] = {{35, 63},  {37, 63},  {50, 63},  {52, 63},  {53, 63}, {60, 63},
+                                    {61, 63},  {62, 63},  {70, 63},  {72, 63},  {75, 63}, {80, 70},
+                                    {86, 71},  {87, 74},  {88, 90},  {89, 78},  {90, 78}, {100, 86},
                                     {101, 86}, {103, 88}, {110, 90}, {120, 87}, {121, 88}};
   unsigned number = 0;
   if (!name.consume_front("sm_") || name.consumeInteger(10, number)) return std::nullopt;

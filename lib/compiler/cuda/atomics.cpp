@@ -1,5 +1,8 @@
 #include "compiler/cuda/lower.hpp"
 
+#include <llvm/IR/MDBuilder.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
+
 namespace sheaf::compiler::cuda {
 
 using namespace llvm;
@@ -9,8 +12,9 @@ namespace {
 // Writes the PTX for one atomic instruction of the IR.
 class atomic_writer {
 public:
-  atomic_writer(Instruction& instruction, AtomicOrdering order)
-      : instruction_(instruction), build_(&instruction), order_(order) {
+  atomic_writer(Instruction& instruction, AtomicOrdering order, const architecture& gpu)
+      : instruction_(instruction), build_(&instruction), order_(order),
+        has_memory_model_(gpu.number >= first_architecture_with_memory_model) {
     const SyncScope::ID scope = getAtomicSyncScopeID(&instruction).value_or(SyncScope::System);
     LLVMContext& context = instruction.getContext();
     scope_ = scope == context.getOrInsertSyncScopeID("block") || scope == SyncScope::SingleThread ? ".cta"
@@ -24,7 +28,8 @@ public:
   }
 
   void lower(LoadInst& load) {
-    if (!is_word(load.getType())) return fence_around([&] { load.setOrdering(AtomicOrdering::Monotonic); });
+    if (!has_instruction(load.getType()))
+      return fence_around([&] { load.setOrdering(AtomicOrdering::Monotonic); });
     Value* bits = access("ld", isAcquireOrStronger(order_) ? ".acquire" : ".relaxed", ".b", load.getType(),
                          load.getPointerOperand(), {});
     replace_instruction(load, build_.CreateBitOrPointerCast(bits, load.getType()));
@@ -32,7 +37,7 @@ public:
 
   void lower(StoreInst& store) {
     Value* value = store.getValueOperand();
-    if (!is_word(value->getType()))
+    if (!has_instruction(value->getType()))
       return fence_around([&] { store.setOrdering(AtomicOrdering::Monotonic); });
     access("st", isReleaseOrStronger(order_) ? ".release" : ".relaxed", ".b", value->getType(),
            store.getPointerOperand(), value);
@@ -41,7 +46,7 @@ public:
 
   void lower(AtomicCmpXchgInst& exchange) {
     Value* expected = exchange.getCompareOperand();
-    if (!is_word(expected->getType()))
+    if (!has_instruction(expected->getType()))
       return fence_around([&] {
         exchange.setSuccessOrdering(AtomicOrdering::Monotonic);
         exchange.setFailureOrdering(AtomicOrdering::Monotonic);
@@ -55,7 +60,7 @@ public:
 
   void lower(AtomicRMWInst& update) {
     const StringRef operation = operation_of(update.getOperation());
-    if (operation.empty() || !is_word(update.getType()))
+    if (operation.empty() || !has_instruction(update.getType()))
       return fence_around([&] { update.setOrdering(AtomicOrdering::Monotonic); });
     Value* value = update.getValOperand();
     if (update.getOperation() == AtomicRMWInst::Sub) value = build_.CreateNeg(value);
@@ -87,8 +92,8 @@ private:
   [[nodiscard]] unsigned bits_of(Type* type) const {
     return instruction_.getModule()->getDataLayout().getTypeSizeInBits(type);
   }
-  [[nodiscard]] bool is_word(Type* type) const {
-    return !type->isVectorTy() && (bits_of(type) == 32 || bits_of(type) == 64);
+  [[nodiscard]] bool has_instruction(Type* type) const {
+    return has_memory_model_ && !type->isVectorTy() && (bits_of(type) == 32 || bits_of(type) == 64);
   }
   [[nodiscard]] StringRef register_for(Type* type) const { return bits_of(type) == 32 ? "r" : "l"; }
 
@@ -99,7 +104,9 @@ private:
 
   void fence() {
     const bool total = order_ == AtomicOrdering::SequentiallyConsistent;
-    inline_ptx(build_, (total ? "fence.sc" : "fence.acq_rel") + scope_ + ";", "", build_.getVoidTy());
+    const StringRef kind = !has_memory_model_ ? "membar" : total ? "fence.sc" : "fence.acq_rel";
+    const StringRef scope = !has_memory_model_ && scope_ == ".gpu" ? ".gl" : scope_;
+    inline_ptx(build_, kind + scope + ";", "", build_.getVoidTy());
   }
 
   // For what has no instruction of its own: the back end expands it as a relaxed operation.
@@ -146,24 +153,95 @@ private:
   Instruction& instruction_;
   builder build_;
   AtomicOrdering order_;
+  bool has_memory_model_;
   StringRef scope_;
 };
 
+// Outside shared memory, the instruction that adds floats takes subnormal operands and sums for zero.
+bool may_flush_subnormals(const AtomicRMWInst& update) {
+  return update.getType()->isFloatTy() && update.getPointerAddressSpace() != shared_space &&
+         (update.getOperation() == AtomicRMWInst::FAdd || update.getOperation() == AtomicRMWInst::FSub);
+}
+
+// Returns the old value. A relaxed addition that changes nothing, as that of zero or of a tiny term to an
+// ordinary sum, is complete after the load, so those do not contend.
+Value* add_by_exchange(builder& build, AtomicRMWInst& update) {
+  Value* address = update.getPointerOperand();
+  LoadInst* first = build.CreateAlignedLoad(build.getInt32Ty(), address, update.getAlign());
+  first->setAtomic(AtomicOrdering::Monotonic, update.getSyncScopeID());
+  const auto new_block = [&] { return BasicBlock::Create(build.getContext(), "", update.getFunction()); };
+  BasicBlock* add = new_block();
+  BasicBlock* exchange = new_block();
+  BasicBlock* done = new_block();
+  build.CreateBr(add);
+
+  build.SetInsertPoint(add);
+  PHINode* seen = build.CreatePHI(build.getInt32Ty(), 2);
+  seen->addIncoming(first, first->getParent());
+  Value* old = build.CreateBitCast(seen, update.getType());
+  const auto operation = update.getOperation() == AtomicRMWInst::FAdd ? Instruction::FAdd : Instruction::FSub;
+  Value* sum =
+      build.CreateBitCast(build.CreateBinOp(operation, old, update.getValOperand()), seen->getType());
+  if (update.getOrdering() == AtomicOrdering::Monotonic)
+    build.CreateCondBr(build.CreateICmpEQ(sum, seen), done, exchange);
+  else
+    build.CreateBr(exchange);
+
+  build.SetInsertPoint(exchange);
+  Value* outcome = build.CreateAtomicCmpXchg(address, seen, sum, update.getAlign(), update.getOrdering(),
+                                             AtomicOrdering::Monotonic, update.getSyncScopeID());
+  seen->addIncoming(build.CreateExtractValue(outcome, 0), exchange);
+  keep_rolled(*build.CreateCondBr(build.CreateExtractValue(outcome, 1), done, add));
+  build.SetInsertPoint(done);
+  return old;
+}
+
+// From 2^-101 on the instruction is exact all the same: a subnormal is less than half of such an operand's
+// last place, and a sum with it is zero or normal. Only smaller operands need another way.
+void keep_subnormals(AtomicRMWInst& update) {
+  builder build(&update);
+  const APFloat least_exact(0x1p-101F);
+  if (const auto* constant = dyn_cast<ConstantFP>(update.getValOperand());
+      constant && abs(constant->getValueAPF()) >= least_exact)
+    return;
+  Value* is_tiny = build.CreateFCmpOLT(build.CreateUnaryIntrinsic(Intrinsic::fabs, update.getValOperand()),
+                                       ConstantFP::get(update.getType(), least_exact));
+  Instruction* tiny_end = nullptr;
+  Instruction* usual_end = nullptr;
+  SplitBlockAndInsertIfThenElse(is_tiny, update.getIterator(), &tiny_end, &usual_end,
+                                MDBuilder(update.getContext()).createUnlikelyBranchWeights());
+  BasicBlock* rest = update.getParent();
+  update.moveBefore(*usual_end->getParent(), usual_end->getIterator());
+  build.SetInsertPoint(tiny_end->getParent());
+  tiny_end->eraseFromParent();
+  Value* old = add_by_exchange(build, update);
+  build.CreateBr(rest);
+  if (update.use_empty()) return;
+  PHINode* either = builder(rest, rest->begin()).CreatePHI(update.getType(), 2);
+  update.replaceAllUsesWith(either);
+  either->addIncoming(&update, update.getParent());
+  either->addIncoming(old, build.GetInsertBlock());
+}
+
 } // namespace
 
-void lower_atomics(Module& module) {
+void lower_atomics(Module& module, const architecture& gpu, bool flushes_subnormals) {
+  for (Instruction* instruction : all_instructions(module))
+    if (auto* update = dyn_cast<AtomicRMWInst>(instruction);
+        update && !flushes_subnormals && may_flush_subnormals(*update))
+      keep_subnormals(*update);
   for (Instruction* instruction : all_instructions(module)) {
     if (!instruction->isAtomic()) continue;
     if (auto* load = dyn_cast<LoadInst>(instruction))
-      atomic_writer(*load, load->getOrdering()).lower(*load);
+      atomic_writer(*load, load->getOrdering(), gpu).lower(*load);
     else if (auto* store = dyn_cast<StoreInst>(instruction))
-      atomic_writer(*store, store->getOrdering()).lower(*store);
+      atomic_writer(*store, store->getOrdering(), gpu).lower(*store);
     else if (auto* exchange = dyn_cast<AtomicCmpXchgInst>(instruction))
-      atomic_writer(*exchange, exchange->getMergedOrdering()).lower(*exchange);
+      atomic_writer(*exchange, exchange->getMergedOrdering(), gpu).lower(*exchange);
     else if (auto* update = dyn_cast<AtomicRMWInst>(instruction))
-      atomic_writer(*update, update->getOrdering()).lower(*update);
+      atomic_writer(*update, update->getOrdering(), gpu).lower(*update);
     else
-      atomic_writer(*instruction, cast<FenceInst>(instruction)->getOrdering()).lower_fence();
+      atomic_writer(*instruction, cast<FenceInst>(instruction)->getOrdering(), gpu).lower_fence();
   }
 }
 

@@ -1,5 +1,6 @@
 #include "compiler/builtins.hpp"
 #include "compiler/cuda/lower.hpp"
+#include "compiler/optimisations.hpp"
 
 #include <llvm/ADT/TypeSwitch.h>
 #include <llvm/Analysis/ValueTracking.h>
@@ -189,7 +190,9 @@ CallInst* inline_ptx(builder& build, const Twine& text, const Twine& constraints
 
 void lower_builtins(Module& module, const architecture& gpu) {
   fold_features(module, [&](device_feature feature) {
-    return feature != device_feature::sub_group_reduce || gpu.number >= 80;
+    if (feature == device_feature::lockstep_lanes) return true;
+    return is_enabled(optimisation::group_instructions) &&
+           (feature != device_feature::sub_group_reduce || gpu.number >= 80);
   });
   lower_positions(module);
   lower_collectives(module);

@@ -1,4 +1,5 @@
 #include "compiler/cuda/lower.hpp"
+#include "compiler/optimisations.hpp"
 
 #include <sheaf/cuda_kernel.hpp>
 
@@ -180,7 +181,7 @@ abi::entry_resources add_entries(Module& module, container::kernel& kernel, bool
   }
 
   plain.write_range_entry(1);
-  if (gains_from_lockstep(body)) {
+  if (is_enabled(optimisation::wide_entries) && gains_from_lockstep(body)) {
     // Still a mangled name, so that NVIDIA's tools can show it.
     const auto [before, after] = StringRef(kernel.symbol).split("12range_kernel");
     kernel.wide_symbol = (before + "17wide_range_kernel" + after).str();

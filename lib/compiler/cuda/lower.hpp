@@ -6,6 +6,10 @@
 
 #include "container/unit.hpp"
 
+namespace llvm {
+class TargetMachine;
+}
+
 namespace sheaf::compiler::cuda {
 
 // Indices, barriers, shuffles, local memory, printf and assert.
@@ -36,12 +40,23 @@ abi::entry_resources add_entries(llvm::Module& module, container::kernel& kernel
 // Marks captured pointers as global, so that accesses through them need no generic addressing.
 void assume_arguments_are_global(llvm::Module& module);
 
+// Gives the optimiser the address spaces of all but private memory.
+void infer_spaces_except_private(llvm::Module& module, llvm::TargetMachine& machine);
+
+// Writes out conversions between integers of over 64 bits and floating point, for which the back end wants a
+// library.
+void convert_wide_integers(llvm::Module& module);
+
 // Copies and fills take up to 16 bytes at a time, as their alignment allows. The back end would take 8 for a
 // float4, and 1 for a large struct.
 void widen_copies(llvm::Module& module);
 
-// Runs last, when address spaces are known: the back end would drop orders and scopes.
-void lower_atomics(llvm::Module& module);
+// Runs when address spaces are known: the back end would drop orders and scopes.
+void lower_atomics(llvm::Module& module, const architecture& gpu, bool flushes_subnormals);
+
+// Both avoid faults of ptxas, and run last so that no optimisation brings the shapes back.
+void give_loops_one_entry(llvm::Module& module, llvm::TargetMachine& machine);
+void expect_split_warps_after_recursion(llvm::Module& module);
 
 llvm::Value* special_register(builder& build, llvm::StringRef name, unsigned axis);
 llvm::CallInst* inline_ptx(builder& build, const llvm::Twine& text, const llvm::Twine& constraints,

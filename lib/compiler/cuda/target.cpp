@@ -1,4 +1,6 @@
 #include "compiler/target.hpp"
+#include "compiler/guard.hpp"
+#include "compiler/optimisations.hpp"
 
 #include "compiler/builtins.hpp"
 #include "compiler/cuda/lower.hpp"
@@ -30,6 +32,7 @@ bool has_inline_ptx(const Function& function) {
 // ptxas may move a read-only load above the wait for the previous kernel. So a kernel that has one, or
 // code that we cannot see into, keeps full ordering.
 bool may_start_early(Function& kernel, const container::part& part) {
+  if (!is_enabled(optimisation::early_launch)) return false;
   return part.imports.empty() && none_of(reached_functions(kernel), [](Function* function) {
            return has_inline_ptx(*function) ||
                   any_of(instructions(*function), [](const Instruction& instruction) {
@@ -40,21 +43,24 @@ bool may_start_early(Function& kernel, const container::part& part) {
          });
 }
 
+bool has_large_arguments(const container::kernel& kernel) {
+  return alignTo(sizeof(abi::cuda_range), kernel.argument_alignment) + kernel.argument_size >
+         classic_argument_limit;
+}
+
 unsigned ptx_version_for(const Module& module, const container::part& part, const cuda::architecture& gpu) {
   unsigned version = gpu.ptx_version;
   if (Triple(module.getTargetTriple()).isNVPTX())
     version = std::max(version, cuda::ptx_version_for_inline_code);
-  for (const container::kernel& kernel : part.kernels)
-    if (alignTo(sizeof(abi::cuda_range), kernel.argument_alignment) + kernel.argument_size >
-        classic_argument_limit)
-      version = std::max(version, cuda::ptx_version_for_large_arguments);
+  if (any_of(part.kernels, has_large_arguments))
+    version = std::max(version, cuda::ptx_version_for_large_arguments);
   return version;
 }
 
 // Shared memory has 32-bit addresses, which saves registers. LLVM offers this only as a global option.
 void use_short_pointers() {
   if (cl::Option* option = cl::getRegisteredOptions().lookup("nvptx-short-ptr"))
-    static_cast<cl::opt<bool>*>(option)->setValue(true);
+    static_cast<cl::opt<bool>*>(option)->setValue(is_enabled(optimisation::short_pointers));
 }
 
 // Clang has already picked the left product of a * b + c * d. Undoing that leaves the choice to the optimiser
@@ -77,12 +83,15 @@ void flush_subnormals(Module& module) {
     if (!function.isDeclaration()) function.addFnAttr("denormal-fp-math-f32", "preserve-sign,preserve-sign");
 }
 
-} // namespace
-
-Error compile_for_cuda(Module& module, container::part& part, const std::string& architecture,
+Error make_cuda_images(Module& module, container::part& part, const std::string& architecture,
                        const options& settings) {
   const auto gpu = cuda::find_architecture(architecture);
   if (!gpu) return failure("unknown GPU architecture '" + architecture + "'");
+  for (const container::kernel& kernel : part.kernels)
+    if (gpu->number < cuda::first_architecture_with_large_arguments && has_large_arguments(kernel))
+      return failure(
+          "it captures " + Twine(kernel.argument_size) + " bytes; the limit before sm_70 is " +
+          Twine(classic_argument_limit - alignTo(sizeof(abi::cuda_range), kernel.argument_alignment)));
   const unsigned ptx_version = ptx_version_for(module, part, *gpu);
   use_short_pointers();
   auto machine = make_target_machine(cuda::triple, architecture, "+ptx" + std::to_string(ptx_version),
@@ -101,22 +110,28 @@ Error compile_for_cuda(Module& module, container::part& part, const std::string&
   cuda::lower_builtins(module, *gpu);
   if (Error error = cuda::lower_maths(module, *gpu, settings.cuda_path, fast_math)) return error;
   if (fast_math) flush_subnormals(module);
+  if (Error error = verify(module)) return error;
   run_passes(module, machine->get(), simplify_passes);
   run_passes(module, machine->get(), "function(loop-mssa(licm))");
-  cuda::plan_unrolling(module);
+  if (is_enabled(optimisation::unrolling)) cuda::plan_unrolling(module);
 
   std::vector<abi::entry_resources> entries;
   for (const auto& [index, kernel] : enumerate(part.kernels)) {
-    const bool has_read_only_loads = cuda::mark_read_only_loads(*module.getFunction(kernel.symbol));
+    const bool has_read_only_loads = is_enabled(optimisation::read_only_loads) &&
+                                     cuda::mark_read_only_loads(*module.getFunction(kernel.symbol));
     entries.push_back(cuda::add_entries(module, kernel, starts_early[index] && !has_read_only_loads));
   }
   if (fast_math) flush_subnormals(module);
+  if (Error error = verify(module)) return error;
   run_passes(module, machine->get(), "always-inline");
-  cuda::assume_arguments_are_global(module);
-  run_passes(module, machine->get(),
-             "function(infer-address-spaces),default<O3>,function(infer-address-spaces)");
-  cuda::widen_copies(module);
-  cuda::lower_atomics(module);
+  if (is_enabled(optimisation::global_pointers)) cuda::assume_arguments_are_global(module);
+  cuda::infer_spaces_except_private(module, **machine);
+  run_passes(module, machine->get(), "default<O3>,function(infer-address-spaces)");
+  cuda::convert_wide_integers(module);
+  if (is_enabled(optimisation::wide_copies)) cuda::widen_copies(module);
+  cuda::lower_atomics(module, *gpu, fast_math);
+  cuda::give_loops_one_entry(module, **machine);
+  cuda::expect_split_warps_after_recursion(module);
 
   const bool line_tables = !module.debug_compile_units().empty();
   auto ptx = generate_code(module, **machine, CodeGenFileType::AssemblyFile);
@@ -141,6 +156,15 @@ Error compile_for_cuda(Module& module, container::part& part, const std::string&
     part.images.push_back(
         {abi::target::cuda, abi::image_format::ptx, architecture, ptx_version, *ptx + '\0', entries});
   return Error::success();
+}
+
+} // namespace
+
+Error compile_for_cuda(Module& module, container::part& part, const std::string& architecture,
+                       const options& settings) {
+  return compile_guarded(module, part, architecture, [&](Module& code, container::part& kernels) {
+    return make_cuda_images(code, kernels, architecture, settings);
+  });
 }
 
 } // namespace sheaf::compiler

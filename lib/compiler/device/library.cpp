@@ -221,6 +221,15 @@ int memcmp(const void* left, const void* right, size_type size) {
   return 0;
 }
 
+int bcmp(const void* left, const void* right, size_type size) { return memcmp(left, right, size); }
+
+void* memchr(const void* block, int byte, size_type size) {
+  auto* bytes = static_cast<unsigned char*>(const_cast<void*>(block));
+  for (size_type i = 0; i < size; ++i)
+    if (bytes[i] == static_cast<unsigned char>(byte)) return bytes + i;
+  return nullptr;
+}
+
 size_type strlen(const char* text) {
   size_type size = 0;
   while (text[size] != 0) ++size;
@@ -230,6 +239,20 @@ size_type strlen(const char* text) {
 int strcmp(const char* left, const char* right) { return memcmp(left, right, strlen(left) + 1); }
 int puts(const char* text) { return printf("%s\n", text); }
 [[noreturn]] void abort() { __builtin_trap(); }
+
+// The x86 back end calls these two, which libgcc has only from version 13 on.
+__bf16 __truncsfbf2(float x) {
+  const auto bits = __builtin_bit_cast(unsigned, x);
+  const unsigned rounded = __builtin_isnan(x) ? bits | 0x400000 : bits + 0x7fff + (bits >> 16 & 1);
+  return __builtin_bit_cast(__bf16, static_cast<unsigned short>(rounded >> 16));
+}
+
+// Through the float towards zero, made odd if it is inexact, so that the value is rounded only once.
+__bf16 __truncdfbf2(double x) {
+  const auto near = static_cast<float>(x);
+  const unsigned bits = __builtin_bit_cast(unsigned, near) - (fabs(near) > fabs(x) ? 1 : 0);
+  return __truncsfbf2(__builtin_bit_cast(float, bits | (near < x || near > x ? 1 : 0)));
+}
 }
 
 namespace std {

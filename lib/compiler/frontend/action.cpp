@@ -177,6 +177,11 @@ protected:
         code.getDebugInfo() == llvm::codegenoptions::NoDebugInfo)
       code.setDebugInfo(llvm::codegenoptions::LocTrackingOnly);
 
+    if (CodeGenOptions& code = compiler.getCodeGenOpts(); code.OptimizationLevel > 0 && !code.UnrollLoops) {
+      facts_of_source().keeps_host_loops_rolled = true;
+      code.UnrollLoops = 1;
+    }
+
     Preprocessor& preprocessor = compiler.getPreprocessor();
     preprocessor.addPPCallbacks(std::make_unique<macro_watcher>(preprocessor));
     translate_kernel_attributes(preprocessor);

@@ -13,9 +13,10 @@ constexpr std::array default_cpu_architectures{"x86-64", "x86-64-v3", "x86-64-v4
 // The oldest architecture that CUDA 12 and 13 share. The driver compiles its PTX for any newer card.
 constexpr const char* portable_architecture = "sm_75";
 
-// A toolkit may have dropped these, but drivers still take PTX that was written for them.
-constexpr std::array old_architectures{"sm_50", "sm_52", "sm_53", "sm_60",
-                                       "sm_61", "sm_62", "sm_70", "sm_72"};
+// A toolkit may have dropped these, but drivers still take PTX that was written for them. The compiler must
+// know each of them too (compiler/cuda/architecture.hpp).
+constexpr std::array old_architectures{"sm_35", "sm_37", "sm_50", "sm_52", "sm_53", "sm_60",
+                                       "sm_61", "sm_62", "sm_70", "sm_72", "sm_101"};
 
 bool is_gpu_name(std::string_view name) { return name.starts_with("sm_") || name.starts_with("compute_"); }
 

@@ -1,0 +1,81 @@
+// Keeps code shapes that LLVM or ptxas would miscompile from reaching them.
+#include "compiler/cuda/lower.hpp"
+#include "compiler/pipeline.hpp"
+
+#include <llvm/ADT/PostOrderIterator.h>
+#include <llvm/ADT/SCCIterator.h>
+#include <llvm/Analysis/CFG.h>
+#include <llvm/Analysis/CallGraph.h>
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/IR/Dominators.h>
+
+namespace sheaf::compiler::cuda {
+
+using namespace llvm;
+
+namespace {
+
+bool has_loop_with_two_entries(Function& function) {
+  if (function.isDeclaration()) return false;
+  const DominatorTree dominators(function);
+  const LoopInfo loops(dominators);
+  ReversePostOrderTraversal<const Function*> order(&function);
+  return containsIrreducibleCFG<const BasicBlock*>(order, loops);
+}
+
+} // namespace
+
+// LLVM 22.1 casts a private array to the local space here. The optimiser may later put a constant table or
+// another object in that array's place, and keep the cast, from which the back end makes an undefined
+// address.
+void infer_spaces_except_private(Module& module, TargetMachine& machine) {
+  constexpr StringLiteral cover = "__sheaf_private";
+  for (Instruction* variable : all_instructions(module)) {
+    if (!isa<AllocaInst>(variable)) continue;
+    builder build(variable->getNextNode());
+    Value* covered = call_by_name(build, cover, variable->getType(), variable);
+    variable->replaceUsesWithIf(covered, [&](const Use& use) {
+      return use.getUser() != covered && !cast<Instruction>(use.getUser())->isLifetimeStartOrEnd();
+    });
+  }
+  run_passes(module, &machine, "function(infer-address-spaces)");
+  replace_calls(module, cover, [](builder&, CallInst& call) { return call.getArgOperand(0); });
+}
+
+// ptxas 13.0 keeps the counter of such a loop in one register for the whole warp, even if lanes came in by
+// different entries and so are a trip apart.
+void give_loops_one_entry(Module& module, TargetMachine& machine) {
+  for (Function& function : module) {
+    if (!has_loop_with_two_entries(function)) continue;
+    run_passes(function, &machine, "lower-switch");
+    const auto blocks = make_pointer_range(function);
+    const SmallPtrSet<const BasicBlock*, 32> original(blocks.begin(), blocks.end());
+    run_passes(function, &machine, "fix-irreducible");
+    // The back end would copy the small new headers into their predecessors, which undoes the work. It
+    // never copies a convergent instruction.
+    for (BasicBlock& block : function)
+      if (!original.contains(&block)) {
+        builder build(block.getTerminator());
+        inline_ptx(build, "", "", build.getVoidTy());
+      }
+  }
+}
+
+// ptxas 13.0 takes a warp to be whole again after a recursive call, and leaves out the waiting in later
+// shuffles and barriers, though the lanes may come back apart. It assumes no such thing of a function that
+// synchronises, and a barrier among the lanes that are running anyway holds none of them up.
+void expect_split_warps_after_recursion(Module& module) {
+  CallGraph calls(module);
+  SmallVector<Function*> recursive;
+  for (auto component = scc_begin(&calls); !component.isAtEnd(); ++component)
+    if (component.hasCycle())
+      for (const CallGraphNode* node : *component)
+        if (Function* function = node->getFunction()) recursive.push_back(function);
+  for (Function* function : recursive) {
+    builder build(&*function->getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
+    inline_ptx(build, "{ .reg .b32 running; activemask.b32 running; bar.warp.sync running; }", "",
+               build.getVoidTy());
+  }
+}
+
+} // namespace sheaf::compiler::cuda

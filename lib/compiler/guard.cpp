@@ -1,0 +1,113 @@
+#include "compiler/guard.hpp"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Demangle/Demangle.h>
+#include <llvm/IR/DiagnosticInfo.h>
+#include <llvm/IR/DiagnosticPrinter.h>
+#include <llvm/Support/CrashRecoveryContext.h>
+#include <llvm/Transforms/Utils/Cloning.h>
+
+namespace sheaf::compiler {
+
+using namespace llvm;
+
+namespace {
+
+// Keeps the first error. Anything milder goes to clang.
+struct error_collector final : DiagnosticHandler {
+  error_collector(DiagnosticHandler* next, std::string& first) : next(next), first(first) {}
+
+  bool handleDiagnostics(const DiagnosticInfo& info) override {
+    if (info.getSeverity() != DS_Error) return next->handleDiagnostics(info);
+    if (!first.empty()) return true;
+    raw_string_ostream stream(first);
+    DiagnosticPrinterRawOStream printer(stream);
+    if (const auto* unsupported = dyn_cast<DiagnosticInfoUnsupported>(&info))
+      stream << unsupported->getMessage();
+    else
+      info.print(printer);
+    return true;
+  }
+
+  DiagnosticHandler* next;
+  std::string& first;
+};
+
+void leave_on_fatal_error(void* reason, const char* text, bool /*wants_report*/) {
+  *static_cast<std::string*>(reason) = "LLVM gave up: " + std::string(text);
+  CrashRecoveryContext::GetCurrent()->HandleExit(EXIT_FAILURE);
+}
+
+// Returns why it failed, or nothing. `left_out` are kernels of the module that are not in the part.
+std::string attempt(const Module& original, container::part& part, ArrayRef<container::kernel> left_out,
+                    part_compiler compile) {
+  std::unique_ptr<Module> module = CloneModule(original);
+  for (const container::kernel& kernel : left_out) module->getFunction(kernel.symbol)->eraseFromParent();
+
+  std::string reason;
+  LLVMContext& context = original.getContext();
+  std::unique_ptr<DiagnosticHandler> host_handler = context.getDiagnosticHandler();
+  context.setDiagnosticHandler(std::make_unique<error_collector>(host_handler.get(), reason));
+  // Clang's handler would end the process. It cannot be put back, but LLVM's own reports as much.
+  remove_fatal_error_handler();
+  install_fatal_error_handler(leave_on_fatal_error, &reason);
+  CrashRecoveryContext::Enable();
+  const bool ended = CrashRecoveryContext().RunSafely([&] {
+    if (std::string message = toString(compile(*module, part)); reason.empty()) reason = std::move(message);
+  });
+  remove_fatal_error_handler();
+  context.setDiagnosticHandler(std::move(host_handler));
+  if (ended) return reason;
+
+  // Half-changed code cannot be destroyed safely.
+  [[maybe_unused]] const Module* abandoned = module.release();
+  return reason.empty() ? "LLVM crashed" : reason;
+}
+
+std::string quoted_name(const container::kernel& kernel) {
+  // The name of a kernel that is private to its file ends in a dot and the unit's id.
+  const std::string whole = demangle(StringRef(kernel.kernel_name).split('.').first);
+  StringRef name = whole;
+  name.consume_front("void sycl::detail::kernel_name<");
+  name.consume_back(">()");
+  return ("'" + name.rtrim() + "'").str();
+}
+
+} // namespace
+
+Error compile_guarded(const Module& module, container::part& part, StringRef target, part_compiler compile) {
+  std::string reason = attempt(module, part, {}, compile);
+  if (reason.empty()) return Error::success();
+  const std::string verdict = (" cannot be compiled for " + target + ": ").str();
+  if (part.kernels.empty()) {
+    const auto readable = [](const std::string& name) { return "'" + demangle(name) + "'"; };
+    return failure("the SYCL_EXTERNAL code of " + join(to_vector(map_range(part.exports, readable)), ", ") +
+                   verdict + reason);
+  }
+
+  const auto attempt_only = [&](ArrayRef<container::kernel> kernels) {
+    container::part trial = part;
+    trial.kernels = kernels;
+    std::vector<container::kernel> others(ArrayRef(part.kernels).begin(), kernels.begin());
+    others.insert(others.end(), kernels.end(), ArrayRef(part.kernels).end());
+    return attempt(module, trial, others, compile);
+  };
+  ArrayRef<container::kernel> suspects = part.kernels;
+  // A wrong flag or a missing tool is no kernel's fault.
+  if (!attempt_only(suspects.take_front(0)).empty()) return failure(reason);
+  for (bool narrowed = true; narrowed && suspects.size() > 1;) {
+    narrowed = false;
+    const std::size_t middle = suspects.size() / 2;
+    for (const auto half : {suspects.take_front(middle), suspects.drop_front(middle)})
+      if (std::string found = attempt_only(half); !found.empty()) {
+        reason = std::move(found);
+        suspects = half;
+        narrowed = true;
+        break;
+      }
+  }
+  return failure((suspects.size() == 1 ? "kernel " : "together, the kernels ") +
+                 join(to_vector(map_range(suspects, quoted_name)), ", ") + verdict + reason);
+}
+
+} // namespace sheaf::compiler

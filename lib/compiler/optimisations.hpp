@@ -1,0 +1,45 @@
+// The switches of --sheaf-disable, one for each of Sheaf's own optimisations. A new one also needs a row in
+// doc/compiler.md. tests/fuzz draws its switches from this table, so it includes nothing of LLVM.
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace sheaf::compiler {
+
+enum class optimisation {
+  constant_tiles,
+  known_sizes,
+  fixed_captures,
+  first_use_barriers,
+  wide_entries,
+  early_launch,
+  read_only_loads,
+  unrolling,
+  wide_copies,
+  global_pointers,
+  short_pointers,
+  group_instructions,
+  item_vectors,
+  group_loops,
+  group_turns,
+  uniform_values,
+  recomputation,
+  count
+};
+
+// In the order of the enumeration.
+inline constexpr auto optimisation_names = std::to_array<std::string_view>(
+    {"constant-tiles", "known-sizes", "fixed-captures", "first-use-barriers", "wide-entries", "early-launch",
+     "read-only-loads", "unrolling", "wide-copies", "global-pointers", "short-pointers", "group-instructions",
+     "item-vectors", "group-loops", "group-turns", "uniform-values", "recomputation"});
+static_assert(optimisation_names.size() == static_cast<std::size_t>(optimisation::count));
+
+bool is_enabled(optimisation which);
+
+// The error message, if the command line names an optimisation that does not exist.
+std::optional<std::string> check_optimisation_names();
+
+} // namespace sheaf::compiler

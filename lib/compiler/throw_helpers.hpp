@@ -1,0 +1,12 @@
+// The C++ library reports misuse through functions such as std::__throw_domain_error. So that at(), get() and
+// the special functions can run on a device, a call of one becomes a failed assertion.
+#pragma once
+
+#include "compiler/ir.hpp"
+
+namespace sheaf::compiler {
+
+bool is_throw_helper(llvm::StringRef symbol);
+void assert_instead_of_throwing(llvm::Module& module);
+
+} // namespace sheaf::compiler

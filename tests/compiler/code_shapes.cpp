@@ -1,0 +1,263 @@
+// Ordinary code of the shapes that LLVM, ptxas or Sheaf's own analyses get wrong unless the compiler takes
+// care.
+#include "support/modes.hpp"
+
+#include <array>
+#include <bit>
+#include <numeric>
+
+namespace {
+
+using sycl::memory_order, sycl::memory_scope;
+
+constexpr unsigned item_count = 512;
+
+// `item(out, in, i, three)` runs in a range kernel and on the host. The compiler cannot see that three is 3.
+template <class Item> void check_against_host(Item item) {
+  sycl::queue queue = test::queue();
+  auto in = test::make_shared_vector<unsigned>(queue, 2 * item_count);
+  std::iota(in.begin(), in.end(), 1000U);
+  std::vector<unsigned> expected(item_count);
+  for (std::size_t i = 0; i < item_count; ++i) item(expected.data(), in.data(), i, 3U);
+  for (const test::mode how : {test::eager, test::recorded}) {
+    auto out = test::make_shared_vector<unsigned>(queue, item_count);
+    test::run(how, queue, [&] {
+      queue.parallel_for(item_count, [item, to = out.data(), from = in.data(), three = 3U](std::size_t i) {
+        item(to, from, i, three);
+      });
+    });
+    CHECK(std::ranges::equal(out, expected));
+  }
+}
+
+unsigned branching(unsigned seed, unsigned depth) {
+  return depth == 0 ? seed : branching(seed + 5, depth / 2) ^ branching(seed * 7, depth - 1);
+}
+
+unsigned pong(unsigned seed, unsigned depth);
+unsigned ping(unsigned seed, unsigned depth) {
+  return depth == 0 ? seed : pong(seed * 3, depth - 1) ^ pong(seed + 1, depth / 2);
+}
+unsigned pong(unsigned seed, unsigned depth) {
+  return depth == 0 ? ~seed : ping(seed + 9, depth - 1) - 3 * ping(seed, depth / 2);
+}
+
+// Only some lanes of each sub-group call `recurse`, each to a depth of its own.
+template <class Recurse> void check_sum_after(Recurse recurse) {
+  constexpr unsigned size = 256;
+  constexpr unsigned items = 32 * size;
+  const auto value = [=](unsigned i) { return i % 32 == 31 ? i : recurse(77, i * i * 0x9e3779b1U >> 30); };
+  std::vector<unsigned> expected(items / size);
+  for (unsigned i = 0; i < items; ++i) expected[i / size] += value(i) % 64;
+
+  sycl::queue queue = test::queue();
+  auto sums = test::make_shared_vector<float>(queue, items);
+  test::run(GENERATE(test::eager, test::recorded), queue, [&] {
+    queue.parallel_for(sycl::nd_range<1>(items, size),
+                       [=, out = sums.data()](sycl::nd_item<1> item) [[sycl::reqd_work_group_size(size)]] {
+                         const unsigned i = item.get_global_id(0);
+                         out[i] = sycl::reduce_over_group(item.get_group(), float(value(i) % 64),
+                                                          sycl::plus<float>());
+                       });
+  });
+  unsigned wrong = 0;
+  for (unsigned i = 0; i < items; ++i) wrong += sums[i] != float(expected[i / size]) ? 1 : 0;
+  CHECK(wrong == 0);
+}
+
+template <class Integer, class Real> void check_wide_conversions() {
+  // Ties, and ties that only the very last bit breaks, for both float and double.
+  std::vector<Integer> inputs{0, 1, Integer(1) << 64, (Integer(1) << 64) - 1};
+  for (const int top : {63, 64, 65, 90, 98})
+    for (const int digits : {24, 53})
+      for (const int odd : {0, 1, 2, 3}) {
+        inputs.push_back((Integer(1) << top) + (Integer(odd | 1) << (top - digits)) + Integer(odd / 2));
+        if (Integer(-1) < 0) inputs.push_back(-inputs.back());
+      }
+  sycl::queue queue = test::queue();
+  auto integers = test::make_shared_vector<Integer>(queue, inputs.size());
+  auto reals = test::make_shared_vector<Real>(queue, inputs.size());
+  std::ranges::copy(inputs, integers.begin());
+  test::run(GENERATE(test::eager, test::recorded), queue, [&] {
+    queue.parallel_for(inputs.size(), [whole = integers.data(), real = reals.data()](std::size_t i) {
+      real[i] = Real(whole[i]);
+      whole[i] = Integer(real[i] * Real(0.75)) / Integer(i + 1);
+    });
+  });
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    CAPTURE(i);
+    CHECK(reals[i] == Real(inputs[i]));
+    CHECK(bool(integers[i] == Integer(Real(inputs[i]) * Real(0.75)) / Integer(i + 1)));
+  }
+}
+
+} // namespace
+
+TEST_CASE("a private array that starts as a constant or a capture") {
+  check_against_host([](unsigned* out, const unsigned* in, std::size_t i, unsigned) {
+    unsigned weights[5] = {8, 1, 6, 3, 5};
+    weights[in[i] % 5] *= 3;
+    out[i] = weights[in[i] % 5];
+  });
+  check_against_host([](unsigned* out, const unsigned*, std::size_t i, unsigned) {
+    double grid[2][3] = {{1, 2, 3}, {4, 5, 6}};
+    out[i] = unsigned(grid[i % 2][i % 3] -= 1);
+  });
+  check_against_host(
+      [given = std::array{7U, 9U, 11U}](unsigned* out, const unsigned*, std::size_t i, unsigned) {
+        auto copy = given;
+        out[i] = ++copy[i % 3];
+      });
+}
+
+TEST_CASE("an index with a division that only some items make") {
+  check_against_host([](unsigned* out, const unsigned* in, std::size_t i, unsigned three) {
+    if (i % 4 != 0) out[i] = in[i + 100 / three];
+  });
+  check_against_host([](unsigned* out, const unsigned* in, std::size_t i, unsigned three) {
+    if (in[i] % 2 == 1) out[i] = in[i + (50 % three + 9) / three];
+  });
+  check_against_host([](unsigned* out, const unsigned* in, std::size_t i, unsigned three) {
+    if (i % 2 == 1) out[i] = in[i / three * three + unsigned(i % three)];
+  });
+  // No item divides, so neither zero nor overflow may trap.
+  check_against_host([](unsigned* out, const unsigned* in, std::size_t i, unsigned three) {
+    out[i] = in[i] == 0 ? in[i + 7 / (three - 3)] + unsigned(int(three << 31) / (2 - int(three))) : 1;
+  });
+  check_against_host([](unsigned* out, const unsigned* in, std::size_t i, unsigned three) {
+    for (std::size_t k = 0; i == 0 && k < item_count; ++k)
+      if (in[k] % 8 != 0) out[k] = in[k + 20 / three];
+  });
+}
+
+TEST_CASE("a loop that items enter at different places") {
+  check_against_host([](unsigned* out, const unsigned* in, std::size_t i, unsigned three) {
+    unsigned trip = 0;
+    if (i % 2 == 0) goto second_half;
+    do {
+      out[i] += in[i] / (unsigned(i) + 1) + out[i] / (unsigned(i) + 2);
+    second_half:
+      out[i] = (trip + i) % 5 == 3 ? in[i + trip] : out[i] * 3 + trip;
+    } while (++trip <= three);
+  });
+  check_against_host([](unsigned* out, const unsigned* in, std::size_t i, unsigned three) {
+    unsigned trip = 0;
+    switch (i % 3)
+      do {
+      case 0: out[i] += in[i + trip] / (unsigned(i) + 1); [[fallthrough]];
+      case 1: out[i] = out[i] * 7 % (unsigned(i) + 9) + trip; [[fallthrough]];
+      default: out[i] ^= in[trip];
+      } while (++trip < three);
+  });
+}
+
+TEST_CASE("a collective after recursion") {
+  check_sum_after([](unsigned seed, unsigned depth) { return branching(seed, depth); });
+  check_sum_after([](unsigned seed, unsigned depth) { return ping(seed, depth); });
+}
+
+TEST_CASE("what an item reads under a lock is its own") {
+  constexpr int size = 48;
+  sycl::queue queue = test::queue();
+  auto numbers = test::make_shared_vector<int>(queue, size);
+  const bool with_fences = GENERATE(false, true);
+  test::run(GENERATE(test::eager, test::recorded), queue, [&] {
+    queue.submit([&](sycl::handler& handler) {
+      const sycl::local_accessor<int> shared(2, handler);
+      const auto launch = [&](auto lock, auto unlock) {
+        handler.parallel_for(sycl::nd_range<1>(size, size), [=, out = numbers.data()](sycl::nd_item<1> item) {
+          if (item.get_group().leader()) shared[0] = shared[1] = 0;
+          sycl::group_barrier(item.get_group());
+          const sycl::atomic_ref<int, memory_order::relaxed, memory_scope::work_group> mutex(shared[0]);
+          lock(mutex);
+          const int number = shared[1];
+          shared[1] = number + 1;
+          unlock(mutex);
+          sycl::group_barrier(item.get_group());
+          out[number] += 1;
+        });
+      };
+      if (with_fences)
+        launch(
+            [](auto mutex) {
+              for (int open = 0; !mutex.compare_exchange_weak(open, 1);) open = 0;
+              sycl::atomic_fence(memory_order::acquire, memory_scope::work_group);
+            },
+            [](auto mutex) {
+              sycl::atomic_fence(memory_order::release, memory_scope::work_group);
+              mutex.store(0);
+            });
+      else
+        launch(
+            [](auto mutex) {
+              while (mutex.fetch_or(1, memory_order::acquire) != 0) {
+              }
+            },
+            [](auto mutex) { mutex.store(0, memory_order::release); });
+    });
+  });
+  CHECK(std::ranges::count(numbers, 1) == size);
+}
+
+TEST_CASE("an atomic addition of floats rounds as a plain one, subnormals included") {
+  constexpr std::array values{0.0F,
+                              -0.0F,
+                              0x1p-149F,
+                              -0x1.8p-130F,
+                              0x1.fffffcp-127F,
+                              -0x1.fffffcp-127F,
+                              0x1.8p-126F,
+                              -0x1p-126F,
+                              0x1p-103F,
+                              0x1p-102F,
+                              -0x1.000002p-103F,
+                              0x1p-101F,
+                              -0x1p-101F,
+                              -0x1.fffffep-102F,
+                              1.0F};
+  constexpr std::size_t pairs = values.size() * values.size();
+  sycl::queue queue = test::queue();
+  auto sums = test::make_shared_vector<float>(queue, 2 * pairs + 1);
+  auto olds = test::make_shared_vector<float>(queue, 2 * pairs);
+  for (std::size_t i = 0; i < 2 * pairs; ++i) sums[i] = values[i % values.size()];
+  test::run(GENERATE(test::eager, test::recorded), queue, [&] {
+    queue.parallel_for(pairs, [=, sum = sums.data(), old = olds.data()](std::size_t i) {
+      using atomic = sycl::atomic_ref<float, memory_order::relaxed, memory_scope::device>;
+      old[i] = atomic(sum[i]).fetch_add(values[i / values.size()]);
+      old[pairs + i] = atomic(sum[pairs + i]).fetch_sub(values[i / values.size()], memory_order::acq_rel);
+      atomic(sum[2 * pairs]) += 0x1p-145F;
+    });
+  });
+  const auto bits = [](float value) { return std::bit_cast<std::uint32_t>(value); };
+  for (std::size_t i = 0; i < pairs; ++i) {
+    const float start = values[i % values.size()];
+    const float operand = values[i / values.size()];
+    CAPTURE(bits(start), bits(operand));
+    CHECK(std::array{bits(sums[i]), bits(sums[pairs + i]), bits(olds[i]), bits(olds[pairs + i])} ==
+          std::array{bits(start + operand), bits(start - operand), bits(start), bits(start)});
+  }
+  CHECK(sums[2 * pairs] == pairs * 0x1p-145F);
+}
+
+TEST_CASE("rounding to __bf16") {
+  sycl::queue queue = test::queue();
+  auto rounded = test::make_shared_vector<std::array<float, 2>>(queue, 64);
+  // From 1024 on its values are 8 apart. The double is just above a tie, but would not be as a float.
+  test::run(GENERATE(test::eager, test::recorded), queue, [&] {
+    queue.parallel_for(rounded.size(), [out = rounded.data()](std::size_t i) {
+      out[i] = {float(__bf16(float(1024 + i))), float(__bf16(double(1024 + i) + 0x1p-30))};
+    });
+  });
+  for (unsigned i = 0; i < rounded.size(); ++i) {
+    const unsigned ties_to_even = (i + 3 + i / 8 % 2) & ~7U;
+    const unsigned ties_up = (i + 4) & ~7U;
+    CHECK(rounded[i] == std::array{float(1024 + ties_to_even), float(1024 + ties_up)});
+  }
+}
+
+TEST_CASE("integers of more than 64 bits convert to and from floating point") {
+  check_wide_conversions<__int128, double>();
+  check_wide_conversions<unsigned __int128, float>();
+  check_wide_conversions<_BitInt(100), float>();
+  check_wide_conversions<_BitInt(192), double>();
+}
