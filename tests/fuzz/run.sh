@@ -1,0 +1,17 @@
+#!/usr/bin/env bash
+# run cpu|cuda [SEED...]: runs the random kernels of a folder that `./dev fuzz --stage` made, on all processors.
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")"
+device=${1:?usage: run cpu|cuda [SEED...]}
+shift
+(($# > 0)) || set -- seeds/*
+
+export LD_LIBRARY_PATH=$PWD/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH} ONEAPI_DEVICE_SELECTOR="$device:*"
+# Each program's report is printed in one piece.
+# shellcheck disable=SC2016
+printf '%s\n' "${@##*/}" |
+  xargs -P "$(nproc)" -I {} bash -c 'report=$("$0" 2>&1); status=$?; echo "$report"; exit $((status != 0))' seeds/{} |
+  awk -v device="$device" -v programs=$# '
+    { print }
+    / kernels agree on / { agree += $3; all += $5 }
+    END { if (programs > 1) print agree + 0 " of " all + 0 " kernels agree on " device }'
