@@ -1,5 +1,6 @@
 // The container in which an object file stores its device code. See doc/image-format.md.
-// Stored in users' objects: a change needs a new version, and every older version stays readable.
+// Stored in users' objects: a new fact is a new property tag, any other change needs a new version, and every
+// older version stays readable.
 #pragma once
 
 #include <cstdint>
@@ -7,7 +8,7 @@
 namespace sheaf::abi {
 
 inline constexpr char container_magic[8] = {'S', 'H', 'E', 'A', 'F', 'I', 'M', 'G'};
-inline constexpr std::uint32_t container_version = 1;
+inline constexpr std::uint32_t container_version = 2;
 inline constexpr std::uint64_t container_alignment = 16;
 inline constexpr std::uint64_t max_image_size = std::uint64_t{1} << 30; // once unpacked
 
@@ -39,6 +40,12 @@ struct directory_entry {
   name_kind kind;
   std::uint32_t part;
 };
+
+// From version 2 on, the records of parts, kernels and images end in tagged properties.
+inline constexpr std::uint32_t first_version_with_properties = 2;
+enum class property_tag : std::uint32_t { closure = 1, constant_arguments = 2, has_launch_state = 3 };
+// A reader skips a property that it does not know, unless the tag has this bit.
+inline constexpr std::uint32_t required_property = 1U << 31U;
 
 enum class image_compression : std::uint32_t { none = 0, zstd = 1 };
 

@@ -12,9 +12,31 @@ constexpr std::string_view magic_text(abi::container_magic, sizeof(abi::containe
 
 struct record_reader {
   std::string_view rest;
+  bool has_properties;
   bool ran_out = false;
+  std::uint32_t unknown_property = 0;
 
   template <class... Fields> void operator()(Fields&... fields) { (read(fields), ...); }
+
+  template <class... Values> std::uint32_t properties(property<Values>... known) {
+    std::uint32_t unknown = 0;
+    for (std::uint32_t left = has_properties ? take_count() : 0; left > 0 && !ran_out; --left) {
+      const std::uint32_t tag = take_count();
+      [[maybe_unused]] const std::string_view content = take(take_count());
+      if (!(read_property(known, tag, content) || ...) && (tag & abi::required_property) != 0) unknown = tag;
+    }
+    return unknown;
+  }
+  void needs(std::uint32_t unknown_tag) { unknown_property = std::max(unknown_property, unknown_tag); }
+
+  template <class T> bool read_property(property<T> it, std::uint32_t tag, std::string_view content) {
+    if (tag != static_cast<std::uint32_t>(it.tag)) return false;
+    record_reader inner{content, has_properties};
+    it.value = {};
+    inner(it.value);
+    ran_out = ran_out || inner.ran_out || !inner.rest.empty();
+    return true;
+  }
 
   std::string_view take(std::size_t size) {
     ran_out = ran_out || size > rest.size();
@@ -40,13 +62,37 @@ struct record_reader {
   }
 };
 
+// Each member lies within the one that holds it, and the first holds them all.
+bool is_consistent(const std::vector<abi::closure_member>& closure, std::uint32_t argument_size) {
+  struct holder {
+    std::uint64_t first_byte, end_byte, end_index;
+  };
+  if (!closure.empty() && closure.front().descendants != closure.size() - 1) return false;
+  std::vector<holder> open{{0, argument_size, closure.size()}};
+  for (std::size_t index = 0; index < closure.size(); ++index) {
+    while (open.back().end_index == index) open.pop_back();
+    const abi::closure_member& member = closure[index];
+    const holder own{member.offset, std::uint64_t{member.offset} + member.size,
+                     index + 1 + member.descendants};
+    if (member.size == 0 || own.first_byte < open.back().first_byte || own.end_byte > open.back().end_byte ||
+        own.end_index > open.back().end_index)
+      return false;
+    open.push_back(own);
+  }
+  return true;
+}
+
 bool is_consistent(const kernel& it) {
   const auto in_block = [&](const auto& field) {
     return std::uint64_t{field.offset} + field.size <= it.argument_size;
   };
   return it.kind <= abi::kernel_kind::foreign && it.dimensions <= abi::axes &&
          std::has_single_bit(it.argument_alignment) && std::ranges::all_of(it.parameters, in_block) &&
-         std::ranges::all_of(it.specialization_constants, in_block);
+         std::ranges::all_of(it.specialization_constants, in_block) &&
+         is_consistent(it.closure, it.argument_size) &&
+         std::ranges::all_of(it.constant_arguments, [&](const constant_argument& word) {
+           return in_block(parameter{word.offset, sizeof word.value});
+         });
 }
 
 bool is_consistent(const stored_part& it) {
@@ -56,6 +102,11 @@ bool is_consistent(const stored_part& it) {
                              [&](const image& each) { return each.entries.size() == it.kernels.size(); }) &&
          std::ranges::all_of(it.device_globals,
                              [](const device_global& each) { return std::has_single_bit(each.alignment); });
+}
+
+failure unknown_property(std::uint32_t tag) {
+  return {
+      fmt::format("it requires the property {:#x}, which this Sheaf does not know; use a newer Sheaf", tag)};
 }
 
 failure truncated(std::uint64_t present, std::uint64_t needed) {
@@ -137,14 +188,16 @@ result<stored_part> unit_reader::read_part(std::uint32_t index) const {
   auto bytes = checked(*block, "an entry table");
   if (!bytes) return bytes.error();
   stored_part stored;
-  record_reader record{*bytes};
+  record_reader record{*bytes, version() >= abi::first_version_with_properties};
   record(stored);
   if (record.ran_out || !record.rest.empty() || !is_consistent(stored))
     return failure{"it is corrupt: an entry table contradicts itself"};
+  if (record.unknown_property != 0) return unknown_property(record.unknown_property);
   return stored;
 }
 
 result<std::string> unit_reader::read_image(const stored_part& owner, std::size_t index) const {
+  if (const std::uint32_t tag = owner.images[index].unknown_property; tag != 0) return unknown_property(tag);
   const payload& where = owner.payloads[index];
   auto stored = checked(where.block, "an image");
   if (!stored) return stored.error();

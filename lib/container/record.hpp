@@ -19,7 +19,24 @@ struct stored_part : part {
   std::vector<payload> payloads;
 };
 
+// A field that is stored under a tag, and left out if it is zero or empty.
+template <class T> struct property {
+  abi::property_tag tag;
+  T& value;
+};
+template <class T> property(abi::property_tag, T&) -> property<T>;
+
 // `visit` takes any number of fields, and calls visit_fields for those that are structures.
+// `visit.properties` takes a record's properties, and returns an unknown tag that was required, or zero.
+// `visit.needs` lets such a tag rule out the whole part.
+template <class Visitor> void visit_fields(Visitor& visit, abi::closure_member& it) {
+  visit(it.offset, it.size, it.kind, it.descendants);
+}
+
+template <class Visitor> void visit_fields(Visitor& visit, constant_argument& it) {
+  visit(it.offset, it.value);
+}
+
 template <class Visitor> void visit_fields(Visitor& visit, specialization_constant& it) {
   visit(it.host_symbol, it.offset, it.size);
 }
@@ -34,6 +51,9 @@ template <class Visitor> void visit_fields(Visitor& visit, kernel& it) {
   visit(it.entry_name, it.kernel_name, it.identity, it.symbol, it.wide_symbol, it.kind, it.dimensions,
         it.argument_size, it.argument_alignment, it.required_group_size, it.group_size_hint,
         it.required_sub_group_size, it.specialization_constants, it.parameters);
+  visit.needs(visit.properties(property{abi::property_tag::closure, it.closure},
+                               property{abi::property_tag::constant_arguments, it.constant_arguments},
+                               property{abi::property_tag::has_launch_state, it.has_launch_state}));
 }
 
 template <class Visitor> void visit_fields(Visitor& visit, abi::entry_resources& it) {
@@ -42,6 +62,7 @@ template <class Visitor> void visit_fields(Visitor& visit, abi::entry_resources&
 
 template <class Visitor> void visit_fields(Visitor& visit, image& it) {
   visit(it.target, it.format, it.architecture, it.isa_version, it.entries);
+  it.unknown_property = visit.properties();
 }
 
 template <class Visitor> void visit_fields(Visitor& visit, payload& it) {
@@ -51,6 +72,7 @@ template <class Visitor> void visit_fields(Visitor& visit, payload& it) {
 template <class Visitor> void visit_fields(Visitor& visit, stored_part& it) {
   visit(it.required_aspects, it.kernels, it.exports, it.imports, it.device_globals, it.images, it.payloads,
         it.missing_images);
+  visit.needs(visit.properties());
 }
 
 // Stored as they lie in memory.

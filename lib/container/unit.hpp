@@ -1,6 +1,7 @@
 // One object file's device code, as the compiler hands it to the container's writer.
 #pragma once
 
+#include <sheaf/closure.hpp>
 #include <sheaf/kernel.hpp>
 
 #include <array>
@@ -29,6 +30,11 @@ struct parameter {
   std::uint32_t offset, size;
 };
 
+// A word of the argument block whose value the compiler took from the source and built into the kernel.
+struct constant_argument {
+  std::uint32_t offset, value;
+};
+
 struct kernel {
   std::string entry_name;     // what its slot holds; unique in an OS module, but for copies of inline code
   std::string kernel_name;    // mangled sycl::detail::kernel_name<Name>; file-local ones end in ".<unit id>"
@@ -43,7 +49,11 @@ struct kernel {
   std::array<std::uint32_t, abi::axes> group_size_hint{};
   std::uint32_t required_sub_group_size = 0;
   std::vector<specialization_constant> specialization_constants;
-  std::vector<parameter> parameters; // a SYCL kernel has one
+  std::vector<parameter> parameters;          // a SYCL kernel has one
+  std::vector<abi::closure_member> closure{}; // empty for a foreign kernel, and in version 1
+  std::vector<constant_argument> constant_arguments{};
+  std::uint32_t has_launch_state =
+      0; // 1 if the launch adds reductions or a hierarchy, which set_arg cannot give
 };
 
 struct image {
@@ -53,6 +63,7 @@ struct image {
   std::uint32_t isa_version = 0;
   std::string bytes;                         // PTX ends in a NUL
   std::vector<abi::entry_resources> entries; // one for each kernel of the part
+  std::uint32_t unknown_property = 0;        // set by the reader: a required tag, which rules the image out
 };
 
 // Code that is loaded together, with an image of it for each architecture. The SYCL_EXTERNAL

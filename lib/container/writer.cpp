@@ -16,6 +16,22 @@ struct record_writer {
 
   template <class... Fields> void operator()(Fields&... fields) { (write(fields), ...); }
 
+  template <class... Values> std::uint32_t properties(property<Values>... each) {
+    write(static_cast<std::uint32_t>((0 + ... + (is_set(each.value) ? 1 : 0))));
+    (write_property(each), ...);
+    return 0;
+  }
+  static void needs(std::uint32_t /*unknown_tag*/) {}
+
+  static bool is_set(std::uint32_t value) { return value != 0; }
+  template <class T> static bool is_set(const std::vector<T>& elements) { return !elements.empty(); }
+  template <class T> void write_property(property<T> it) {
+    if (!is_set(it.value)) return;
+    record_writer content;
+    content(it.value);
+    (*this)(it.tag, content.bytes);
+  }
+
   template <plain_field T> void write(T value) { bytes += bytes_of(value); }
   void write(std::string& text) {
     write(static_cast<std::uint32_t>(text.size()));

@@ -1,4 +1,6 @@
-configure_file(version-1.sheaf ${SHEAF_PROGRAM_DIR}/version-1.sheaf COPYONLY)
+foreach(sample version-1.sheaf version-2.sheaf)
+  configure_file(${sample} ${SHEAF_PROGRAM_DIR}/${sample} COPYONLY)
+endforeach()
 sheaf_add_host_test(container_tests SOURCES container.cpp LIBRARIES sheaf_container)
 
 if(SHEAF_NVCC)

@@ -50,6 +50,20 @@ unit sample_unit() {
   return {0x0123456789abcdef, "sample", "dossier été/sample.cpp", {kernels, exports}};
 }
 
+// The same with every property, as version-2.sheaf holds it.
+unit sample_with_properties() {
+  using sheaf::abi::member_kind;
+  unit sample = sample_unit();
+  kernel& first = sample.parts[0].kernels[0];
+  first.closure = {{0, 24, member_kind::structure, 3},
+                   {0, 8, member_kind::pointer, 0},
+                   {8, 12, member_kind::array, 1},
+                   {8, 4, member_kind::floating, 0}};
+  first.constant_arguments = {{20, 0x600dcafe}};
+  first.has_launch_state = 1;
+  return sample;
+}
+
 result<unit> read_whole(std::string_view bytes) {
   auto reader = unit_reader::open(bytes);
   return reader ? reader->read_all() : reader.error();
@@ -117,6 +131,40 @@ TEST_CASE("a stored container of version 1 stays readable") {
   CHECK(first->images.at(0).entries.at(1).private_memory == 9);
 }
 
+TEST_CASE("a stored container of version 2 stays readable") {
+  auto read = read_whole(test::read_file("version-2.sheaf"));
+  CHECK(plain_form(read) == write_unit(sample_with_properties(), std::nullopt));
+  const kernel& first = read->parts.at(0).kernels.at(0);
+  CHECK((first.closure.at(2).size == 12 && first.closure.at(2).descendants == 1 &&
+         first.has_launch_state == 1));
+  CHECK(first.constant_arguments.at(0).value == 0x600dcafe);
+}
+
+TEST_CASE("an unknown property is skipped unless it is required") {
+  const auto retagged = [](std::uint32_t tag) {
+    std::string stored = write_unit(sample_with_properties(), std::nullopt);
+    // Before the value stand its offset, the list's length, the property's length and its tag.
+    const std::size_t at = stored.find(bytes_of(std::uint32_t{0x600dcafe})) - (4 * sizeof tag);
+    stored.replace(at, sizeof tag, bytes_of(tag));
+    test::reseal(stored);
+    return read_whole(stored);
+  };
+  unit expected = sample_with_properties();
+  expected.parts[0].kernels[0].constant_arguments.clear();
+  CHECK(plain_form(retagged(99)) == write_unit(expected, std::nullopt));
+  CHECK_THAT(refusal(retagged(99 | sheaf::abi::required_property)),
+             contains("requires the property 0x80000063"));
+}
+
+TEST_CASE("a closure's members must lie within each other") {
+  unit sample = sample_with_properties();
+  sheaf::abi::closure_member& element = sample.parts[0].kernels[0].closure.back();
+  SECTION("offset") { element.offset = 18; }
+  SECTION("size") { element.size = 0; }
+  SECTION("descendants") { element.descendants = 1; }
+  CHECK_THAT(refusal(read_whole(write_unit(sample, std::nullopt))), contains("contradicts itself"));
+}
+
 TEST_CASE("compression shrinks images and changes nothing else") {
   const std::string plain = write_unit(sample_unit(), std::nullopt);
   const std::string packed = write_unit(sample_unit(), 3);
@@ -128,8 +176,8 @@ TEST_CASE("a truncated or newer container is refused by name") {
   std::string stored = write_unit(sample_unit(), 3);
   for (std::size_t size = 0; size < stored.size(); ++size)
     REQUIRE_THAT(refusal(read_whole(stored.substr(0, size))), contains("truncated"));
-  stored[offsetof(sheaf::abi::container_header, version)] = 2;
-  CHECK_THAT(refusal(read_whole(stored)), contains("version 2, and this Sheaf reads up to version 1"));
+  stored[offsetof(sheaf::abi::container_header, version)] = 3;
+  CHECK_THAT(refusal(read_whole(stored)), contains("version 3, and this Sheaf reads up to version 2"));
 }
 
 TEST_CASE("no changed byte gives a different unit") {
@@ -231,7 +279,7 @@ TEST_CASE("nvcc's fat binaries and cubins give their kernels' parameters") {
 #endif
 
 TEST_CASE("randomly damaged input is read consistently or refused") {
-  std::vector<std::string> seeds{write_unit(sample_unit(), 3), sample_ptx};
+  std::vector<std::string> seeds{write_unit(sample_with_properties(), 3), sample_ptx};
 #ifdef SHEAF_TEST_HAS_NVCC
   seeds.push_back(test::read_file("prebuilt.fatbin"));
   seeds.push_back(test::read_file("prebuilt.cubin"));
