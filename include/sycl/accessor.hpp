@@ -185,8 +185,9 @@ using braced_no_init = std::initializer_list<property::no_init>;
 } // namespace detail
 
 template <class DataT, int Dimensions, access_mode Mode, target Target, access::placeholder IsPlaceholder>
-class accessor : public detail::buffer_accessor<accessor<DataT, Dimensions, Mode, Target, IsPlaceholder>,
-                                                DataT, Dimensions, Mode, Target> {
+class SHEAF_MEMBER_KIND("accessor") accessor
+    : public detail::buffer_accessor<accessor<DataT, Dimensions, Mode, Target, IsPlaceholder>, DataT,
+                                     Dimensions, Mode, Target> {
   using base = typename accessor::buffer_accessor;
   static constexpr access::address_space space = Target == target::constant_buffer
                                                      ? access::address_space::constant_space

@@ -23,7 +23,7 @@ template <int Dimensions> struct local_storage {
 };
 
 template <class Derived, class DataT, int Dimensions, access_mode Mode>
-class local_accessor_base
+class SHEAF_MEMBER_KIND("local_accessor") local_accessor_base
     : public accessor_base<Derived, element_traits<DataT, Mode, access::address_space::local_space>,
                            Dimensions, local_storage<stored_dimensions(Dimensions)>> {
   static constexpr int rank = stored_dimensions(Dimensions);

@@ -7,18 +7,21 @@ else()
   set(CMAKE_CXX_FLAGS_${build_type} "-O0 -DNDEBUG")
 endif()
 
-set(steps builtins captures check copy describe device_code device_library device_parse embed ir lift options pass
-          pipeline scan subprocess unit_builder)
+set(steps builtins captures check copy describe device_library ir lift pipeline subprocess)
+set(unit device_code device_globals device_parse embed fold options parse_choice pass scan source_facts targets
+         unit_builder)
 set(passes call_tables guard guarded_divisions host_flags long_double optimisations throw_helpers)
 set(cpu cpu/builtins cpu/group_loops cpu/group_turns cpu/group_writer cpu/item_loops cpu/regions cpu/target
         cpu/uniformity)
 set(cuda cuda/atomics cuda/builtins cuda/copies cuda/entries cuda/lockstep cuda/maths cuda/read_only
          cuda/target cuda/tool_faults cuda/toolkit cuda/unrolling cuda/wide_integers)
-set(frontend frontend/action frontend/attributes frontend/fingerprint frontend/local_extents)
+set(frontend frontend/action frontend/annotator frontend/attributes frontend/capture_check frontend/closure
+             frontend/device_action frontend/fingerprint frontend/local_extents frontend/parse_command
+             frontend/source_survey)
 
 # LLVM's headers take longer to parse than our code, so each group is one translation unit.
 set(sources)
-foreach(group steps passes cpu cuda frontend)
+foreach(group steps unit passes cpu cuda frontend)
   list(TRANSFORM ${group} APPEND .cpp)
   set_source_files_properties(${${group}} PROPERTIES UNITY_GROUP ${group})
   list(APPEND sources ${${group}})

@@ -9,10 +9,18 @@ inline constexpr llvm::StringLiteral prefix = "sheaf.";
 
 inline constexpr llvm::StringLiteral external = "sheaf.external";
 inline constexpr llvm::StringLiteral device_global = "sheaf.device_global";
-// On a kernel's entry. Its arguments are the three hashes of a kernel_fingerprint.
+// On a kernel's entry. Its arguments are the hashes of a kernel_fingerprint.
 inline constexpr llvm::StringLiteral kernel = "sheaf.kernel";
+// Also on an entry. Its arguments are whether the launch adds state, then the four fields of each
+// abi::closure_member.
+inline constexpr llvm::StringLiteral closure = "sheaf.closure";
 // Also on an entry. Its arguments are pairs: an offset in the argument block, and the 32-bit value there.
 inline constexpr llvm::StringLiteral constant_arguments = "sheaf.constant_arguments";
+
+// The headers put these on the classes that are an abi::member_kind of their own, or on a base of them.
+inline constexpr llvm::StringLiteral accessor = "sheaf.accessor";
+inline constexpr llvm::StringLiteral local_accessor = "sheaf.local_accessor";
+inline constexpr llvm::StringLiteral local_memory = "sheaf.local_memory";
 
 // SYCL's kernel attributes: the prefix, then the attribute's own name.
 inline constexpr llvm::StringLiteral reqd_work_group_size = "sheaf.reqd_work_group_size";

@@ -2,13 +2,9 @@
 
 #include "compiler/annotations.hpp"
 #include "compiler/builtins.hpp"
-#include "compiler/captures.hpp"
 #include "compiler/optimisations.hpp"
 
-#include <llvm/ADT/MapVector.h>
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/Analysis/ValueTracking.h>
-#include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 namespace sheaf::compiler {
 
@@ -57,6 +53,7 @@ std::string read_group_size(ArrayRef<std::int64_t> values, const container::kern
 
 std::string read_attribute(StringRef name, ArrayRef<std::int64_t> values, root_description& description) {
   container::kernel& kernel = description.kernel;
+  if (name == annotation::constant_arguments) return {}; // taken from the host's parse, by describe_site
   if (name == annotation::reqd_work_group_size)
     return read_group_size(values, kernel, kernel.required_group_size);
   if (name == annotation::work_group_size_hint)
@@ -75,36 +72,6 @@ std::string read_attribute(StringRef name, ArrayRef<std::int64_t> values, root_d
   return {};
 }
 
-// Only replacing a capture through set_arg can make one of these differ. Then the kernel traps.
-void fold_constant_arguments(Function& entry, ArrayRef<std::int64_t> pairs) {
-  if (!is_enabled(optimisation::constant_tiles)) return;
-  MapVector<std::int64_t, std::uint32_t> folded;
-  for (Instruction& instruction : make_early_inc_range(instructions(entry))) {
-    auto* load = dyn_cast<LoadInst>(&instruction);
-    std::int64_t offset = 0;
-    if (!load || !load->getType()->isIntegerTy(32) ||
-        GetPointerBaseWithConstantOffset(load->getPointerOperand(), offset,
-                                         entry.getParent()->getDataLayout()) != entry.getArg(0))
-      continue;
-    for (std::size_t i = 0; i < pairs.size(); i += 2)
-      if (pairs[i] == offset) {
-        folded[offset] = static_cast<std::uint32_t>(pairs[i + 1]);
-        replace_instruction(*load, ConstantInt::get(load->getType(), folded[offset]));
-      }
-  }
-  if (folded.empty()) return;
-
-  builder build(&*entry.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
-  Value* differs = build.getFalse();
-  for (const auto& [offset, value] : folded) {
-    Value* field = build.CreateConstInBoundsGEP1_64(build.getInt8Ty(), entry.getArg(0), offset);
-    differs = build.CreateOr(
-        build.CreateICmpNE(build.CreateLoad(build.getInt32Ty(), field), build.getInt32(value)), differs);
-  }
-  build.SetInsertPoint(SplitBlockAndInsertIfThen(differs, build.GetInsertPoint(), true));
-  call_by_name(build, "llvm.trap", build.getVoidTy());
-}
-
 std::optional<problem> read_attributes(Function& function, root_description& description, bool is_kernel) {
   for (const CallInst* call : calls_to(function, builtin::attribute)) {
     const StringRef name = cast<ConstantDataArray>(call->getArgOperand(0))->getAsString();
@@ -112,59 +79,10 @@ std::optional<problem> read_attributes(Function& function, root_description& des
     SmallVector<std::int64_t> values;
     for (const Value* argument : drop_begin(call->args()))
       values.push_back(cast<ConstantInt>(argument)->getSExtValue());
-    if (name == annotation::constant_arguments)
-      fold_constant_arguments(function, values);
-    else if (const std::string wrong = read_attribute(name, values, description); !wrong.empty())
+    if (const std::string wrong = read_attribute(name, values, description); !wrong.empty())
       return problem_at(*call, "the attribute '" + name.drop_front(annotation::prefix.size()) + "' " + wrong);
   }
   return std::nullopt;
-}
-
-// Each constant gets a place behind the closure, and the kernel reads it there.
-std::optional<problem> place_specialization_constants(Function& entry, container::kernel& kernel,
-                                                      Module& host, host_symbol_table& host_symbols) {
-  for (CallInst* call : calls_to(entry, builtin::specialization_constant)) {
-    const auto* lifted = dyn_cast<GlobalVariable>(call->getArgOperand(0)->stripPointerCasts());
-    GlobalVariable* id = lifted ? host.getNamedGlobal(lifted->getName()) : nullptr;
-    if (!id) return problem_at(*call, "a specialization_id must be a global that host code also uses");
-
-    const std::uint32_t symbol = index_of(host_symbols, *id);
-    auto& constants = kernel.specialization_constants;
-    auto place = find_if(constants, [&](const auto& constant) { return constant.host_symbol == symbol; });
-    if (place == constants.end()) {
-      const std::uint64_t size = constant_argument(*call, 1).value_or(0);
-      const std::uint64_t alignment = constant_argument(*call, 2).value_or(1);
-      const std::uint64_t offset = alignTo(kernel.argument_size, alignment);
-      if (offset + size > abi::max_argument_size)
-        return problem_at(*call, "a kernel's captures and specialization constants take " +
-                                     Twine(offset + size) + " bytes; the limit is " +
-                                     Twine(abi::max_argument_size));
-      kernel.argument_size = offset + size;
-      kernel.argument_alignment = std::max<std::uint32_t>(kernel.argument_alignment, alignment);
-      place = constants.insert(
-          place, {symbol, static_cast<std::uint32_t>(offset), static_cast<std::uint32_t>(size)});
-    }
-    builder build(call);
-    replace_instruction(*call,
-                        build.CreateConstInBoundsGEP1_64(build.getInt8Ty(), entry.getArg(0), place->offset));
-  }
-  return std::nullopt;
-}
-
-// What the kernel's type and attributes already say about its groups need not be asked at run time.
-void fold_known_sizes(Function& entry, const container::kernel& kernel) {
-  if (kernel.kind != abi::kernel_kind::nd_range || !is_enabled(optimisation::known_sizes)) return;
-  for (const StringRef query :
-       {builtin::local_id, builtin::local_size, builtin::group_id, builtin::group_count})
-    for (CallInst* call : calls_to(entry, query)) {
-      const auto axis = constant_argument(*call, 0);
-      if (!axis) continue;
-      const bool is_id = query == builtin::local_id || query == builtin::group_id;
-      if (*axis >= kernel.dimensions)
-        replace_instruction(*call, ConstantInt::get(call->getType(), is_id ? 0 : 1));
-      else if (query == builtin::local_size && kernel.required_group_size[*axis] != 0)
-        replace_instruction(*call, ConstantInt::get(call->getType(), kernel.required_group_size[*axis]));
-    }
 }
 
 std::optional<problem> check_static_local_memory(Function& entry) {
@@ -185,7 +103,7 @@ std::string module_wide_name(const Function& symbol, std::uint64_t unit_id) {
                                   : symbol.getName().str();
 }
 
-root_description describe_site(const kernel_site& site, std::uint64_t unit_id) {
+root_description describe_site(const kernel_site& site, const source_scan& scan, std::uint64_t unit_id) {
   root_description description;
   container::kernel& kernel = description.kernel;
   kernel.entry_name = module_wide_name(*site.entry, unit_id);
@@ -197,11 +115,19 @@ root_description describe_site(const kernel_site& site, std::uint64_t unit_id) {
   kernel.argument_size = site.argument_size;
   kernel.parameters = {{0, kernel.argument_size}};
   kernel.argument_alignment = site.argument_alignment;
+  kernel.closure = site.closure;
+  kernel.has_launch_state = site.has_launch_state ? 1 : 0;
+  // Whoever looks a kernel up may launch it with other arguments than those in the source.
+  for (const annotation_use& use : scan.kernel_attributes.lookup(site.entry))
+    if (use.text == annotation::constant_arguments && !site.is_looked_up &&
+        is_enabled(optimisation::constant_tiles))
+      for (std::size_t i = 0; i < use.arguments.size(); i += 2)
+        kernel.constant_arguments.push_back(
+            {static_cast<std::uint32_t>(use.arguments[i]), static_cast<std::uint32_t>(use.arguments[i + 1])});
   return description;
 }
 
-std::optional<problem> describe_root(Function& root, root_description& description, Module& host,
-                                     host_symbol_table& host_symbols) {
+std::optional<problem> describe_root(Function& root, root_description& description) {
   const bool is_kernel = !description.kernel.symbol.empty();
   for (Function* function : reached_functions(root)) {
     if (auto found = read_attributes(*function, description, is_kernel)) return found;
@@ -210,13 +136,7 @@ std::optional<problem> describe_root(Function& root, root_description& descripti
       for (const Instruction& instruction : instructions(*function))
         description.required_aspects |= aspects_used_by(instruction);
   }
-  if (!is_kernel) return std::nullopt;
-  fold_known_sizes(root, description.kernel);
-  if (auto found = check_static_local_memory(root)) return found;
-  if (auto found = place_specialization_constants(root, description.kernel, host, host_symbols)) return found;
-  describe_argument_block(root, description.kernel.argument_size,
-                          Align(description.kernel.argument_alignment));
-  return std::nullopt;
+  return is_kernel ? check_static_local_memory(root) : std::nullopt;
 }
 
 } // namespace sheaf::compiler

@@ -5,14 +5,12 @@
 
 namespace sheaf::compiler {
 
-root_description describe_site(const kernel_site& site, std::uint64_t unit_id);
+root_description describe_site(const kernel_site& site, const source_scan& scan, std::uint64_t unit_id);
 
 // A name for the runtime: the symbol's own, with the unit's id if other files could reuse it.
 std::string module_wide_name(const llvm::Function& symbol, std::uint64_t unit_id);
 
-// Adds the root's attributes, aspects and specialization constants to `description`, which may hold
-// those of an earlier parse, and rewrites the root to match.
-std::optional<problem> describe_root(llvm::Function& root, root_description& description, llvm::Module& host,
-                                     host_symbol_table& host_symbols);
+// Adds the root's attributes and aspects to `description`, which may hold those of an earlier parse.
+std::optional<problem> describe_root(llvm::Function& root, root_description& description);
 
 } // namespace sheaf::compiler

@@ -4,7 +4,6 @@
 
 #include <llvm/Demangle/Demangle.h>
 
-#include <deque>
 #include <map>
 
 namespace sheaf::compiler {
@@ -13,26 +12,51 @@ using namespace llvm;
 
 namespace {
 
-// Kernels from one place, such as a macro, pair up in the order of their appearance.
-Expected<std::vector<const kernel_site*>> pair_kernels(const source_scan& parsed, const source_scan& host) {
-  std::map<std::uint64_t, std::deque<const kernel_site*>> by_place;
-  for (const kernel_site& kernel : parsed.kernels) by_place[kernel.fingerprint.place].push_back(&kernel);
+Error compare_layouts(const kernel_site& kernel, const kernel_site& twin, layout_check layouts) {
+  const StringRef portable_advice =
+      "; its kernels reach the host's vector instructions, so it is parsed without __SSE2__, __AVX__ and "
+      "their kin, and no layout may depend on those";
+  if (twin.argument_size != kernel.argument_size || twin.argument_alignment != kernel.argument_alignment ||
+      twin.fingerprint.layout != kernel.fingerprint.layout)
+    return make_error<layout_mismatch>(
+        "the closure of kernel '" + readable_name(kernel) + "' has one layout on the host (" +
+        Twine(kernel.argument_size) + " bytes) and another on the device (" + Twine(twin.argument_size) +
+        " bytes)" +
+        (layouts == layout_check::all_data
+             ? portable_advice
+             : "; it must capture the same values whether or not __SYCL_DEVICE_ONLY__ is defined"));
+  if (layouts == layout_check::all_data && twin.fingerprint.data_layout != kernel.fingerprint.data_layout)
+    return make_error<layout_mismatch>(
+        "kernel '" + readable_name(kernel) +
+        "' points to data with one layout on the host and another on the device" + portable_advice);
+  return Error::success();
+}
 
-  std::vector<const kernel_site*> twins;
+// For each of the host's kernels, the same kernel in `parsed`. Nothing is left to the order of emission,
+// which host-only code changes.
+Expected<std::vector<kernel_site>> pair_kernels(const source_scan& parsed, const source_scan& host,
+                                                layout_check layouts) {
+  std::map<std::uint64_t, std::vector<const kernel_site*>> by_place;
+  for (const kernel_site& kernel : parsed.kernels) by_place[kernel.fingerprint.place].push_back(&kernel);
+  std::map<std::uint64_t, unsigned> host_kernels_at;
+  for (const kernel_site& kernel : host.kernels) ++host_kernels_at[kernel.fingerprint.place];
+
+  std::vector<kernel_site> twins;
+  SmallPtrSet<const kernel_site*, 16> taken;
   for (const kernel_site& kernel : host.kernels) {
-    auto& candidates = by_place[kernel.fingerprint.place];
+    std::vector<const kernel_site*> candidates = by_place[kernel.fingerprint.place];
+    if (candidates.size() > 1 || host_kernels_at[kernel.fingerprint.place] > 1)
+      erase_if(candidates, [&](const kernel_site* each) {
+        return each->fingerprint.instance != kernel.fingerprint.instance;
+      });
     if (candidates.empty())
       return failure("kernel '" + readable_name(kernel) +
                      "' exists on the host only; a kernel must also be defined when __SYCL_DEVICE_ONLY__ is");
-    const kernel_site& twin = *candidates.front();
-    candidates.pop_front();
-    if (twin.argument_size != kernel.argument_size || twin.argument_alignment != kernel.argument_alignment ||
-        twin.fingerprint.layout != kernel.fingerprint.layout)
-      return failure(
-          "the closure of kernel '" + readable_name(kernel) + "' has one layout on the host (" +
-          Twine(kernel.argument_size) + " bytes) and another on the device (" + Twine(twin.argument_size) +
-          " bytes); it must capture the same values whether or not __SYCL_DEVICE_ONLY__ is defined");
-    twins.push_back(&twin);
+    if (candidates.size() > 1 || !taken.insert(candidates.front()).second)
+      return failure("kernel '" + readable_name(kernel) +
+                     "' cannot be told from another at the same place in the source; give each a name");
+    if (Error error = compare_layouts(kernel, *candidates.front(), layouts)) return error;
+    twins.push_back(*candidates.front());
   }
   return twins;
 }
@@ -52,20 +76,22 @@ std::optional<problem> check_kernel(Function& entry, const kernel_site& site, co
 
 } // namespace
 
-Expected<device_code> make_device_code(const Module& parsed, const source_scan& parsed_scan,
-                                       const source_scan& host_scan) {
-  auto twins = pair_kernels(parsed_scan, host_scan);
-  if (!twins) return twins.takeError();
+Expected<device_code> make_device_code(const Module& parsed, source_scan parsed_scan,
+                                       const source_scan& host_scan, layout_check layouts) {
+  if (parsed_scan.module != host_scan.module) {
+    auto twins = pair_kernels(parsed_scan, host_scan, layouts);
+    if (!twins) return twins.takeError();
+    parsed_scan.kernels = std::move(*twins);
+  }
   auto module = lift(parsed, parsed_scan);
   if (!module) return module.takeError();
 
   device_code code;
   code.module = std::move(*module);
-  for (const kernel_site* twin : *twins)
-    code.kernels.push_back(code.module->getFunction(twin->entry->getName()));
   // A lambda's name in one parse may be another lambda's in the next.
   for (const kernel_site& kernel : parsed_scan.kernels)
-    code.module->getFunction(kernel.entry->getName())->setName("");
+    code.kernels.push_back(code.module->getFunction(kernel.entry->getName()));
+  for (Function* entry : code.kernels) entry->setName("");
   for (auto [entry, site] : zip(code.kernels, host_scan.kernels)) {
     entry->setName(site.entry->getName());
     code.problems.push_back(check_kernel(*entry, site, parsed_scan));

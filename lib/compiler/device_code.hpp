@@ -34,8 +34,16 @@ struct device_code {
   std::vector<std::optional<problem>> problems;
 };
 
+// Which types must have the host's layouts: the closure's members, or also all that they point to.
+enum class layout_check { closure, all_data };
+
+struct layout_mismatch final : llvm::ErrorInfo<layout_mismatch, llvm::StringError> {
+  explicit layout_mismatch(const llvm::Twine& message) : ErrorInfo(message, llvm::inconvertibleErrorCode()) {}
+  static inline char ID = 0; // NOLINT(readability-identifier-naming)
+};
+
 // Lifts and checks `parsed`, which is the host's module or another parse of the same source.
-llvm::Expected<device_code> make_device_code(const llvm::Module& parsed, const source_scan& parsed_scan,
-                                             const source_scan& host_scan);
+llvm::Expected<device_code> make_device_code(const llvm::Module& parsed, source_scan parsed_scan,
+                                             const source_scan& host_scan, layout_check layouts);
 
 } // namespace sheaf::compiler

@@ -6,6 +6,7 @@
 
 #include <sheaf/registration.hpp>
 
+#include <llvm/Demangle/Demangle.h>
 #include <llvm/Transforms/Utils/ModuleUtils.h>
 
 namespace sheaf::compiler {
@@ -51,6 +52,22 @@ GlobalVariable* slot_of(Module& module, const Function& named, std::uint64_t uni
   return new GlobalVariable(module, value->getType(), false, GlobalValue::InternalLinkage, value, symbol);
 }
 
+// Another file may instantiate the function explicitly, to export it, and the linker keeps the strictest
+// visibility of a name. Protected visibility still exports, but linkers refuse to take such an address. So a
+// template whose address is taken is hidden under a name of its own.
+void bind_locally(Function& function) {
+  if (!function.hasAddressTaken()) return function.setVisibility(GlobalValue::ProtectedVisibility);
+  function.setVisibility(GlobalValue::HiddenVisibility);
+  ItaniumPartialDemangler name;
+  const std::string mangled = function.getName().str();
+  if (name.partialDemangle(mangled.c_str())) return;
+  const std::unique_ptr<char, decltype(&std::free)> qualified(name.getFunctionName(nullptr, nullptr),
+                                                              &std::free);
+  if (!qualified || !StringRef(qualified.get()).contains('<')) return;
+  function.setName(mangled + ".module");
+  function.setComdat(function.getParent()->getOrInsertComdat(function.getName()));
+}
+
 // The dynamic linker merges inline functions of the same name across modules, which would lead one
 // library to another's slot. So every inline function that leads to a slot binds within its module.
 void bind_callers_locally(SmallVector<Value*> pending) {
@@ -62,11 +79,9 @@ void bind_callers_locally(SmallVector<Value*> pending) {
       const auto* global = dyn_cast<GlobalValue>(holder);
       if ((global && !global->isDiscardableIfUnused()) || !seen.insert(holder).second) continue;
       pending.push_back(holder);
-      // Protected keeps an explicit instantiation elsewhere exported; linkers refuse to take its address.
       if (auto* function = dyn_cast<Function>(holder);
           function && function->hasLinkOnceLinkage() && function->hasDefaultVisibility())
-        function->setVisibility(function->hasAddressTaken() ? GlobalValue::HiddenVisibility
-                                                            : GlobalValue::ProtectedVisibility);
+        bind_locally(*function);
     }
 }
 

@@ -26,6 +26,7 @@ cl::list<std::string> disable_flag("sheaf-disable", cl::CommaSeparated,
                                    cl::desc("Optimisations to turn off"));
 cl::opt<bool> device_parse_flag("sheaf-device-parse",
                                 cl::desc("Parse as device code, whatever the file tests"));
+cl::list<std::string> warning_flag("sheaf-warning", cl::desc("A -W flag that names one of Sheaf's warnings"));
 
 } // namespace
 
@@ -42,12 +43,24 @@ options read_options() {
           .unit_name = unit_name_flag,
           .fuse_multiply_add = fuse_flag,
           .disabled_optimisations = disable_flag,
-          .forces_device_parse = device_parse_flag};
+          .forces_device_parse = device_parse_flag,
+          .warning_flags = warning_flag};
 }
 
-source_facts& facts_of_source() {
-  static source_facts facts;
-  return facts;
+severity severity_of(llvm::StringRef warning, severity by_default, const options& settings) {
+  severity chosen = by_default;
+  for (llvm::StringRef flag : settings.warning_flags) {
+    if (!flag.consume_back(warning)) continue;
+    if (flag == "no-")
+      chosen = severity::ignored;
+    else if (flag == "error=")
+      chosen = severity::error;
+    else if (flag == "no-error=")
+      chosen = std::min(chosen, severity::warning);
+    else if (chosen == severity::ignored)
+      chosen = by_default;
+  }
+  return chosen;
 }
 
 } // namespace sheaf::compiler

@@ -1,5 +1,7 @@
-// What sheaf++ and the front end tell the pass about this compilation.
+// What sheaf++ tells the plugin about this compilation.
 #pragma once
+
+#include <llvm/ADT/StringRef.h>
 
 #include <optional>
 #include <string>
@@ -22,19 +24,19 @@ struct options {
   bool fuse_multiply_add = true;
   std::vector<std::string> disabled_optimisations;
   bool forces_device_parse = false;
+  std::vector<std::string> warning_flags; // in order, without their -W
+  bool fast_math = false;                 // from the source_facts
 };
 
 options read_options();
 
-// Left by the front end, which runs earlier in the same process. Defaults when the input is IR.
-struct source_facts {
-  bool fast_math = false;
-  bool keeps_host_loops_rolled = false;     // see host_flags.hpp
-  bool tests_device_macro = false;          // __SYCL_DEVICE_ONLY__
-  bool tests_gpu_macro = false;             // __NVPTX__ and the like
-  std::vector<std::string> parse_arguments; // for clang -cc1, to parse the same source again
-};
+// Sheaf's own warnings, by the names that follow -W.
+inline constexpr llvm::StringLiteral capture_warning = "sheaf-capture";
+inline constexpr llvm::StringLiteral host_branch_warning = "sheaf-host-branch";
 
-source_facts& facts_of_source();
+enum class severity { ignored, warning, error };
+
+// What the flags that name `warning` make of it.
+severity severity_of(llvm::StringRef warning, severity by_default, const options& settings);
 
 } // namespace sheaf::compiler

@@ -22,9 +22,11 @@ struct device_code_pass : llvm::PassInfoMixin<device_code_pass> {
     if (host.getNamedGlobal("sheaf.container")) return llvm::PreservedAnalyses::all();
 
     if (const auto wrong = check_optimisation_names()) host.getContext().emitError(*wrong);
-    const options settings = read_options();
+    const source_facts facts = take_source_facts(host);
+    options settings = read_options();
+    settings.fast_math = facts.fast_math;
     const source_scan scan = scan_source(host);
-    auto built = build_unit(host, scan, settings);
+    auto built = build_unit(host, scan, facts, settings);
     if (!built) {
       host.getContext().emitError(llvm::toString(built.takeError()));
       return llvm::PreservedAnalyses::none();
@@ -32,7 +34,7 @@ struct device_code_pass : llvm::PassInfoMixin<device_code_pass> {
     embed(host, *built, settings.compression_level);
     // Even at -O0 the host has no use for code that only kernels reach.
     if (!scan.kernels.empty()) run_passes(host, nullptr, "globaldce");
-    if (facts_of_source().keeps_host_loops_rolled) keep_host_loops_rolled(host);
+    if (facts.keeps_host_loops_rolled) keep_host_loops_rolled(host);
     return llvm::PreservedAnalyses::none();
   }
 };

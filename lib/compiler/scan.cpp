@@ -11,7 +11,8 @@ using namespace llvm;
 
 namespace {
 
-using fingerprint_map = DenseMap<const Function*, kernel_fingerprint>;
+// What the front end said of each entry. The marker's call completes these.
+using site_map = DenseMap<const Function*, kernel_site>;
 
 void append_numbers(const Constant& value, SmallVectorImpl<std::uint64_t>& numbers) {
   if (const auto* number = dyn_cast<ConstantInt>(&value))
@@ -32,15 +33,28 @@ std::optional<annotation_use> read_annotation(const User& record) {
   return use;
 }
 
-void record_annotation(Value& target, const annotation_use& use, source_scan& scan,
-                       fingerprint_map& fingerprints) {
+void read_closure(ArrayRef<std::uint64_t> numbers, kernel_site& site) {
+  site.has_launch_state = numbers.front() != 0;
+  site.closure.clear();
+  for (numbers = numbers.drop_front(); !numbers.empty(); numbers = numbers.drop_front(4))
+    site.closure.push_back({static_cast<std::uint32_t>(numbers[0]), static_cast<std::uint32_t>(numbers[1]),
+                            static_cast<abi::member_kind>(numbers[2]),
+                            static_cast<std::uint32_t>(numbers[3])});
+}
+
+void record_annotation(Value& target, const annotation_use& use, source_scan& scan, site_map& sites) {
   auto* function = dyn_cast<Function>(&target);
   if (!function) {
     if (const auto* variable = dyn_cast<GlobalVariable>(&target);
         variable && use.text == annotation::device_global)
       scan.device_globals.insert(variable);
   } else if (use.text == annotation::kernel) {
-    fingerprints[function] = {use.arguments[0], use.arguments[1], use.arguments[2]};
+    // IR that release 0.1 saved has fewer hashes. Only the first matters without a device parse.
+    SmallVector<std::uint64_t> hashes(use.arguments.begin(), use.arguments.end());
+    hashes.resize(sizeof(kernel_fingerprint) / sizeof(std::uint64_t));
+    sites[function].fingerprint = {hashes[0], hashes[1], hashes[2], hashes[3], hashes[4]};
+  } else if (use.text == annotation::closure) {
+    read_closure(use.arguments, sites[function]);
   } else if (use.text != annotation::external) {
     scan.kernel_attributes[function].push_back(use);
   } else if (function->isDeclaration()) {
@@ -50,14 +64,14 @@ void record_annotation(Value& target, const annotation_use& use, source_scan& sc
   }
 }
 
-void take_global_annotations(Module& module, source_scan& scan, fingerprint_map& fingerprints) {
+void take_global_annotations(Module& module, source_scan& scan, site_map& sites) {
   GlobalVariable* table = module.getNamedGlobal("llvm.global.annotations");
   if (!table) return;
   SmallVector<Constant*> others;
   for (Value* operand : table->getInitializer()->operand_values()) {
     auto* record = cast<Constant>(operand);
     if (const auto use = read_annotation(*record))
-      record_annotation(*record->getOperand(0)->stripPointerCasts(), *use, scan, fingerprints);
+      record_annotation(*record->getOperand(0)->stripPointerCasts(), *use, scan, sites);
     else
       others.push_back(record);
   }
@@ -75,8 +89,9 @@ void take_global_annotations(Module& module, source_scan& scan, fingerprint_map&
 
 source_scan scan_source(Module& module) {
   source_scan scan;
-  fingerprint_map fingerprints;
-  take_global_annotations(module, scan, fingerprints);
+  scan.module = &module;
+  site_map sites;
+  take_global_annotations(module, scan, sites);
   // Clang annotates no variable that it only declares, but then it does keep the variable's type.
   for (const GlobalVariable& variable : module.globals())
     if (const auto* type = dyn_cast<StructType>(variable.getValueType());
@@ -84,28 +99,31 @@ source_scan scan_source(Module& module) {
         type->getName().starts_with("class.sycl::ext::oneapi::experimental::device_global"))
       scan.device_globals.insert(&variable);
 
-  SmallPtrSet<const Function*, 16> seen;
+  SmallPtrSet<const Value*, 16> seen, looked_up;
   for (Instruction* instruction : all_instructions(module)) {
     auto* call = dyn_cast<CallInst>(instruction);
     if (!call) continue;
     if (call->getIntrinsicID() == Intrinsic::var_annotation) {
       if (const auto use = read_annotation(*call)) {
-        record_annotation(*call->getFunction(), *use, scan, fingerprints);
+        record_annotation(*call->getFunction(), *use, scan, sites);
         call->eraseFromParent();
       }
     } else if (callee_name(*call) == kernel_marker) {
       auto* entry = cast<Function>(call->getArgOperand(1)->stripPointerCasts());
       if (!seen.insert(entry).second) continue;
       const auto number = [&](unsigned index) { return constant_argument(*call, index).value_or(0); };
-      scan.kernels.push_back({.name = cast<Function>(call->getArgOperand(0)->stripPointerCasts()),
-                              .entry = entry,
-                              .kind = static_cast<abi::kernel_kind>(number(2)),
-                              .dimensions = static_cast<std::uint32_t>(number(3)),
-                              .argument_size = number(4),
-                              .argument_alignment = number(5),
-                              .fingerprint = fingerprints.lookup(entry)});
+      kernel_site& site = scan.kernels.emplace_back(std::move(sites[entry]));
+      site.name = cast<Function>(call->getArgOperand(0)->stripPointerCasts());
+      site.entry = entry;
+      site.kind = static_cast<abi::kernel_kind>(number(2));
+      site.dimensions = static_cast<std::uint32_t>(number(3));
+      site.argument_size = number(4);
+      site.argument_alignment = number(5);
+    } else if (callee_name(*call) == kernel_name_marker) {
+      looked_up.insert(call->getArgOperand(0)->stripPointerCasts());
     }
   }
+  for (kernel_site& site : scan.kernels) site.is_looked_up = looked_up.contains(site.name);
   return scan;
 }
 

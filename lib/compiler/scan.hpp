@@ -3,6 +3,7 @@
 
 #include "compiler/ir.hpp"
 
+#include <sheaf/closure.hpp>
 #include <sheaf/kernel.hpp>
 
 #include <llvm/ADT/SetVector.h>
@@ -11,9 +12,11 @@ namespace sheaf::compiler {
 
 // Hashes from the front end; zero when the input was IR.
 struct kernel_fingerprint {
-  std::uint64_t identity = 0; // of the functor's source, whatever the flags
-  std::uint64_t place = 0;    // the same in every parse of this file, unlike a lambda's mangled name
-  std::uint64_t layout = 0;   // of the closure's members
+  std::uint64_t identity = 0;    // of the functor's source, whatever the flags
+  std::uint64_t place = 0;       // the same in every parse of this file, unlike a lambda's mangled name
+  std::uint64_t instance = 0;    // tells apart the kernels of one place, such as those of a macro
+  std::uint64_t layout = 0;      // of the closure's members
+  std::uint64_t data_layout = 0; // of the types that those point to
 };
 
 struct kernel_site {
@@ -23,6 +26,9 @@ struct kernel_site {
   std::uint32_t dimensions;
   std::uint64_t argument_size, argument_alignment;
   kernel_fingerprint fingerprint;
+  std::vector<abi::closure_member> closure{};
+  bool has_launch_state = false;
+  bool is_looked_up = false; // the file asks for its kernel_id
 };
 
 struct annotation_use {
@@ -31,6 +37,7 @@ struct annotation_use {
 };
 
 struct source_scan {
+  const llvm::Module* module = nullptr;
   std::vector<kernel_site> kernels;
   llvm::SetVector<llvm::Function*> exports;
   llvm::SetVector<const llvm::Function*> imports;

@@ -15,11 +15,19 @@ Expected<std::unique_ptr<scratch_folder>> scratch_folder::create() {
   if (const std::error_code error = sys::fs::createUniqueDirectory("sheaf", made))
     return failure("cannot make a temporary folder: " + error.message());
   folder->root_ = made;
+  if (const std::error_code error =
+          sys::fs::openFileForRead(made, folder->descriptor_, sys::fs::OF_ChildInherit))
+    return failure("cannot open the temporary folder " + made + ": " + error.message());
   return folder;
 }
 
 scratch_folder::~scratch_folder() {
+  if (descriptor_ >= 0) (void)sys::fs::closeFile(descriptor_);
   if (!root_.empty()) (void)sys::fs::remove_directories(root_);
+}
+
+std::string scratch_folder::path(StringRef name) const {
+  return ("/proc/self/fd/" + Twine(descriptor_) + "/" + name).str();
 }
 
 Error scratch_folder::write(StringRef name, StringRef content) const {
@@ -35,14 +43,17 @@ Expected<std::string> scratch_folder::read(StringRef name) const {
   return (*file)->getBuffer().str();
 }
 
-Expected<std::string> scratch_folder::run(const std::vector<std::string>& command) const {
+Expected<std::string> scratch_folder::run(const std::vector<std::string>& command, StringRef input) const {
+  const std::string input_path = input.empty() ? "" : path("input");
+  if (!input.empty())
+    if (Error error = write("input", input)) return error;
   const std::string log_name = (sys::path::filename(command.front()) + ".log").str();
   const std::string log_path = path(log_name);
   const std::vector<StringRef> arguments(command.begin(), command.end());
   std::string reason;
   const int status =
       sys::ExecuteAndWait(command.front(), arguments, std::nullopt,
-                          {StringRef(), StringRef(log_path), StringRef(log_path)}, 0, 0, &reason);
+                          {StringRef(input_path), StringRef(log_path), StringRef(log_path)}, 0, 0, &reason);
   constexpr int ended_by_signal = -2;
   if (status == ended_by_signal) return failure(sys::path::filename(command.front()) + " crashed: " + reason);
   if (status < 0) return failure("cannot run " + command.front() + ": " + reason);

@@ -13,15 +13,17 @@ public:
   static llvm::Expected<std::unique_ptr<scratch_folder>> create();
   ~scratch_folder();
 
-  [[nodiscard]] std::string path(llvm::StringRef name) const { return (root_ + "/" + name).str(); }
+  // Through /proc, so that it has none of TMPDIR's characters: some tools split paths at commas.
+  [[nodiscard]] std::string path(llvm::StringRef name) const;
   llvm::Error write(llvm::StringRef name, llvm::StringRef content) const;
   llvm::Expected<std::string> read(llvm::StringRef name) const;
 
   // Returns what the program printed. If it fails, that is part of the error.
-  llvm::Expected<std::string> run(const std::vector<std::string>& command) const;
+  llvm::Expected<std::string> run(const std::vector<std::string>& command, llvm::StringRef input = {}) const;
 
 private:
   llvm::SmallString<128> root_;
+  int descriptor_ = -1; // of the folder
 };
 
 } // namespace sheaf::compiler

@@ -3,16 +3,14 @@
 #include "compiler/builtins.hpp"
 #include "compiler/copy.hpp"
 #include "compiler/describe.hpp"
-#include "compiler/device_parse.hpp"
-#include "compiler/target.hpp"
+#include "compiler/device_globals.hpp"
+#include "compiler/fold.hpp"
+#include "compiler/parse_choice.hpp"
 
 #include "container/foreign.hpp"
 
-#include <llvm/ADT/StringExtras.h>
 #include <llvm/Bitcode/BitcodeWriter.h>
-#include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/DebugInfo.h>
-#include <llvm/IR/ReplaceConstant.h>
 #include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/xxhash.h>
 
@@ -25,22 +23,23 @@ using namespace llvm;
 
 namespace {
 
-// Few enough that loading an image stays quick, and enough that starting ptxas does not dominate.
+// Few enough that loading an image stays quick, and enough that starting an assembler does not dominate.
 constexpr std::size_t kernels_in_automatic_part = 32;
 
 class unit_builder {
 public:
   unit_builder(Module& host, const source_scan& scan, const options& settings)
-      : host_(host), scan_(scan), settings_(settings) {
-    gpus_.insert(settings.cubin_architectures.begin(), settings.cubin_architectures.end());
-    gpus_.insert(settings.ptx_architectures.begin(), settings.ptx_architectures.end());
-  }
+      : host_(host), scan_(scan), settings_(settings), targets_(make_targets(settings)) {}
 
-  Expected<built_unit> build() {
+  Expected<built_unit> build(const source_facts& facts) {
     built_.unit.source = host_.getSourceFileName();
     built_.unit.name = settings_.unit_name;
-    if (!scan_.kernels.empty() || !scan_.exports.empty())
-      if (Error error = parse()) return error;
+    if (!scan_.kernels.empty() || !scan_.exports.empty()) {
+      auto chosen = choose_parses(host_, scan_, facts, targets_, settings_);
+      if (!chosen) return chosen.takeError();
+      parses_ = std::move(chosen->parses);
+      parse_of_target_ = std::move(chosen->index_by_target);
+    }
     built_.unit.id = unit_id();
     if (!parses_.empty()) {
       if (!describe()) return std::move(built_);
@@ -65,42 +64,6 @@ private:
     return functions;
   }
 
-  Error add_parse(Module& parsed) {
-    auto code = &parsed == &host_ ? make_device_code(host_, scan_, scan_)
-                                  : make_device_code(parsed, scan_source(parsed), scan_);
-    if (!code) return code.takeError();
-    parses_.push_back(std::move(*code));
-    return Error::success();
-  }
-
-  // The first parse serves the CPU. Any others serve one GPU architecture each.
-  Error parse() {
-    source_facts facts = facts_of_source();
-    facts.tests_device_macro |= settings_.forces_device_parse;
-    std::unique_ptr<Module> for_cpu;
-    if (facts.tests_device_macro && !settings_.cpu_architectures.empty()) {
-      // Code under __SYCL_DEVICE_ONLY__ is often meant for GPUs alone; then the host's is the CPU's.
-      auto parsed = parse_for_cpu(host_.getContext(), !gpus_.empty());
-      if (parsed)
-        for_cpu = std::move(*parsed);
-      else if (gpus_.empty())
-        return parsed.takeError();
-      else
-        consumeError(parsed.takeError());
-    }
-    if (Error error = add_parse(for_cpu ? *for_cpu : host_)) return error;
-
-    if (facts.tests_device_macro || facts.tests_gpu_macro)
-      for (const std::string& architecture : gpus_) {
-        auto parsed = parse_for_gpu(host_.getContext(), architecture);
-        if (!parsed) return parsed.takeError();
-        if (Error error = add_parse(**parsed)) return error;
-      }
-    return Error::success();
-  }
-
-  [[nodiscard]] bool gpus_have_own_parses() const { return parses_.size() > 1; }
-
   // The same for the same source and flags, and different for any two files that can be linked together.
   [[nodiscard]] std::uint64_t unit_id() const {
     SmallString<0> content(host_.getSourceFileName());
@@ -122,16 +85,20 @@ private:
   // Returns false after reporting errors. A kernel that only its GPU parse can compile is no error:
   // it has no CPU image.
   bool describe() {
-    for (const kernel_site& site : scan_.kernels) roots_.push_back(describe_site(site, built_.unit.id));
+    for (const kernel_site& site : scan_.kernels)
+      roots_.push_back(describe_site(site, scan_, built_.unit.id));
     roots_.emplace_back();
 
     bool sound = names_are_unique();
     for (device_code& code : parses_) {
-      const bool is_optional = gpus_have_own_parses() && &code == &parses_.front();
+      const bool is_optional = parses_.size() > 1 && &code == &parses_.front();
       for (std::size_t root = 0; root < roots_.size(); ++root) {
         std::optional<problem> found = is_optional ? std::nullopt : code.problems[root];
-        for (Function* function : functions_of(code, root))
-          if (!found) found = describe_root(*function, roots_[root], host_, built_.host_symbols);
+        for (Function* function : functions_of(code, root)) {
+          if (!found) found = describe_root(*function, roots_[root]);
+          if (!found && root != exports_root())
+            found = fold_description(*function, roots_[root].kernel, host_, built_.host_symbols);
+        }
         if (!found) continue;
         report(root == exports_root() ? *host_.begin() : *scan_.kernels[root].entry, *found);
         sound = false;
@@ -202,67 +169,19 @@ private:
       if (Function* declared = host_.getFunction(import)) index_of(built_.host_symbols, *declared);
     }
 
-    if (const auto& unfit = parses_.front().problems[roots.front()]) {
-      part.missing_images = "there is no CPU image, because its branch of the source is not device code";
-      if (roots.size() == 1) part.missing_images += ": " + unfit->message;
-    } else if (!settings_.cpu_architectures.empty()) {
-      auto module = cut_out(parses_.front(), roots, part);
-      if (!module) return module.takeError();
-      if (Error error = compile_for_cpu(**module, part, settings_)) return error;
+    for (const auto& [device, parse] : zip(targets_, parse_of_target_)) {
+      const device_code& code = parses_[parse];
+      if (const auto& unfit = code.problems[roots.front()]) {
+        part.missing_images = "there is no CPU image, because its branch of the source is not device code";
+        if (roots.size() == 1) part.missing_images += ": " + unfit->message;
+        continue;
+      }
+      const std::unique_ptr<Module> module = copy_reached(*code.module, functions_of(code, roots));
+      for (const std::string& name : code.device_globals)
+        if (GlobalVariable* variable = module->getNamedGlobal(name))
+          if (Error error = reach_through_pointer(*variable, host_, built_)) return error;
+      if (Error error = device->compile(*module, part)) return error;
     }
-    for (const auto [index, architecture] : enumerate(gpus_)) {
-      auto module = cut_out(parses_[gpus_have_own_parses() ? index + 1 : 0], roots, part);
-      if (!module) return module.takeError();
-      if (Error error = compile_for_cuda(**module, part, architecture, settings_)) return error;
-    }
-    return Error::success();
-  }
-
-  Expected<std::unique_ptr<Module>> cut_out(const device_code& code, ArrayRef<std::size_t> roots,
-                                            container::part& part) {
-    std::unique_ptr<Module> module = copy_reached(*code.module, functions_of(code, roots));
-    for (const std::string& name : code.device_globals)
-      if (GlobalVariable* variable = module->getNamedGlobal(name))
-        if (Error error = reach_through_pointer(*variable, part)) return error;
-    return module;
-  }
-
-  // A device global lives in the runtime's memory, so that all images share it. Each image has a pointer
-  // to it, under a name that stays unique when images are linked.
-  Error reach_through_pointer(GlobalVariable& variable, container::part& part) {
-    const std::string name = demangle(variable.getName());
-    GlobalVariable* original = host_.getNamedGlobal(variable.getName());
-    if (!original) return failure("the device_global '" + name + "' must also be defined for the host");
-    const std::uint32_t symbol = index_of(built_.host_symbols, *original);
-    const std::string pointer_name = "sheaf_global_" + utohexstr(built_.unit.id, true) + "_" +
-                                     utostr(built_.unit.parts.size()) + "_" + utostr(symbol);
-    if (none_of(part.device_globals, [&](const auto& known) { return known.host_symbol == symbol; })) {
-      const DataLayout& layout = host_.getDataLayout();
-      part.device_globals.push_back({pointer_name, symbol,
-                                     static_cast<std::uint32_t>(layout.getPreferredAlign(original).value()),
-                                     layout.getTypeAllocSize(original->getValueType())});
-    }
-
-    auto* pointer =
-        new GlobalVariable(*variable.getParent(), variable.getType(), false, GlobalValue::ExternalLinkage,
-                           Constant::getNullValue(variable.getType()), pointer_name);
-    pointer->setExternallyInitialized(true);
-    convertUsersOfConstantsToInstructions({&variable});
-    for (Function& function : *variable.getParent()) {
-      if (function.isDeclaration()) continue;
-      builder build(&*function.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
-      LoadInst* address = build.CreateLoad(variable.getType(), pointer);
-      address->setMetadata(LLVMContext::MD_invariant_load, MDNode::get(build.getContext(), {}));
-      variable.replaceUsesWithIf(address, [&](const Use& use) {
-        const auto* user = dyn_cast<Instruction>(use.getUser());
-        return user && user->getFunction() == &function;
-      });
-    }
-    variable.removeDeadConstantUsers();
-    if (!variable.use_empty())
-      return failure("a constant holds the address of the device_global '" + name +
-                     "'; take it in the kernel");
-    variable.eraseFromParent();
     return Error::success();
   }
 
@@ -278,16 +197,18 @@ private:
   Module& host_;
   const source_scan& scan_;
   const options& settings_;
-  std::set<std::string> gpus_;
+  const target_list targets_;
   std::vector<device_code> parses_;
+  std::vector<std::size_t> parse_of_target_;
   std::vector<root_description> roots_;
   built_unit built_;
 };
 
 } // namespace
 
-Expected<built_unit> build_unit(Module& host, const source_scan& scan, const options& settings) {
-  return unit_builder(host, scan, settings).build();
+Expected<built_unit> build_unit(Module& host, const source_scan& scan, const source_facts& facts,
+                                const options& settings) {
+  return unit_builder(host, scan, settings).build(facts);
 }
 
 } // namespace sheaf::compiler

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "compiler/device_code.hpp"
+#include "compiler/source_facts.hpp"
 
 namespace sheaf::compiler {
 
@@ -11,6 +12,7 @@ struct built_unit {
 };
 
 // Mistakes in the user's kernels are reported as compiler errors, and the unit is then left without parts.
-llvm::Expected<built_unit> build_unit(llvm::Module& host, const source_scan& scan, const options& settings);
+llvm::Expected<built_unit> build_unit(llvm::Module& host, const source_scan& scan, const source_facts& facts,
+                                      const options& settings);
 
 } // namespace sheaf::compiler

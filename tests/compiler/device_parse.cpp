@@ -1,6 +1,9 @@
 // This file tests the device's macros, so its images come from parses of their own.
 #include "support/modes.hpp"
 
+#include <immintrin.h>
+
+#include <mutex>
 #include <stdexcept>
 
 namespace {
@@ -32,7 +35,57 @@ template <int Value> void store(sycl::queue& queue, int* out) {
   queue.single_task([=] { *out = Value; });
 }
 
+// Kernels that share a line, and whose order of emission a host-only function reverses.
+#define DEFINE_OVERLOADS                                                                                     \
+  inline void store_by_type(sycl::queue& queue, int* out, int) {                                             \
+    queue.single_task([=] { *out = 1; });                                                                    \
+  }                                                                                                          \
+  inline void store_by_type(sycl::queue& queue, int* out, char) {                                            \
+    queue.single_task([=] { *out = 2; });                                                                    \
+  }
+DEFINE_OVERLOADS
+
+template <class Kernel> void launch(sycl::queue& queue, Kernel kernel) { queue.single_task(kernel); }
+#define STORE(value) [=] { out[value] = value; }
+#define STORE_BOTH(first, second)                                                                            \
+  const auto earlier = STORE(first);                                                                         \
+  const auto later = STORE(second)
+
+thread_local int host_calls = 0;
+
 } // namespace
+
+#ifndef __SYCL_DEVICE_ONLY__
+void store_on_host_only(sycl::queue& queue, int* out) { store_by_type(queue, out, 'c'); }
+#endif
+
+// Host code that no device could compile, of the kinds that clang emits even if nothing calls them.
+struct host_service {
+  virtual ~host_service() = default;
+  virtual long double serve();
+};
+long double host_service::serve() {
+  static std::once_flag once;
+  std::call_once(once, [] { _mm_pause(); });
+  asm volatile("" ::: "rax");
+  return ++host_calls + _mm_movemask_ps(_mm_rcp_ps(_mm_set1_ps(1)));
+}
+template <class T> struct host_template {
+  void wait() { _mm_mfence(); }
+};
+template struct host_template<int>;
+[[gnu::used]] const long double first_service = host_service().serve();
+
+// Device code in the same forms.
+struct doubler {
+  virtual ~doubler() = default;
+  [[nodiscard]] virtual int twice(int value) const;
+  static const int table[3];
+};
+int doubler::twice(int value) const { return 2 * value; }
+const int doubler::table[3] = {5, 6, 7};
+template <class T> T triple(T value) { return 3 * value; }
+template int triple(int);
 
 sycl::ext::oneapi::experimental::device_global<int> parses_seen{100};
 SYCL_EXTERNAL int exported_parse() { return which_parse(); }
@@ -89,4 +142,42 @@ TEST_CASE("device globals, exports and other annotations come through a device p
   });
   CHECK(seen[0] != host_parse);
   CHECK(seen[1] == 11 * seen[0]);
+}
+
+TEST_CASE("kernels from one macro keep their own bodies") {
+  sycl::queue queue = test::queue();
+  auto values = test::make_shared_vector<int>(queue, 5);
+  int* out = values.data();
+  test::run(GENERATE(test::eager, test::recorded), queue, [&] {
+    store_by_type(queue, out, 0);
+    store_by_type(queue, out + 1, 'c');
+    STORE_BOTH(2, 3);
+#ifdef __SYCL_DEVICE_ONLY__
+    launch(queue, later), launch(queue, earlier);
+#else
+    launch(queue, earlier);
+    queue.copy(out + 2, out + 4, 1); // before the other kernel could have written it
+    launch(queue, later);
+#endif
+  });
+  CHECK(std::vector(values.begin(), values.end()) == std::vector{1, 2, 2, 3, 2});
+}
+
+TEST_CASE("attributes, printf and definitions outside headers come through a device parse") {
+  sycl::queue queue = test::queue();
+  auto values = test::make_shared_vector<int>(queue, 32);
+  const auto kernel =
+      [out = values.data()](sycl::nd_item<1> item)
+          [[sycl::reqd_sub_group_size(32)]] [[sycl::reqd_work_group_size(32)]] {
+            [[clang::annotate("the user's own")]] const int id = static_cast<int>(item.get_local_id(0));
+            out[id] = doubler().twice(triple(doubler::table[id % 3]));
+            if (out[id] == 0)
+              sycl::ext::oneapi::experimental::printf("%d %f\n", id, 0.5), __builtin_printf("%d\n", id);
+          };
+  test::run(GENERATE(test::eager, test::recorded), queue,
+            [&] { queue.parallel_for(sycl::nd_range<1>{32, 32}, kernel); });
+  for (int id = 0; id < 32; ++id) CHECK(values[id] == 6 * (5 + id % 3));
+  test::check_error(sycl::errc::nd_range, "32",
+                    [&] { queue.parallel_for(sycl::nd_range<1>{16, 16}, kernel); });
+  CHECK(host_calls == 1);
 }

@@ -208,6 +208,35 @@ TEST_CASE("a local accessor has its real extents, whether or not the source fixe
   CHECK(std::vector(values.begin(), values.end()) == std::vector<std::size_t>{4, 5, 6, 7, 8, 9});
 }
 
+TEST_CASE("extents that change behind a reference or in a lambda's own copy are not taken for constants") {
+  sycl::queue queue = test::queue();
+  auto values = test::make_shared_vector<std::size_t>(queue, 5);
+  std::size_t* out = values.data();
+  const auto overwrite = [](const auto& view, auto value) { const_cast<decltype(value)&>(view) = value; };
+  std::size_t copied = 4;
+  std::size_t viewed = 4;
+  std::size_t aliased = 4;
+  sycl::range<1> whole{4};
+  overwrite(viewed, std::size_t{6});
+  [&other = aliased] { other = 7; }();
+  overwrite(whole, sycl::range<1>{8});
+  test::run(GENERATE(test::eager, test::recorded), queue, [=, &queue] {
+    queue.submit([=](sycl::handler& handler) mutable {
+      ++copied;
+      sycl::local_accessor<int> first{copied, handler}, second{viewed, handler}, third{aliased, handler};
+      sycl::local_accessor<int> fourth{whole, handler}, fifth{4, handler};
+      overwrite(fifth, sycl::local_accessor<int>{9, handler});
+      handler.parallel_for(sycl::nd_range<1>{1, 1}, [=](sycl::nd_item<1>) {
+        std::size_t* next = out;
+        for (const std::size_t size :
+             {first.size(), second.size(), third.size(), fourth.size(), fifth.size()})
+          *next++ = size;
+      });
+    });
+  });
+  CHECK(std::vector(values.begin(), values.end()) == std::vector<std::size_t>{5, 6, 7, 8, 9});
+}
+
 TEST_CASE("a short range kernel is right at every size around a multiple of its items a thread") {
   sycl::queue queue = test::queue();
   const std::size_t rows = GENERATE(1, 3);

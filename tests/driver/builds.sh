@@ -43,3 +43,29 @@ expect_output '*value = 42' sheaf++ -E -x c++ 'mon noyau.c'
 # Longer than the system allows a single argument to be.
 printf -- '-DLONG=%0200000d -DSHORT=\\"found\\"' 0 >long.rsp
 expect_output '"found"' sheaf++ @long.rsp -E -x c++ - <<<SHORT
+
+# As Windows editors save one.
+printf '\357\273\277-DSHORT=saved\r\n' >saved.rsp
+expect_output saved sheaf++ @saved.rsp -E -x c++ - <<<SHORT
+iconv -f UTF-8 -t UTF-16 saved.rsp >wide.rsp
+expect_error 'not UTF-16' sheaf++ @wide.rsp -E -x c++ - <<<SHORT
+
+# A library exports what it instantiates explicitly, whatever its other files do with the same template.
+cat >task.hpp <<'EOF'
+#include <sycl/queue.hpp>
+template <class T> struct task {
+  virtual void run(T* out);
+};
+template <class T> void task<T>::run(T* out) { sycl::queue().single_task([=] { *out = 42; }).wait(); }
+template <class T> void run_task(T* out) { task<T>().run(out); }
+EOF
+echo 'template struct task<int>; template void run_task(int*);' >explicit.cpp
+echo 'task<int>* make() { return new task<int>; } auto* address() { return &run_task<int>; }' >implicit.cpp
+cat >user.cpp <<'EOF'
+extern template struct task<int>;
+extern template void run_task(int*);
+int main() { int first = 0, second = 0; task<int>().run(&first), run_task(&second); return first + second != 84; }
+EOF
+sheaf++ --offload-arch=x86-64 -include task.hpp -fPIC -shared implicit.cpp explicit.cpp -o libtask.so
+sheaf++ --offload-arch=x86-64 -include task.hpp user.cpp ./libtask.so -o user
+ONEAPI_DEVICE_SELECTOR='cpu:*' ./user

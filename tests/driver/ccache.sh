@@ -8,18 +8,24 @@ unset CCACHE_DISABLE
 # expect_outcome OUTCOME FLAG...
 expect_outcome() {
   rm -f outcome
-  ccache sheaf++ -fsycl -c a.cpp "${@:2}"
+  ccache sheaf++ -fsycl --offload-arch="$target" -c a.cpp "${@:2}"
   grep -q "$1" outcome || fail "expected $1 but got: $(<outcome)"
 }
 
-write_source() { printf 'int f() {\n#ifdef __NVPTX__\nreturn %s;\n#endif\nreturn 0; } // %s\n' "$@" >a.cpp; }
+write_source() { printf 'int f() {\n#ifdef %s\nreturn %s;\n#endif\nreturn 0; } // %s\n' "$macro" "$@" >a.cpp; }
+
+if [[ $1 == cpu ]]; then
+  macro=__SYCL_DEVICE_ONLY__ target=x86-64
+else
+  [[ -n $SHEAF_CUDA_ROOT ]] || skip "no CUDA toolkit"
+  macro=__NVPTX__ target=compute_75
+fi
 
 write_source 1 comment
 expect_outcome ^cache_miss
 expect_outcome cache_hit
 write_source 1 "another comment"
 expect_outcome preprocessed_cache_hit
-[[ -n $SHEAF_CUDA_ROOT ]] || exit 0
 
 write_source 2 comment
 expect_outcome ^cache_miss

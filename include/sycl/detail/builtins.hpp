@@ -6,6 +6,9 @@
 #include <cstdint>
 
 #define SYCL_EXTERNAL __attribute__((SHEAF_ANNOTATE("sheaf.external")))
+// Tells the compiler what kind of member of a closure the class is: "accessor", "local_accessor" or
+// "local_memory".
+#define SHEAF_MEMBER_KIND(kind) __attribute__((SHEAF_ANNOTATE("sheaf." kind)))
 #ifdef __clang__
 #define SHEAF_ANNOTATE(text) annotate(text)
 #define SHEAF_MAY_BE_PADDING __attribute__((maybe_undef))

@@ -78,6 +78,16 @@ void allow_fusion(Module& module) {
       instruction->setHasAllowContract(true);
 }
 
+// ptxas 13.0 ends a file's name at an escaped quote, but reads octal escapes.
+std::string with_octal_quotes(StringRef ptx) {
+  std::string text;
+  for (std::size_t at = 0; at < ptx.size(); ++at) {
+    const StringRef piece = ptx[at] == '\\' ? ptx.substr(at++, 2) : ptx.substr(at, 1);
+    text += piece == "\\\"" ? "\\042" : piece;
+  }
+  return text;
+}
+
 void flush_subnormals(Module& module) {
   for (Function& function : module)
     if (!function.isDeclaration()) function.addFnAttr("denormal-fp-math-f32", "preserve-sign,preserve-sign");
@@ -105,7 +115,7 @@ Error make_cuda_images(Module& module, container::part& part, const std::string&
   for (const container::kernel& kernel : part.kernels)
     starts_early.push_back(gpu->number >= first_architecture_with_early_launch &&
                            may_start_early(*module.getFunction(kernel.symbol), part));
-  const bool fast_math = facts_of_source().fast_math;
+  const bool fast_math = settings.fast_math;
   if (settings.fuse_multiply_add) allow_fusion(module);
   cuda::lower_builtins(module, *gpu);
   if (Error error = cuda::lower_maths(module, *gpu, settings.cuda_path, fast_math)) return error;
@@ -136,6 +146,7 @@ Error make_cuda_images(Module& module, container::part& part, const std::string&
   const bool line_tables = !module.debug_compile_units().empty();
   auto ptx = generate_code(module, **machine, CodeGenFileType::AssemblyFile);
   if (!ptx) return ptx.takeError();
+  if (line_tables) *ptx = with_octal_quotes(*ptx);
   const std::set<std::string_view> recursive = container::recursive_functions(*ptx);
   for (const auto& [entry, kernel] : zip(entries, part.kernels))
     if (recursive.contains(kernel.symbol)) entry.flags |= abi::entry_is_recursive;

@@ -3,7 +3,8 @@
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/DeclTemplate.h>
 #include <clang/AST/ExprCXX.h>
-#include <clang/AST/RecordLayout.h>
+#include <clang/AST/GlobalDecl.h>
+#include <clang/AST/Mangle.h>
 #include <clang/Lex/Lexer.h>
 #include <llvm/Support/xxhash.h>
 
@@ -71,34 +72,77 @@ void write_place(llvm::raw_ostream& out, const FunctionDecl& entry, const CXXRec
     if (const auto* named = dyn_cast<NamedDecl>(scope)) named->getNameForDiagnostic(out, policy, false);
 }
 
-void write_layout(llvm::raw_ostream& out, const CXXRecordDecl& record,
-                  llvm::SmallPtrSetImpl<const Decl*>& seen) {
-  if (!seen.insert(&record).second) return;
-  const ASTContext& context = record.getASTContext();
-  const auto write_parts = [&](QualType type) {
-    if (const CXXRecordDecl* part = context.getBaseElementType(type)->getAsCXXRecordDecl())
-      write_layout(out, *part, seen);
-  };
-  if (record.isLambda())
-    for (const LambdaCapture& capture : record.captures())
-      out << (capture.capturesVariable() ? capture.getCapturedVar()->getName() : "this") << ' ';
-  for (const CXXBaseSpecifier& base : record.bases()) write_parts(base.getType());
-  for (const FieldDecl* field : record.fields()) {
-    out << context.getFieldOffset(field) << ':' << context.getTypeSize(field->getType()) << ' ';
-    write_parts(field->getType());
+// Every step from the text of a token to its place in the file: the macros around it, and the includes.
+void write_origin(llvm::raw_ostream& out, SourceLocation location, const SourceManager& sources) {
+  while (location.isValid()) {
+    const SourceLocation spelling = sources.getSpellingLoc(location);
+    // Offsets there depend on the whole file before them, or on the command line.
+    if (!sources.isWrittenInScratchSpace(spelling) && !sources.isWrittenInBuiltinFile(spelling) &&
+        !sources.isWrittenInCommandLineFile(spelling))
+      out << sources.getPresumedLineNumber(spelling) << ':' << sources.getPresumedColumnNumber(spelling)
+          << ' ';
+    if (location.isMacroID() && sources.isMacroArgExpansion(location))
+      write_origin(out, sources.getImmediateSpellingLoc(location), sources);
+    location = location.isMacroID() ? sources.getImmediateExpansionRange(location).getBegin()
+                                    : sources.getIncludeLoc(sources.getFileID(location));
   }
+}
+
+// The entry's mangled name, with each lambda numbered by its origin and not by the lambdas before it.
+void write_instance(llvm::raw_ostream& out, const FunctionDecl& entry) {
+  using number = std::invoke_result_t<ItaniumMangleContext::DiscriminatorOverrideTy, ASTContext&, NamedDecl*>;
+  const auto number_by_origin = [](ASTContext& context, const NamedDecl* declaration) -> number {
+    const auto* record = dyn_cast<CXXRecordDecl>(declaration);
+    if (!record || !record->isLambda()) return std::nullopt;
+    constexpr unsigned largest = 1U << 30U;
+    return static_cast<unsigned>(1 + hash_of([&](auto& text) {
+                                       write_origin(text, record->getLocation(), context.getSourceManager());
+                                     }) % largest);
+  };
+  ASTContext& context = entry.getASTContext();
+  const std::unique_ptr<MangleContext> mangler(
+      ItaniumMangleContext::create(context, context.getDiagnostics(), number_by_origin));
+  mangler->mangleName(GlobalDecl(&entry), out);
+}
+
+void write_layout(llvm::raw_ostream& out, const closure_part& part) {
+  if (const LambdaCapture* capture = part.capture())
+    out << (capture->capturesVariable() ? capture->getCapturedVar()->getName() : "this") << ' ';
+  out << part.offset << ':' << part.size << ' ';
+  for (const closure_part& inner : part.parts) write_layout(out, inner);
+}
+
+// The layouts of the classes that pointers and accessors lead to.
+void write_data_layout(llvm::raw_ostream& out, const closure_part& part, const ASTContext& context,
+                       llvm::SmallPtrSetImpl<const Decl*>& seen) {
+  for (const closure_part& inner : part.parts) write_data_layout(out, inner, context, seen);
+  QualType data = part.type;
+  if (const auto* accessor = dyn_cast_or_null<ClassTemplateSpecializationDecl>(data->getAsCXXRecordDecl());
+      accessor && part.kind == abi::member_kind::accessor &&
+      accessor->getTemplateArgs()[0].getKind() == TemplateArgument::Type)
+    data = accessor->getTemplateArgs()[0].getAsType();
+  else if (part.kind != abi::member_kind::pointer)
+    return;
+  while (!data->getPointeeType().isNull()) data = data->getPointeeType();
+  data = context.getBaseElementType(data);
+  const CXXRecordDecl* record = data->getAsCXXRecordDecl();
+  if (!record || !record->isCompleteDefinition() || record->isInvalidDecl() || !seen.insert(record).second)
+    return;
+  const closure_part layout = layout_of(data, context);
+  write_layout(out, layout);
+  write_data_layout(out, layout, context, seen);
 }
 
 } // namespace
 
-std::array<std::uint64_t, 3> fingerprint_of(const FunctionDecl& entry) {
-  const CXXRecordDecl* functor =
-      entry.getTemplateSpecializationArgs()->get(1).getAsType()->getAsCXXRecordDecl();
-  if (!functor || !functor->hasDefinition()) return {};
+std::vector<std::uint64_t> fingerprint_of(const FunctionDecl& entry, const closure_part& closure) {
+  const CXXRecordDecl* functor = closure.type->getAsCXXRecordDecl();
   llvm::SmallPtrSet<const Decl*, 8> seen;
-  return {hash_of([&](auto& out) { write_identity(out, *functor); }),
-          hash_of([&](auto& out) { write_place(out, entry, *functor); }),
-          hash_of([&](auto& out) { write_layout(out, *functor, seen); })};
+  return {functor ? hash_of([&](auto& out) { write_identity(out, *functor); }) : 0,
+          functor ? hash_of([&](auto& out) { write_place(out, entry, *functor); }) : 0,
+          hash_of([&](auto& out) { write_instance(out, entry); }),
+          hash_of([&](auto& out) { write_layout(out, closure); }),
+          hash_of([&](auto& out) { write_data_layout(out, closure, entry.getASTContext(), seen); })};
 }
 
 } // namespace sheaf::compiler

@@ -1,16 +1,11 @@
 // Hashes of a kernel's source that the IR cannot give; see kernel_fingerprint.
 #pragma once
 
-#include <array>
-#include <cstdint>
-
-namespace clang {
-class FunctionDecl; // NOLINT(readability-identifier-naming)
-}
+#include "compiler/frontend/closure.hpp"
 
 namespace sheaf::compiler {
 
-// `entry` is an instance of group_kernel or range_kernel. Returns its identity, place and layout.
-std::array<std::uint64_t, 3> fingerprint_of(const clang::FunctionDecl& entry);
+// In the order of kernel_fingerprint's members.
+std::vector<std::uint64_t> fingerprint_of(const clang::FunctionDecl& entry, const closure_part& closure);
 
 } // namespace sheaf::compiler

@@ -1,18 +1,11 @@
-// The extents of captured local accessors, where the source fixes them. As constants they give a
-// kernel what a CUDA kernel has from its static arrays: fixed offsets and wide loads.
+// Finds the local accessors of a kernel whose extents are constants in the source.
 #pragma once
 
-#include <cstdint>
-#include <vector>
-
-namespace clang {
-class FunctionDecl; // NOLINT(readability-identifier-naming)
-}
+#include "compiler/frontend/closure.hpp"
 
 namespace sheaf::compiler {
 
-// `entry` is an instance of group_kernel. Returns pairs: an offset in the argument block, then the
-// 32-bit value that is there at every launch.
-std::vector<std::uint64_t> constant_local_extents(const clang::FunctionDecl& entry);
+// The arguments of annotation::constant_arguments. Empty where nothing is proved.
+std::vector<std::uint64_t> constant_local_extents(const closure_part& closure);
 
 } // namespace sheaf::compiler

@@ -36,14 +36,19 @@ void preprocess_for_ccache(words command, const options& given, const targets& c
   output << *host_text << describe_file(compiler_plugin());
   for (const std::string& file : given.attachments) output << describe_file(file);
   output << fmt::format("#pragma sheaf cubins {} from {}\n", fmt::join(chosen.cubin, ","), chosen.cuda_root);
-  for (const std::string& architecture : chosen.ptx) {
+  const auto add_device_text = [&](const std::string& device, const words& macros) {
     words device_command = command;
-    const int capability = std::stoi(architecture.substr(architecture.find('_') + 1));
-    append(device_command,
-           {"-D__SYCL_DEVICE_ONLY__", "-D__NVPTX__", fmt::format("-D__SYCL_CUDA_ARCH__={}0", capability)});
+    append(device_command, macros);
+    device_command.emplace_back("-D__SYCL_DEVICE_ONLY__");
     const auto device_text = output_of(device_command);
-    if (!device_text) fail("cannot preprocess the code for {} for ccache", architecture);
-    output << "#pragma sheaf " << architecture << '\n' << *device_text;
+    if (!device_text) fail("cannot preprocess the code for {} for ccache", device);
+    output << "#pragma sheaf " << device << '\n' << *device_text;
+  };
+  add_device_text("cpu", {});
+  for (const std::string& architecture : chosen.ptx) {
+    const int capability = std::stoi(architecture.substr(architecture.find('_') + 1));
+    add_device_text(architecture,
+                    {"-D__NVPTX__", "-D__PTX__", fmt::format("-D__SYCL_CUDA_ARCH__={}0", capability)});
   }
   if (!output.flush()) fail("cannot write '{}'", given.output);
 }

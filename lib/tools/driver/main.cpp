@@ -30,6 +30,7 @@ words plugin_flags(const options& given, const targets& chosen) {
   if (!given.fuse) set("fuse", "false");
   set("disable", fmt::to_string(fmt::join(given.disabled_optimisations, ",")));
   if (given.forces_device_parse) set("device-parse", "true");
+  for (const std::string& flag : given.warning_flags) set("warning", flag);
   set("split", given.split);
   if (given.compress) set("compress", given.compression_level);
   set("unit-name", given.unit_id);
@@ -53,6 +54,16 @@ words link_flags() {
   return {"-L" + folder, "-lsheaf", "-Xlinker", "-rpath", "-Xlinker", folder};
 }
 
+// -save-temps compiles preprocessed text, which no device parse can use. So one run leaves the temporaries,
+// as far as it gets, and the command that remains makes the output from the source.
+void leave_temporaries(words& command) {
+  const words saving = command;
+  const auto saves = [](const std::string& word) {
+    return word.starts_with("-save-temps") || word.starts_with("--save-temps");
+  };
+  if (std::erase_if(command, saves) != 0) output_of(saving);
+}
+
 [[noreturn]] void run_clang(const options& given, const words& extra_compile_flags) {
   words command{find_clang()};
   if (!given.sycl) {
@@ -68,6 +79,7 @@ words link_flags() {
   command.emplace_back("--end-no-unused-arguments");
   append(command, given.clang_arguments);
   if (given.what == action::compile_and_link && given.has_input) append(command, link_flags());
+  leave_temporaries(command);
   if (given.what != action::preprocess || !is_called_by_ccache()) become(command);
   preprocess_for_ccache(command, given, chosen);
   std::exit(EXIT_SUCCESS);

@@ -28,6 +28,8 @@ Images:
 Kernels:
   --sheaf-device-parse           parse the file as device code even if it tests no device macro
   --sheaf-disable=NAME[,NAME]    turn off some of Sheaf's own optimisations, or all; repeatable
+  -Wno-sheaf-capture             allow captures of this, references and types that are not device copyable
+  -Wno-sheaf-host-branch         allow kernels to run the host's branch where no device parse is possible
 
 Other:
   -fno-sycl                      compile as plain C++
@@ -80,6 +82,10 @@ constexpr std::array flags_without_effect{"--gcc-toolchain="sv,
 
 constexpr std::array sycl_flags{"-fsycl*"sv, "-fno-sycl*"sv, "-Xsycl*"sv,
                                 "-Xs"sv,     "-sycl-std*"sv, "--sheaf*"sv};
+
+constexpr std::array own_warning_flags{"-Wsheaf-*"sv, "-Wno-sheaf-*"sv, "-Werror=sheaf-*"sv,
+                                       "-Wno-error=sheaf-*"sv};
+constexpr std::array own_warnings{"sheaf-capture"sv, "sheaf-host-branch"sv};
 
 // Flags of clang whose value is the next word, which therefore is neither a flag nor an input.
 constexpr std::array flags_with_value{"-o"sv,       "-x"sv,       "-I"sv,          "-D"sv,
@@ -199,11 +205,19 @@ private:
   bool parse_kernel(const std::string& flag) {
     if (flag == "--sheaf-device-parse")
       result_.forces_device_parse = true;
+    else if (matches(own_warning_flags, flag))
+      add_warning_flag(flag);
     else if (const auto list = after("--sheaf-disable=", flag))
       append(result_.disabled_optimisations, names_in(*list));
     else
       return false;
     return true;
+  }
+
+  void add_warning_flag(const std::string& flag) {
+    if (!contains(own_warnings, flag.substr(flag.find("sheaf-"))))
+      fail("unknown warning in '{}'; Sheaf's are {}", flag, fmt::join(own_warnings, ", "));
+    result_.warning_flags.push_back(flag.substr(2));
   }
 
   bool parse_image(const std::string& flag) {

@@ -2,13 +2,19 @@
 
 #include <cctype>
 #include <fstream>
+#include <sstream>
 
 namespace sheaf::driver {
 namespace {
 
 constexpr int max_nesting = 64;
 
-words read_quoted_words(std::istream& file) {
+words read_quoted_words(std::istream& source, const std::string& path) {
+  std::string text{std::istreambuf_iterator<char>(source), {}};
+  if (text.find('\0') != std::string::npos)
+    fail("response file '{}' is not UTF-8; save it as that, not UTF-16", path);
+  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+  std::istringstream file(text.starts_with(byte_order_mark) ? text.substr(byte_order_mark.size()) : text);
   words result;
   bool in_word = false;
   char quote = 0;
@@ -42,7 +48,7 @@ void expand_into(words& result, const words& arguments, int nesting) {
       fail("response file '{}' includes itself, or files nest more than {} deep", argument.substr(1),
            max_nesting);
     else
-      expand_into(result, read_quoted_words(file), nesting + 1);
+      expand_into(result, read_quoted_words(file, argument.substr(1)), nesting + 1);
   }
 }
 

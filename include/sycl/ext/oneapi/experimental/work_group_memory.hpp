@@ -13,7 +13,7 @@ struct indeterminate_t {};
 inline constexpr indeterminate_t indeterminate;
 
 template <typename Data, typename Properties = empty_properties_t>
-class work_group_memory : public sycl::detail::special_argument {
+class SHEAF_MEMBER_KIND("local_memory") work_group_memory : public sycl::detail::special_argument {
   static constexpr bool is_unbounded = std::is_array_v<Data> && std::extent_v<Data> == 0;
   using element = std::remove_extent_t<Data>;
 

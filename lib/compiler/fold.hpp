@@ -1,0 +1,13 @@
+// Rewrites a flattened kernel to use what its description says.
+#pragma once
+
+#include "compiler/device_code.hpp"
+
+namespace sheaf::compiler {
+
+// Folds constant arguments and known group sizes. Gives each specialization constant a place in the argument
+// block, and notes that place in `kernel`, which may hold those of an earlier parse.
+std::optional<problem> fold_description(llvm::Function& entry, container::kernel& kernel, llvm::Module& host,
+                                        host_symbol_table& host_symbols);
+
+} // namespace sheaf::compiler
