@@ -4,10 +4,12 @@ target_sources(sheaf PRIVATE
   buffer.cpp
   bundle_making.cpp
   bundle_use.cpp
+  closure_members.cpp
   context.cpp
   device.cpp
   device_info.cpp
   device_selector.cpp
+  dynamic_capture.cpp
   event.cpp
   graph.cpp
   graph_parameter.cpp
@@ -16,6 +18,7 @@ target_sources(sheaf PRIVATE
   handler_device_global.cpp
   interop.cpp
   kernel.cpp
+  kernel_arguments.cpp
   kernel_bundle.cpp
   launch_plans.cpp
   pixels.cpp
@@ -23,4 +26,5 @@ target_sources(sheaf PRIVATE
   queue.cpp
   stream.cpp
   usm.cpp
+  version_1_closures.cpp
 )

@@ -86,24 +86,27 @@ public:
     const auto kernel = std::make_shared<sheaf::graph::work>(*proposal.own.does);
     const auto layout = std::make_shared<sheaf::api::local_layout>();
     layout->fixed_size = kernel->command.launch.local_memory_size;
-    for (const auto& [index, parameter] : command.arguments)
-      uses_.emplace_back(parameter, parameter->locate(builder, index, *kernel, layout));
+    for (const auto& [index, parameter] : command.arguments) {
+      uses_.push_back(parameter->locate(builder, index, *kernel, layout, uses_));
+      parameters_.push_back(parameter);
+    }
     proposal.own.does = kernel;
   }
 
   // Says where the proposal has gone, so that its parameters can reach it.
   void settle(builder& graph, sheaf::graph::content& kernel) {
-    for (auto& [parameter, use] : uses_) {
-      use.graph = graph.weak_from_this();
-      use.kernel = &kernel;
-      parameter->add_use(std::move(use));
+    for (std::size_t index = 0; index < uses_.size(); ++index) {
+      uses_[index].graph = graph.weak_from_this();
+      uses_[index].kernel = &kernel;
+      parameters_[index]->add_use(std::move(uses_[index]));
     }
   }
 
   sheaf::graph::proposal proposal;
 
 private:
-  std::vector<std::pair<sycl::detail::parameter_ref, sheaf::api::graph_parameter::use>> uses_;
+  std::vector<sycl::detail::parameter_ref> parameters_;
+  std::vector<sheaf::api::graph_parameter::use> uses_; // one for each
 };
 
 void check_alternative(node_type type, node_type first) {

@@ -21,23 +21,15 @@ template <typename Value> void store_into(graph::work& kernel, std::size_t offse
 
 bool is_foreign(const graph::work& kernel) { return kernel.kernel->entry.kind == abi::kernel_kind::foreign; }
 
-// A closure's layout is not known, so a capture is found by its value. `expected` settles a tie.
-std::uint32_t find_capture(const graph::work& kernel, int index, std::span<const std::byte> value,
-                           std::size_t alignment, std::optional<std::uint32_t> expected) {
-  std::vector<std::uint32_t> matches;
-  for (std::size_t offset = 0; offset + value.size() <= kernel.bytes.size(); offset += alignment)
-    if (std::memcmp(kernel.bytes.data() + offset, value.data(), value.size()) == 0)
-      matches.push_back(static_cast<std::uint32_t>(offset));
-  if (expected && std::ranges::count(matches, *expected) != 0) return *expected;
-  if (matches.size() == 1) return matches.front();
-  if (matches.empty())
-    fail(errc::invalid,
-         "kernel {} captures nothing that equals the dynamic parameter given as its argument {}",
-         kernel.kernel->name, index);
-  fail(errc::invalid,
-       "kernel {} captures the value of its dynamic argument {} more than once; give the captures before it "
-       "to set_arg too",
-       kernel.kernel->name, index);
+std::ptrdiff_t count_uses(const graph::work& kernel, std::span<const given_argument> arguments,
+                          std::uint32_t accessor_id) {
+  if (is_foreign(kernel))
+    return std::ranges::count_if(arguments, [&](const given_argument& each) {
+      return each.kind == argument_category::buffer && accessor_id_at(each.bytes.data()) == accessor_id;
+    });
+  return std::ranges::count_if(kernel.accessor_offsets, [&](std::uint32_t offset) {
+    return accessor_id_at(kernel.bytes.data() + offset) == accessor_id;
+  });
 }
 
 explicit_command& explicit_command_of(sycl::handler& group) {
@@ -62,15 +54,14 @@ void local_layout::apply(graph::work& kernel) const {
     end = start + bytes;
     store_into(kernel, each.at, static_cast<std::uint32_t>(start));
     for (int axis = 0; axis < each.dimensions && !is_foreign(kernel); ++axis)
-      store_into(kernel,
-                 each.at + offsetof(sycl::detail::local_storage<1>, sizes) + axis * sizeof(std::uint32_t),
+      store_into(kernel, each.at + abi::local_extents_offset + axis * sizeof(std::uint32_t),
                  static_cast<std::uint32_t>(each.size.extent[axis]));
   }
   sched::set_local_memory(kernel.command.launch, *kernel.kernel, end);
 }
 
-graph_parameter::graph_parameter(const kernel_argument& value)
-    : kind_(value.kind), alignment_(value.alignment) {
+graph_parameter::graph_parameter(const kernel_argument& value, abi::member_kind member_kind)
+    : kind_(value.kind), member_kind_(member_kind), alignment_(value.alignment) {
   assign(value);
 }
 
@@ -101,40 +92,42 @@ void graph_parameter::require_in(group_builder& builder) {
 }
 
 graph_parameter::use graph_parameter::locate(const group_builder& builder, int index, graph::work& kernel,
-                                             const std::shared_ptr<local_layout>& layout) {
+                                             const std::shared_ptr<local_layout>& layout,
+                                             std::span<const use> earlier) {
   const std::scoped_lock lock(mutex_);
-  const std::optional<std::uint32_t> packed_at = builder.offset_of_argument(index);
+  const std::span<const given_argument> arguments = builder.arguments().by_index();
+  const given_argument& argument = arguments[index];
+  if (argument.kind != kind_ || (kind_ != category::local && argument.bytes.size() != bytes_.size()))
+    fail(errc::invalid,
+         "argument {} of kernel {} was given a dynamic parameter, and then a value of another type", index,
+         kernel.kernel->name);
+
   use found;
-  if (kind_ == category::buffer) found.accessor_id = value_from_bytes<accessor_fields>(bytes_.data()).id;
+  found.place = std::make_shared<argument_place>();
+  found.place->offsets = builder.launches_object()
+                             ? offset_list{argument.offset}
+                             : find_capture(builder.group(), arguments, index, member_kind_);
+  for (const use& other : earlier)
+    if (other.place->offsets == found.place->offsets) return other;
 
-  if (builder.launches_object()) {
-    found.offsets = {*packed_at};
-    // A use gives up one requirement when it changes, and another argument may still need the accessor.
-    if (kind_ == category::buffer && builder.count_accessor_arguments(found.accessor_id) > 1)
-      kernel.requirements.push_back(*sched::requirement_of(kernel, found.accessor_id));
-  } else if (kind_ == category::buffer) {
-    for (const std::uint32_t offset : kernel.accessor_offsets)
-      if (value_from_bytes<accessor_fields>(kernel.bytes.data() + offset).id == found.accessor_id)
-        found.offsets.push_back(offset);
-    if (found.offsets.empty())
-      fail(errc::invalid, "kernel {} does not capture the accessor given as its dynamic argument {}",
+  if (kind_ == category::buffer) {
+    const offset_list& offsets = found.place->offsets;
+    const std::uint32_t id =
+        accessor_id_at(is_foreign(kernel) ? argument.bytes.data() : kernel.bytes.data() + offsets.front());
+    if (id == 0)
+      fail(errc::invalid, "the accessor that kernel {} has as its dynamic argument {} needs a buffer",
            kernel.kernel->name, index);
-  } else if (kind_ == category::local) {
-    // The captured object is its accessor, then a shared pointer that starts with this address.
-    const void* const self = this;
-    const std::size_t accessor_size = builder.size_of_argument(index) - sizeof(sycl::detail::parameter_ref);
-    found.offsets = {static_cast<std::uint32_t>(
-        find_capture(kernel, index, std::as_bytes(std::span(&self, 1)), alignof(void*), {}) - accessor_size)};
-  } else {
-    found.offsets = {find_capture(kernel, index, bytes_, alignment_, packed_at)};
+    found.place->accessor_id = id;
+    // A use gives up one requirement when it changes, and another argument may still need the accessor.
+    if (count_uses(kernel, arguments, id) > std::ssize(offsets))
+      kernel.requirements.push_back(sched::requirement(*sched::requirement_of(kernel, id)));
   }
-
   if (kind_ == category::local) {
     if (kernel.kernel->entry.kind != abi::kernel_kind::nd_range && !is_foreign(kernel))
       fail(errc::kernel_argument, "kernel {} uses dynamic local memory, which needs an nd_range",
            kernel.kernel->name);
     found.layout = layout;
-    layout->arrays.push_back({found.offsets.front(), local_size_, dimensions_, alignment_});
+    layout->arrays.push_back({found.place->offsets.front(), local_size_, dimensions_, alignment_});
     layout->apply(kernel);
   }
   return found;
@@ -150,20 +143,21 @@ void graph_parameter::add_use(use added) {
 void graph_parameter::write(use& where, const graph::site& site, graph::work& kernel) const {
   if (kind_ == category::local) {
     local_layout resized = *where.layout;
-    std::ranges::find(resized.arrays, where.offsets.front(), &local_layout::array::at)->size = local_size_;
+    std::ranges::find(resized.arrays, where.place->offsets.front(), &local_layout::array::at)->size =
+        local_size_;
     resized.apply(kernel);
     *where.layout = std::move(resized);
     return;
   }
   if (kind_ == category::value) {
-    std::ranges::copy(bytes_, kernel.bytes.data() + where.offsets.front());
+    std::ranges::copy(bytes_, kernel.bytes.data() + where.place->offsets.front());
     return;
   }
   const auto access = value_from_bytes<accessor_fields>(bytes_.data());
   group_builder builder(site.device, site.context);
   const sched::requirement& required = builder.require(access);
-  *sched::requirement_of(kernel, std::exchange(where.accessor_id, access.id)) = required;
-  for (const std::uint32_t offset : where.offsets) {
+  *sched::requirement_of(kernel, std::exchange(where.place->accessor_id, access.id)) = required;
+  for (const std::uint32_t offset : where.place->offsets) {
     // A foreign kernel takes only the address, which is also what an accessor starts with.
     if (!is_foreign(kernel)) std::ranges::copy(bytes_, kernel.bytes.data() + offset);
     store_into(kernel, offset, required.replica->address + access.first_byte);
@@ -212,8 +206,12 @@ namespace sycl::detail {
 
 using sheaf::api::graph_parameter;
 
+parameter_ref make_parameter(const kernel_argument& value, sheaf::abi::member_kind kind) {
+  return std::make_shared<graph_parameter>(value, kind);
+}
+
 parameter_ref make_parameter(const kernel_argument& value) {
-  return std::make_shared<graph_parameter>(value);
+  return make_parameter(value, sheaf::abi::member_kind::opaque);
 }
 
 void update_parameter(graph_parameter& parameter, const kernel_argument& value) { parameter.update(value); }
@@ -227,7 +225,10 @@ void update_local_parameter(graph_parameter& parameter, const element_box& size)
 void set_parameter(handler& group, int index, const parameter_ref& parameter, const kernel_argument* object) {
   auto& arguments = sheaf::api::explicit_command_of(group).arguments;
   parameter->store_in(handler_access::builder(group), index, object);
-  std::erase_if(arguments, [&](const auto& earlier) { return earlier.index == index; });
+  // As in DPC++, one argument may follow several parameters.
+  std::erase_if(arguments, [&](const auto& earlier) {
+    return earlier.index == index && earlier.parameter == parameter;
+  });
   arguments.push_back({index, parameter});
 }
 

@@ -2,6 +2,7 @@
 // arguments where it is kept up to date.
 #pragma once
 
+#include "api/dynamic_capture.hpp"
 #include "graph/recording.hpp"
 
 #include <sycl/ext/oneapi/experimental/graph/dynamic.hpp>
@@ -38,25 +39,32 @@ struct local_layout {
   std::vector<array> arrays;
 };
 
+// Where one dynamic argument lies in a kernel's arguments. The parameters that were given for that argument
+// share it; the graph's mutex guards it.
+struct argument_place {
+  offset_list offsets;
+  std::uint32_t accessor_id = 0; // of the accessor that is there now
+};
+
 class graph_parameter {
 public:
   // One kernel's use of the parameter.
   struct use {
     std::weak_ptr<graph::builder> graph;
     graph::content* kernel = nullptr; // the graph's
-    boost::container::small_vector<std::uint32_t, 1> offsets;
-    std::uint32_t accessor_id = 0;
+    std::shared_ptr<argument_place> place;
     std::shared_ptr<local_layout> layout; // shared by the kernel's parameters; guarded by the graph's mutex
   };
 
-  explicit graph_parameter(const sycl::detail::kernel_argument& value);
+  graph_parameter(const sycl::detail::kernel_argument& value, abi::member_kind member_kind);
   graph_parameter(const sycl::detail::element_box& size, int dimensions, std::size_t alignment);
 
   void store_in(group_builder& builder, int index, const sycl::detail::kernel_argument* object);
   void require_in(group_builder& builder);
-  // Finds the argument in the finished command group, whose work is `kernel`.
+  // Finds the argument in the finished command group, whose work is `kernel`. `earlier` are that
+  // kernel's uses so far.
   use locate(const group_builder& builder, int index, graph::work& kernel,
-             const std::shared_ptr<local_layout>& layout);
+             const std::shared_ptr<local_layout>& layout, std::span<const use> earlier);
   void add_use(use added);
 
   // Each changes every kernel or none.
@@ -71,6 +79,7 @@ private:
   void write_everywhere();
 
   const category kind_;
+  const abi::member_kind member_kind_ = abi::member_kind::opaque;
   const std::size_t alignment_;
   const int dimensions_ = 0;
 

@@ -11,7 +11,6 @@ namespace {
 
 using sched::operation;
 using sycl::detail::accessor_fields;
-using argument_category = sycl::detail::kernel_argument::category;
 
 constinit thread_local group_builder* innermost_builder = nullptr;
 
@@ -116,45 +115,16 @@ void group_builder::launch_object(const sycl::kernel& object, const sycl::detail
 }
 
 void group_builder::store_argument(int index, const sycl::detail::kernel_argument& argument) {
-  if (index < 0 || std::cmp_greater_equal(index, abi::max_argument_size))
-    fail(errc::kernel_argument, "{} is not the index of a kernel argument", index);
-  const auto* bytes = static_cast<const std::byte*>(argument.bytes);
+  arguments_.store(index, argument);
   if (argument.kind == argument_category::buffer)
-    if (const auto access = value_from_bytes<accessor_fields>(bytes); access.id != 0) require(access);
-  if (arguments_.size() <= static_cast<std::size_t>(index)) arguments_.resize(index + 1);
-  arguments_[index] = {true, argument.kind, argument.alignment, {bytes, bytes + argument.size}};
-}
-
-std::optional<std::uint32_t> group_builder::offset_of_argument(int index) const {
-  const container::kernel& entry = group_.kernel->entry;
-  if (entry.kind == abi::kernel_kind::foreign) return entry.parameters[index].offset;
-  constexpr int extra_indices_of_accessor = 3; // as DPC++ numbers the captures of a closure
-  std::size_t end = 0;
-  int may_skip = 0;
-  for (const stored_argument& earlier : std::span(arguments_).first(index)) {
-    if (!earlier.is_set && may_skip-- == 0) return std::nullopt;
-    if (earlier.is_set) may_skip = earlier.kind == argument_category::value ? 0 : extra_indices_of_accessor;
-    end = round_up(end, earlier.alignment) + earlier.bytes.size();
-  }
-  return static_cast<std::uint32_t>(round_up(end, arguments_[index].alignment));
-}
-
-std::ptrdiff_t group_builder::count_accessor_arguments(std::uint32_t accessor_id) const {
-  return std::ranges::count_if(arguments_, [&](const stored_argument& each) {
-    return each.kind == argument_category::buffer &&
-           value_from_bytes<accessor_fields>(each.bytes.data()).id == accessor_id;
-  });
+    if (const auto access = value_from_bytes<accessor_fields>(static_cast<const std::byte*>(argument.bytes));
+        access.id != 0)
+      require(access);
 }
 
 void group_builder::finish_kernel() {
   const program::loaded_kernel& kernel = *group_.kernel;
-  if (launches_object_) {
-    if (const auto unset = std::ranges::find(arguments_, false, &stored_argument::is_set);
-        unset != arguments_.end())
-      fail(errc::kernel_argument, "argument {} of kernel {} has not been set", unset - arguments_.begin(),
-           kernel.name);
-    kernel.entry.kind == abi::kernel_kind::foreign ? pack_parameters() : pack_captures();
-  }
+  if (launches_object_) captures_local_memory_ = arguments_.pack(group_);
   bind_accessors();
 
   if (kernel.entry.kind == abi::kernel_kind::nd_range || kernel.entry.kind == abi::kernel_kind::foreign)
@@ -166,59 +136,6 @@ void group_builder::finish_kernel() {
   const sycl::detail::bundle_use& bundle = handler_.bundle_;
   if (bundle.has_bundle()) bundle.check_bundle(kernel, sycl::detail::from_impl<sycl::context>(context_));
   if (!kernel.specialization_constants.empty()) bundle.write_constants(kernel, bytes_.data());
-}
-
-// The arguments of a SYCL kernel are the members of its function object, in order.
-void group_builder::pack_captures() {
-  const container::kernel& entry = group_.kernel->entry;
-  std::size_t room = entry.parameters.at(0).size;
-  std::size_t alignment = 1;
-  if (entry.kind == abi::kernel_kind::nd_range) {
-    room -= std::min(room, entry.dimensions * sizeof(std::size_t));
-    alignment = alignof(std::size_t);
-  }
-
-  std::size_t end = 0;
-  for (const stored_argument& argument : arguments_) {
-    const std::size_t offset = round_up(end, argument.alignment);
-    end = offset + argument.bytes.size();
-    alignment = std::max(alignment, argument.alignment);
-    if (end > room) break;
-    std::ranges::copy(argument.bytes, bytes_.data() + offset);
-    if (argument.kind == argument_category::buffer) group_.accessor_offsets.push_back(offset);
-    captures_local_memory_ |= argument.kind == argument_category::local;
-  }
-  if (end > room || round_up(std::max<std::size_t>(end, 1), alignment) < room)
-    fail(errc::kernel_argument,
-         "the function object of kernel {} has {} bytes, but the arguments given take {}",
-         group_.kernel->name, room, end);
-}
-
-// A foreign kernel takes a pointer for an accessor, and a 32-bit offset for a local one.
-void group_builder::pack_parameters() {
-  const program::loaded_kernel& kernel = *group_.kernel;
-  if (arguments_.size() != kernel.entry.parameters.size())
-    fail(errc::kernel_argument, "kernel {} takes {} arguments, but {} were given", kernel.name,
-         kernel.entry.parameters.size(), arguments_.size());
-  for (std::size_t index = 0; index < arguments_.size(); ++index) {
-    const stored_argument& argument = arguments_[index];
-    const auto store = [&, parameter = kernel.entry.parameters[index]](const void* value, std::size_t size) {
-      if (size != parameter.size)
-        fail(errc::kernel_argument, "argument {} of kernel {} has {} bytes, but {} were given", index,
-             kernel.name, parameter.size, size);
-      std::memcpy(bytes_.data() + parameter.offset, value, size);
-    };
-    if (argument.kind == argument_category::buffer) {
-      const auto access = value_from_bytes<accessor_fields>(argument.bytes.data());
-      const void* address = access.id != 0 ? require(access).replica->address + access.first_byte : nullptr;
-      store(&address, sizeof address);
-    } else if (argument.kind == argument_category::local) {
-      const auto local = value_from_bytes<sycl::detail::local_accessor_fields>(argument.bytes.data());
-      store(&local.offset, sizeof local.offset);
-    } else {
-      store(argument.bytes.data(), argument.bytes.size());
-    }
-  }
 }
 
 void group_builder::bind_accessors() {

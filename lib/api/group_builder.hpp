@@ -2,6 +2,7 @@
 // the submitting thread's stack, and so do the arguments of all but unusually large kernels.
 #pragma once
 
+#include "api/kernel_arguments.hpp"
 #include "sched/command_group.hpp"
 
 #include <sycl/handler.hpp>
@@ -25,6 +26,7 @@ public:
   backend::device& device() const noexcept { return device_; }
   const std::shared_ptr<backend::context>& context() const noexcept { return context_; }
   sched::command_group& group() noexcept { return group_; }
+  const sched::command_group& group() const noexcept { return group_; }
   std::size_t local_memory_size() const noexcept { return local_memory_size_; }
 
   // Throws errc::invalid if the group has its command already.
@@ -46,11 +48,7 @@ public:
   void launch_object(const sycl::kernel& object, const sycl::detail::launch_shape& shape);
   void store_argument(int index, const sycl::detail::kernel_argument& argument);
   bool launches_object() const noexcept { return launches_object_; }
-  // Where an argument given to set_arg lies in the block. For a closure, that is known only if all the
-  // arguments before it were given too, and holds only if they are its captures in order.
-  std::optional<std::uint32_t> offset_of_argument(int index) const;
-  std::size_t size_of_argument(int index) const { return arguments_[index].bytes.size(); }
-  std::ptrdiff_t count_accessor_arguments(std::uint32_t accessor_id) const;
+  const kernel_arguments& arguments() const noexcept { return arguments_; }
 
   // Between these two, every accessor that is copied is the host function's.
   void begin_host_work(sched::operation kind, bool uses_interop);
@@ -65,12 +63,6 @@ public:
   explicit_command* added_to_graph = nullptr;
 
 private:
-  struct stored_argument {
-    bool is_set = false;
-    sycl::detail::kernel_argument::category kind{};
-    std::size_t alignment = 1;
-    std::vector<std::byte> bytes;
-  };
   struct alignas(abi::max_argument_alignment) chunk {
     std::byte bytes[abi::max_argument_alignment];
   };
@@ -81,8 +73,6 @@ private:
   }
   std::optional<std::uint32_t> offset_in_arguments(const void* address) const noexcept;
   void finish_kernel();
-  void pack_captures();
-  void pack_parameters();
   void bind_accessors();
 
   chunk stack_[stack_chunks];
@@ -102,7 +92,7 @@ private:
   bool captures_local_memory_ = false;
   bool copies_host_function_ = false;
   bool launches_object_ = false;
-  std::vector<stored_argument> arguments_;
+  kernel_arguments arguments_;
 };
 
 } // namespace sheaf::api

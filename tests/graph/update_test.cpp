@@ -41,25 +41,6 @@ TEST_CASE_METHOD(graph_fixture, "nodes that share a kernel each own their argume
   CHECK(std::vector(values, values + 6) == std::vector{10, 10, 200, 200, 115, 115});
 }
 
-TEST_CASE_METHOD(graph_fixture, "a capture that cannot be told from another is refused") {
-  graphs::dynamic_parameter second(7);
-  const auto kernel = [cells = values, a = 7, b = 7] { *cells = a * 10 + b; };
-  const auto add_with = [&](const std::function<void(handler&)>& set_arguments) {
-    return graph.add([&](handler& group) {
-      set_arguments(group);
-      group.single_task(kernel);
-    });
-  };
-  check_error(errc::invalid, "more than once",
-              [&] { add_with([&](handler& group) { group.set_arg(2, second); }); });
-  check_error(errc::invalid, "captures nothing",
-              [&] { add_with([&](handler& group) { group.set_arg(2, graphs::dynamic_parameter(-8)); }); });
-  add_with([&](handler& group) { group.set_args(values, 7, second); });
-  second.update(3);
-  replay(graph.finalize());
-  CHECK(values[0] == 73);
-}
-
 TEST_CASE_METHOD(graph_fixture, "an accessor can move to another buffer") {
   std::vector<int> first(4, 1), second(8, 10);
   {

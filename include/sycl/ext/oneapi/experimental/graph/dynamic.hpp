@@ -6,6 +6,8 @@
 #include <sycl/ext/oneapi/experimental/work_group_memory.hpp>
 #include <sycl/local_accessor.hpp>
 
+#include <sheaf/closure.hpp>
+
 namespace sheaf::api {
 class graph_parameter;
 } // namespace sheaf::api
@@ -19,7 +21,16 @@ namespace detail {
 
 using parameter_ref = std::shared_ptr<sheaf::api::graph_parameter>;
 
-SHEAF_API parameter_ref make_parameter(const kernel_argument& value);
+// Only a hint as to which capture a parameter stands for, so it need not know every kind.
+template <typename Value>
+inline constexpr sheaf::abi::member_kind member_kind_of =
+    std::is_integral_v<Value> || std::is_enum_v<Value> ? sheaf::abi::member_kind::integer
+    : std::is_floating_point_v<Value>                  ? sheaf::abi::member_kind::floating
+    : std::is_pointer_v<Value>                         ? sheaf::abi::member_kind::pointer
+                                                       : sheaf::abi::member_kind::opaque;
+
+SHEAF_API parameter_ref make_parameter(const kernel_argument& value, sheaf::abi::member_kind kind);
+SHEAF_API parameter_ref make_parameter(const kernel_argument& value); // for objects of release 0.1
 SHEAF_API void update_parameter(sheaf::api::graph_parameter& parameter, const kernel_argument& value);
 SHEAF_API parameter_ref make_local_parameter(const element_box& size, int dimensions, std::size_t alignment);
 SHEAF_API void update_local_parameter(sheaf::api::graph_parameter& parameter, const element_box& size);
@@ -38,9 +49,9 @@ template <typename Element, int Dimensions> struct captured_local_memory {
 
 // A kernel captures the whole object, and the runtime edits the accessor at its start.
 template <typename Derived, typename Element, int Dimensions>
-class dynamic_local_memory : captured_local_memory<Element, Dimensions>,
-                             public reference_type<Derived, parameter_ref>,
-                             public special_argument {
+class SHEAF_MEMBER_KIND("local_memory") dynamic_local_memory : captured_local_memory<Element, Dimensions>,
+                                                               public reference_type<Derived, parameter_ref>,
+                                                               public special_argument {
 public:
   void sheaf_set_arg(handler& group, int index) const {
     const kernel_argument object{kernel_argument::category::local, this, sizeof(*this),
@@ -81,7 +92,8 @@ class dynamic_parameter
 
 public:
   explicit dynamic_parameter(const Value& value)
-      : dynamic_parameter::reference_type(sycl::detail::make_parameter(describe(value))) {}
+      : dynamic_parameter::reference_type(
+            sycl::detail::make_parameter(describe(value), sycl::detail::member_kind_of<Value>)) {}
   dynamic_parameter(const command_graph<>& /*graph*/, const Value& value) : dynamic_parameter(value) {}
 
   void update(const Value& value) { sycl::detail::update_parameter(*this->impl_, describe(value)); }
