@@ -6,10 +6,15 @@ install(DIRECTORY include/ DESTINATION include)
 install(FILES README.md DESTINATION share/doc/sheaf)
 install(DIRECTORY doc DESTINATION share/doc/sheaf)
 
-write_basic_package_version_file(SheafConfigVersion.cmake COMPATIBILITY SameMajorVersion)
+# find_package takes the build tree as a prefix too.
+set(package_dir ${PROJECT_BINARY_DIR}/lib/cmake/Sheaf)
+write_basic_package_version_file(${package_dir}/SheafConfigVersion.cmake COMPATIBILITY SameMajorVersion)
+configure_file(lib/cmake/SheafConfig.cmake ${package_dir}/ COPYONLY)
+configure_file(lib/cmake/AddSyclToTarget.cmake ${package_dir}/ COPYONLY)
+export(EXPORT SheafTargets NAMESPACE Sheaf:: FILE ${package_dir}/SheafTargets.cmake)
 install(EXPORT SheafTargets NAMESPACE Sheaf:: DESTINATION lib/cmake/Sheaf)
 install(FILES lib/cmake/SheafConfig.cmake lib/cmake/AddSyclToTarget.cmake
-              ${PROJECT_BINARY_DIR}/SheafConfigVersion.cmake DESTINATION lib/cmake/Sheaf)
+              ${package_dir}/SheafConfigVersion.cmake DESTINATION lib/cmake/Sheaf)
 
 configure_file(lib/cmake/sheaf.pc.in sheaf.pc @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/sheaf.pc DESTINATION lib/pkgconfig)

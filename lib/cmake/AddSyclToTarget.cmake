@@ -12,7 +12,6 @@ function(add_sycl_to_target)
     message(FATAL_ERROR "usage: add_sycl_to_target(TARGET existing_target [SOURCES ...] [OPTIONS ...])")
   endif()
   get_property(driver GLOBAL PROPERTY SHEAF_DRIVER)
-  get_property(plugin GLOBAL PROPERTY SHEAF_COMPILER_PLUGIN)
 
   get_property(launcher TARGET ${arg_TARGET} PROPERTY CXX_COMPILER_LAUNCHER)
   if(driver IN_LIST launcher)
@@ -22,21 +21,18 @@ function(add_sycl_to_target)
   endif()
   set_property(TARGET ${arg_TARGET} PROPERTY CXX_COMPILER_LAUNCHER ${launcher})
 
+  # Module scans belong to the project's own compiler.
   set(marker SYCL_LANGUAGE_VERSION=202012L)
   if(arg_SOURCES)
     target_sources(${arg_TARGET} PRIVATE ${arg_SOURCES})
-    set_property(SOURCE ${arg_SOURCES} TARGET_DIRECTORY ${arg_TARGET} APPEND
-                 PROPERTY COMPILE_DEFINITIONS ${marker})
+    # All targets of a directory share a source's properties.
+    set_property(SOURCE ${arg_SOURCES} TARGET_DIRECTORY ${arg_TARGET} APPEND PROPERTY COMPILE_DEFINITIONS
+                 "$<$<STREQUAL:$<TARGET_PROPERTY:NAME>,${arg_TARGET}>:${marker}>")
+    set_property(SOURCE ${arg_SOURCES} TARGET_DIRECTORY ${arg_TARGET} PROPERTY CXX_SCAN_FOR_MODULES OFF)
   else()
     target_compile_definitions(${arg_TARGET} PRIVATE ${marker})
-    get_property(arg_SOURCES TARGET ${arg_TARGET} PROPERTY SOURCES)
-    list(FILTER arg_SOURCES EXCLUDE REGEX "^\\$<")
+    set_property(TARGET ${arg_TARGET} PROPERTY CXX_SCAN_FOR_MODULES OFF)
   endif()
-  set_property(SOURCE ${arg_SOURCES} TARGET_DIRECTORY ${arg_TARGET} APPEND
-               PROPERTY OBJECT_DEPENDS ${driver} ${plugin})
-  # Precompiled headers and module scans belong to the project's own compiler.
-  set_source_files_properties(${arg_SOURCES} TARGET_DIRECTORY ${arg_TARGET}
-                              PROPERTIES SKIP_PRECOMPILE_HEADERS ON CXX_SCAN_FOR_MODULES OFF)
   if(TARGET sheaf++)
     add_dependencies(${arg_TARGET} sheaf++)
   endif()

@@ -11,4 +11,3 @@ include(${CMAKE_CURRENT_LIST_DIR}/AddSyclToTarget.cmake)
 
 get_filename_component(Sheaf_PREFIX ${CMAKE_CURRENT_LIST_DIR}/../../.. REALPATH)
 set_property(GLOBAL PROPERTY SHEAF_DRIVER ${Sheaf_PREFIX}/bin/sheaf++)
-set_property(GLOBAL PROPERTY SHEAF_COMPILER_PLUGIN ${Sheaf_PREFIX}/lib/sheaf/libsheaf-compiler.so)

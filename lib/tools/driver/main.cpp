@@ -1,5 +1,6 @@
 // sheaf++: adds Sheaf's headers, compiler plugin and library to a clang command, and becomes that command.
 
+#include "tools/driver/build_systems.hpp"
 #include "tools/driver/ccache.hpp"
 #include "tools/driver/options.hpp"
 #include "tools/driver/process.hpp"
@@ -42,6 +43,10 @@ words plugin_flags(const options& given, const targets& chosen) {
   return flags;
 }
 
+words macro_flags() {
+  return {language_macro, "-DSYCL_IMPLEMENTATION_SHEAF=1", "-D__SYCL_SINGLE_SOURCE__=1"};
+}
+
 words header_flags() {
   const std::filesystem::path folder = install_prefix() / "include";
   // Moving /usr/include ahead of the C++ library would break that library's #include_next.
@@ -72,8 +77,8 @@ void leave_temporaries(words& command) {
   }
   const targets chosen = choose_targets(given);
   // A command that only links, or only assembles, has no use for these and must not warn about them.
-  append(command, {"--start-no-unused-arguments", language_macro, "-DSYCL_IMPLEMENTATION_SHEAF=1",
-                   "-D__SYCL_SINGLE_SOURCE__=1"});
+  append(command, {"--start-no-unused-arguments"});
+  append(command, macro_flags());
   append(command, plugin_flags(given, chosen));
   append(command, extra_compile_flags);
   command.emplace_back("--end-no-unused-arguments");
@@ -90,8 +95,9 @@ void leave_temporaries(words& command) {
   switch (given.what) {
   case action::help: fmt::print("{}", help_text); std::exit(EXIT_SUCCESS);
   case action::version:
-    fmt::print("sheaf++ (Sheaf) {}\n", SHEAF_VERSION);
-    become({find_clang(), "--version"});
+    // Clang's comes first: Meson and others choose flags by the first version that they see.
+    fmt::print("{}sheaf++ (Sheaf) {}\n", output_of({find_clang(), "--version"}).value_or(""), SHEAF_VERSION);
+    std::exit(EXIT_SUCCESS);
   case action::device_link:
     // Each object registers its own device code, so the object that a device link adds can be empty.
     become(
@@ -105,13 +111,15 @@ void leave_temporaries(words& command) {
 [[noreturn]] void run_as_launcher(words flags, const words& command) {
   if (command.empty()) fail("'--launcher' needs a command");
   const words expanded = expand_response_files(command);
-  if (!contains(expanded, language_macro)) become(command);
+  if (!contains(expanded, language_macro) || contains(expanded, "c++-header")) become(command);
 
   const auto is_flag = [](const std::string& word) { return word.starts_with('-'); };
-  flags.insert(flags.end(), std::ranges::find_if(expanded, is_flag), expanded.end());
+  append(flags, with_precompiled_header_as_text({std::ranges::find_if(expanded, is_flag), expanded.end()}));
   // The project's own compiler links, and could not read this clang's bitcode.
   append(flags, {"-fno-lto", "-Wno-unknown-warning-option", "-Wno-ignored-optimization-argument"});
-  run_clang(parse_options(flags), {});
+  // A new Sheaf makes the object out of date.
+  run_clang(parse_options(flags), {"-Xclang", "-fdepfile-entry=" + compiler_plugin(), "-Xclang",
+                                   "-fdepfile-entry=" + (install_prefix() / "bin/sheaf++").string()});
 }
 
 } // namespace
@@ -120,6 +128,11 @@ void leave_temporaries(words& command) {
 int main(int count, char** values) try {
   using namespace sheaf::driver;
   const words arguments(values + 1, values + count);
+  if (is_called_as_scanner(values[0])) {
+    words sycl_flags = macro_flags();
+    append(sycl_flags, header_flags());
+    run_as_scanner(arguments, sycl_flags);
+  }
   const auto launcher = std::ranges::find(arguments, "--launcher");
   if (launcher == arguments.end()) run_as_compiler(arguments);
   run_as_launcher({arguments.begin(), launcher}, {launcher + 1, arguments.end()});
