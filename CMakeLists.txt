@@ -16,6 +16,7 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_LINK_DEPENDS_NO_SHARED ON)
 add_compile_options(-Wall -Wextra $<$<BOOL:${SHEAF_WERROR}>:-Werror>)
+add_compile_options(-U_GLIBCXX_DEBUG) # an enclosing project may set it, but the library has the plain layouts
 add_compile_options($<$<CONFIG:>:-O2>) # an enclosing project with no build type still wants fast launches
 if(CMAKE_UNITY_BUILD AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   add_compile_options(-Wno-subobject-linkage) # g++ takes the sources that a unity build includes for headers

@@ -1,5 +1,6 @@
 // The vocabulary that accessors, pointers and atomics share.
 #pragma once
+#include <sycl/detail/prologue.hpp>
 
 #include <type_traits>
 
@@ -71,3 +72,5 @@ class accessor;
 template <class DataT, int Dimensions = 1> class local_accessor;
 
 } // namespace sycl
+
+#include <sycl/detail/epilogue.hpp>

@@ -1,5 +1,6 @@
 // Access to a buffer, from a command or from the host.
 #pragma once
+#include <sycl/detail/prologue.hpp>
 
 #include <sycl/detail/reference_type.hpp>
 #include <sycl/local_accessor.hpp>
@@ -279,3 +280,5 @@ struct std::hash<sycl::accessor<DataT, Dimensions, Mode, Target, IsPlaceholder>>
     : sycl::detail::accessor_hash {};
 template <class DataT, int Dimensions, sycl::access_mode Mode>
 struct std::hash<sycl::host_accessor<DataT, Dimensions, Mode>> : sycl::detail::accessor_hash {};
+
+#include <sycl/detail/epilogue.hpp>

@@ -1,5 +1,6 @@
 // The short names of scalar, vec and marray types, with those that SYCL 1.2.1 had.
 #pragma once
+#include <sycl/detail/prologue.hpp>
 
 #include <sycl/marray.hpp>
 #include <sycl/vec.hpp>
@@ -60,3 +61,5 @@ using sycl::cl_bool;
 } // namespace opencl
 
 } // namespace sycl
+
+#include <sycl/detail/epilogue.hpp>

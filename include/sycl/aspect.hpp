@@ -1,5 +1,6 @@
 // Optional features of devices.
 #pragma once
+#include <sycl/detail/prologue.hpp>
 
 #include <type_traits>
 
@@ -81,3 +82,5 @@ template <aspect Aspect> inline constexpr bool any_device_has_v = any_device_has
 template <aspect Aspect> inline constexpr bool all_devices_have_v = all_devices_have<Aspect>::value;
 
 } // namespace sycl
+
+#include <sycl/detail/epilogue.hpp>

@@ -1,5 +1,6 @@
 // The atomic type of SYCL 1.2.1.
 #pragma once
+#include <sycl/detail/prologue.hpp>
 
 #include <sycl/atomic_ref.hpp>
 #include <sycl/multi_ptr.hpp>
@@ -103,3 +104,5 @@ T atomic_fetch_max(atomic<T, Space> object, T operand, memory_order order = memo
 }
 
 } // namespace sycl
+
+#include <sycl/detail/epilogue.hpp>

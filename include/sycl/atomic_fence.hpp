@@ -1,4 +1,5 @@
 #pragma once
+#include <sycl/detail/prologue.hpp>
 
 #include <sycl/detail/builtins.hpp>
 #include <sycl/memory_model.hpp>
@@ -32,3 +33,5 @@ inline void atomic_fence(memory_order order, memory_scope scope) noexcept {
 }
 
 } // namespace sycl
+
+#include <sycl/detail/epilogue.hpp>

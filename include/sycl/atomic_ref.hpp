@@ -1,4 +1,5 @@
 #pragma once
+#include <sycl/detail/prologue.hpp>
 
 #include <sycl/access.hpp>
 #include <sycl/detail/atomic_operations.hpp>
@@ -129,3 +130,5 @@ private:
 };
 
 } // namespace sycl
+
+#include <sycl/detail/epilogue.hpp>

@@ -1,6 +1,7 @@
 // Moving between SYCL objects and those of CUDA's driver. No CUDA header is needed: the native types
 // are declared here as cuda.h declares them. Native objects stay with whoever made them.
 #pragma once
+#include <sycl/detail/prologue.hpp>
 
 #include <sycl/backend_types.hpp>
 #include <sycl/context.hpp>
@@ -82,3 +83,5 @@ context make_context(const backend_input_t<Backend, context>& native, const asyn
 }
 
 } // namespace sycl
+
+#include <sycl/detail/epilogue.hpp>

@@ -1,5 +1,6 @@
 // The back ends and the names of their native types. get_native and make_* are in backend.hpp.
 #pragma once
+#include <sycl/detail/prologue.hpp>
 
 #include <sycl/detail/export.hpp>
 
@@ -42,3 +43,5 @@ template <backend Backend, typename SyclType>
 using backend_return_t = typename backend_traits<Backend>::template return_type<SyclType>;
 
 } // namespace sycl
+
+#include <sycl/detail/epilogue.hpp>

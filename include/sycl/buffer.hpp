@@ -1,4 +1,5 @@
 #pragma once
+#include <sycl/detail/prologue.hpp>
 
 #include <sycl/accessor.hpp>
 #include <sycl/context.hpp>
@@ -314,3 +315,5 @@ struct is_property_of<Property, buffer<T, Dimensions, AllocatorT>>
 
 template <class T, int Dimensions, class AllocatorT>
 struct std::hash<sycl::buffer<T, Dimensions, AllocatorT>> : sycl::detail::reference_hash {};
+
+#include <sycl/detail/epilogue.hpp>

@@ -1,5 +1,6 @@
 // The table of built-in functions: maths, native, half precision, integer, common and relational.
 #pragma once
+#include <sycl/detail/prologue.hpp>
 
 #include <sycl/detail/builtin_arguments.hpp>
 #include <sycl/detail/float_maths.hpp>
@@ -12,26 +13,29 @@
 #include <type_traits>
 
 // The parts of a declaration with 1, 2 or 3 parameters.
-#define SHEAF_TEMPLATE_1 template <typename X>
-#define SHEAF_TEMPLATE_2 template <typename X, typename Y>
-#define SHEAF_TEMPLATE_3 template <typename X, typename Y, typename Z>
+#define SHEAF_TEMPLATE_1 template <typename X, int... None>
+#define SHEAF_TEMPLATE_2 template <typename X, typename Y, int... None>
+#define SHEAF_TEMPLATE_3 template <typename X, typename Y, typename Z, int... None>
+#define SHEAF_LAST detail::last_resort<None>...
 #define SHEAF_PARAMETERS_1(...) __VA_ARGS__ x
 #define SHEAF_PARAMETERS_2(...) __VA_ARGS__ x, __VA_ARGS__ y
 #define SHEAF_PARAMETERS_3(...) __VA_ARGS__ x, __VA_ARGS__ y, __VA_ARGS__ z
 #define SHEAF_LIST_1(first, second, third) first
 #define SHEAF_LIST_2(first, second, third) first, second
 #define SHEAF_LIST_3(first, second, third) first, second, third
+#define SHEAF_AS(T, parameter) static_cast<detail::argument_t<T>>(parameter)
 
 // An overload for one scalar type. It is a template only so that it loses, instead of being ambiguous,
 // where `using namespace sycl` puts it beside the same function of <cmath>. Naming the working type
 // as a parameter puts off the analysis of the body until it is used.
 #define SHEAF_SCALAR(arity, Result, name, T, Working, function)                                              \
-  template <int = 0, typename W = Working> Result name(SHEAF_PARAMETERS_##arity(T)) {                        \
-    return function(SHEAF_LIST_##arity(W(x), W(y), W(z)));                                                   \
+  template <int = 0, typename W = Working> Result name(SHEAF_PARAMETERS_##arity(detail::parameter_t<T>)) {   \
+    return function(SHEAF_LIST_##arity(W(SHEAF_AS(T, x)), W(SHEAF_AS(T, y)), W(SHEAF_AS(T, z))));            \
   }
 // The overload that applies a function object to each element of the arguments that `kind` admits.
 #define SHEAF_ELEMENTS(arity, kind, name, function)                                                          \
-  SHEAF_TEMPLATE_##arity detail::kind<SHEAF_LIST_##arity(X, Y, Z)> name(SHEAF_LIST_##arity(X x, Y y, Z z)) { \
+  SHEAF_TEMPLATE_##arity detail::kind<SHEAF_LIST_##arity(X, Y, Z)> name(SHEAF_LIST_##arity(X x, Y y, Z z),   \
+                                                                        SHEAF_LAST) {                        \
     return detail::map<detail::value_t<X>>(function, SHEAF_LIST_##arity(x, y, z));                           \
   }
 // Function objects that pass elements as they are, or with half and bfloat16 widened to float.
@@ -49,7 +53,7 @@
   SHEAF_SCALAR(arity, half, name, half, half, detail::maths::name)
 #define SHEAF_MULTIPLY_ADD(name)                                                                             \
   SHEAF_UNWIDENED_SCALARS(3, name)                                                                           \
-  SHEAF_TEMPLATE_3 detail::other_reals_t<X, Y, Z> name(X x, Y y, Z z) {                                      \
+  SHEAF_TEMPLATE_3 detail::other_reals_t<X, Y, Z> name(X x, Y y, Z z, SHEAF_LAST) {                          \
     const auto function = SHEAF_PLAIN(detail::maths::name);                                                  \
     if constexpr (detail::is_half_pairs_v<X>)                                                                \
       return detail::map_half_pairs<detail::value_t<X>>(function, x, y, z);                                  \
@@ -59,22 +63,23 @@
 #define SHEAF_WITH_INTEGER(name, function)                                                                   \
   template <int = 0> float name(float x, int n) { return function(x, n); }                                   \
   template <int = 0> double name(double x, int n) { return function(x, n); }                                 \
-  template <int = 0> half name(half x, int n) { return function(float(x), n); }                              \
-  SHEAF_TEMPLATE_2 detail::beside_t<detail::other_reals_t<X>, Y, int> name(X x, Y n) {                       \
+  template <int = 0> half name(detail::like_half x, int n) { return function(float(SHEAF_AS(half, x)), n); } \
+  SHEAF_TEMPLATE_2 detail::beside_t<detail::other_reals_t<X>, Y, int> name(X x, Y n, SHEAF_LAST) {           \
     return detail::map<detail::value_t<X>>(SHEAF_WIDENED(function), x, n);                                   \
   }
 #define SHEAF_TWO_RESULTS_SCALAR(arity, name, T, second)                                                     \
   template <typename Pointer>                                                                                \
-  detail::writing_t<T, Pointer, second(T)> name(SHEAF_PARAMETERS_##arity(T), Pointer out) {                  \
-    return detail::maths::name(*out, SHEAF_LIST_##arity(x, y, ));                                            \
+  detail::writing_t<T, Pointer, second(T)> name(SHEAF_PARAMETERS_##arity(detail::parameter_t<T>),            \
+                                                Pointer out) {                                               \
+    return detail::maths::name(*out, SHEAF_LIST_##arity(SHEAF_AS(T, x), SHEAF_AS(T, y), ));                  \
   }
 #define SHEAF_TWO_RESULTS(arity, name, second)                                                               \
   SHEAF_TWO_RESULTS_SCALAR(arity, name, float, second)                                                       \
   SHEAF_TWO_RESULTS_SCALAR(arity, name, double, second)                                                      \
   SHEAF_TWO_RESULTS_SCALAR(arity, name, half, second)                                                        \
-  template <SHEAF_LIST_##arity(typename X, typename Y, ), typename Pointer>                                  \
+  template <SHEAF_LIST_##arity(typename X, typename Y, ), typename Pointer, int... None>                     \
   detail::writing_t<detail::other_reals_t<SHEAF_LIST_##arity(X, Y, )>, Pointer, second(X)> name(             \
-      SHEAF_LIST_##arity(X x, Y y, ), Pointer out) {                                                         \
+      SHEAF_LIST_##arity(X x, Y y, ), Pointer out, SHEAF_LAST) {                                             \
     return detail::map_two_results<detail::value_t<X>>(                                                      \
         [](auto& result, auto... e) { return detail::maths::name(result, e...); }, *out,                     \
         SHEAF_LIST_##arity(x, y, ));                                                                         \
@@ -101,7 +106,7 @@
   SHEAF_SCALAR(arity, bool, name, double, double, function)                                                  \
   SHEAF_SCALAR(arity, bool, name, half, WorkingHalf, function)                                               \
   SHEAF_TEMPLATE_##arity detail::mask_t<detail::other_reals_t<SHEAF_LIST_##arity(X, Y, )>> name(             \
-      SHEAF_LIST_##arity(X x, Y y, )) {                                                                      \
+      SHEAF_LIST_##arity(X x, Y y, ), SHEAF_LAST) {                                                          \
     return detail::map_test<X>(caller(function), SHEAF_LIST_##arity(x, y, ));                                \
   }
 #define SHEAF_TEST(arity, name, function) SHEAF_TEST_IN(arity, name, function, float, SHEAF_WIDENED)
@@ -179,7 +184,7 @@ SHEAF_TWO_RESULTS(2, remquo, SHEAF_INT)
 SHEAF_SCALAR(1, int, ilogb, float, float, std::ilogb)
 SHEAF_SCALAR(1, int, ilogb, double, double, std::ilogb)
 SHEAF_SCALAR(1, int, ilogb, half, float, std::ilogb)
-template <typename X> detail::reshaped_t<detail::other_reals_t<X>, int> ilogb(X x) {
+SHEAF_TEMPLATE_1 detail::reshaped_t<detail::other_reals_t<X>, int> ilogb(X x, SHEAF_LAST) {
   return detail::map<detail::reshaped_t<X, int>>(SHEAF_WIDENED(std::ilogb), x);
 }
 
@@ -320,7 +325,7 @@ template <typename X> detail::verdict_t<X> all(X mask) {
   return !sycl::any(detail::map<detail::reshaped_t<X, bool>>(is_clear, mask));
 }
 
-template <typename X> std::enable_if_t<detail::is_number_v<X>, X> select(X x, X y, bool take_y) {
+SHEAF_TEMPLATE_1 std::enable_if_t<detail::is_number_v<X>, X> select(X x, X y, bool take_y, SHEAF_LAST) {
   return take_y ? y : x;
 }
 template <typename X, typename Y, typename Mask>
@@ -336,6 +341,8 @@ select(X x, Y y, Mask mask) {
 #undef SHEAF_TEMPLATE_1
 #undef SHEAF_TEMPLATE_2
 #undef SHEAF_TEMPLATE_3
+#undef SHEAF_LAST
+#undef SHEAF_AS
 #undef SHEAF_PARAMETERS_1
 #undef SHEAF_PARAMETERS_2
 #undef SHEAF_PARAMETERS_3
@@ -361,3 +368,5 @@ select(X x, Y y, Mask mask) {
 #undef SHEAF_ORDERING_OF
 #undef SHEAF_TEST_IN
 #undef SHEAF_TEST
+
+#include <sycl/detail/epilogue.hpp>

@@ -1,4 +1,5 @@
 #pragma once
+#include <sycl/detail/prologue.hpp>
 
 #include <sycl/exception.hpp>
 #include <sycl/platform.hpp>
@@ -50,13 +51,14 @@ public:
   explicit context(const device& member, async_handler handler, const property_list& properties = {});
   explicit context(const platform& owner, const property_list& properties = {});
   explicit context(const platform& owner, async_handler handler, const property_list& properties = {});
-  explicit context(const std::vector<device>& members, const property_list& properties = {});
-  explicit context(const std::vector<device>& members, async_handler handler,
-                   const property_list& properties = {});
+  SHEAF_TAKES_VECTOR explicit context(const std::vector<device>& members,
+                                      const property_list& properties = {});
+  SHEAF_TAKES_VECTOR explicit context(const std::vector<device>& members, async_handler handler,
+                                      const property_list& properties = {});
 
   backend get_backend() const noexcept;
   platform get_platform() const;
-  std::vector<device> get_devices() const;
+  detail::plain_vector<device> get_devices() const;
 
   template <typename Param> detail::info_t<Param, context> get_info() const { return answer(Param{}); }
   template <typename Param> typename Param::return_type get_backend_info() const { return get_info<Param>(); }
@@ -95,3 +97,5 @@ inline void contextSetExtendedDeleter(const context& owner, void (*deleter)(void
 } // namespace sycl
 
 template <> struct std::hash<sycl::context> : sycl::detail::reference_hash {};
+
+#include <sycl/detail/epilogue.hpp>

@@ -1,4 +1,5 @@
 #pragma once
+#include <sycl/detail/prologue.hpp>
 
 #include <sycl/backend_types.hpp>
 #include <sycl/detail/reference_type.hpp>
@@ -60,7 +61,7 @@ public:
     refuse_partition();
   }
 
-  static std::vector<device> get_devices(info::device_type type = info::device_type::all);
+  static detail::plain_vector<device> get_devices(info::device_type type = info::device_type::all);
 
   bool ext_oneapi_can_access_peer(
       const device& peer, ext::oneapi::peer_access kind = ext::oneapi::peer_access::access_supported) const;
@@ -76,10 +77,10 @@ private:
 
   [[noreturn]] void refuse_partition() const;
   std::uint64_t number(detail::device_key key) const;
-  std::vector<std::uint64_t> numbers(detail::device_key key) const;
+  detail::plain_vector<std::uint64_t> numbers(detail::device_key key) const;
 
   // The null pointer chooses how a fact becomes the descriptor's return type.
-  std::string answer(detail::device_key key, std::string* /*type*/) const;
+  SHEAF_PASSES_STRING std::string answer(detail::device_key key, std::string* /*type*/) const;
   platform answer(detail::device_key key, platform* /*type*/) const;
   [[noreturn]] device answer(detail::device_key key, device* /*type*/) const;
   template <typename Scalar> Scalar answer(detail::device_key key, Scalar* /*type*/) const {
@@ -115,3 +116,5 @@ private:
 } // namespace sycl
 
 template <> struct std::hash<sycl::device> : sycl::detail::reference_hash {};
+
+#include <sycl/detail/epilogue.hpp>

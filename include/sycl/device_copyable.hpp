@@ -1,4 +1,5 @@
 #pragma once
+#include <sycl/detail/prologue.hpp>
 
 #include <array>
 #include <cstddef>
@@ -42,3 +43,5 @@ struct is_device_copyable<std::variant<Ts...>> : detail::all_device_copyable<Ts.
 template <typename T> inline constexpr bool is_device_copyable_v = is_device_copyable<T>::value;
 
 } // namespace sycl
+
+#include <sycl/detail/epilogue.hpp>

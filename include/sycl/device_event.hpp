@@ -1,5 +1,6 @@
 // Copies that a whole work-group makes together.
 #pragma once
+#include <sycl/detail/prologue.hpp>
 
 #include <sycl/atomic_fence.hpp>
 #include <sycl/detail/index_array.hpp>
@@ -55,3 +56,5 @@ public:
 
 } // namespace detail
 } // namespace sycl
+
+#include <sycl/detail/epilogue.hpp>

@@ -1,5 +1,6 @@
 // Device selectors: callables that score a device. The highest score wins; a negative one never does.
 #pragma once
+#include <sycl/detail/prologue.hpp>
 
 #include <sycl/aspect.hpp>
 #include <sycl/detail/export.hpp>
@@ -59,7 +60,8 @@ private:
 
 // Both throw errc::runtime if the selector refuses every device.
 SHEAF_API device select_device(selector_view selector);
-SHEAF_API device select_device(selector_view selector, const std::vector<device>& candidates);
+SHEAF_TAKES_VECTOR SHEAF_API device select_device(selector_view selector,
+                                                  const std::vector<device>& candidates);
 
 template <int (*Score)(const device&)> class selector_class : public device_selector {
 public:
@@ -69,8 +71,8 @@ public:
 struct aspect_filter {
   SHEAF_API int operator()(const device& candidate) const;
 
-  std::vector<aspect> required;
-  std::vector<aspect> denied;
+  plain_vector<aspect> required;
+  plain_vector<aspect> denied;
 };
 
 } // namespace detail
@@ -94,3 +96,5 @@ detail::aspect_filter aspect_selector(First first, Others... others) {
 template <aspect... Aspects> detail::aspect_filter aspect_selector() { return {{Aspects...}, {}}; }
 
 } // namespace sycl
+
+#include <sycl/detail/epilogue.hpp>

@@ -1,4 +1,5 @@
 #pragma once
+#include <sycl/detail/prologue.hpp>
 
 #include <sycl/backend_types.hpp>
 #include <sycl/detail/reference_type.hpp>
@@ -45,12 +46,12 @@ public:
   ~event();
 
   backend get_backend() const noexcept;
-  std::vector<event> get_wait_list() const;
+  detail::plain_vector<event> get_wait_list() const;
 
   void wait() const;
   void wait_and_throw() const;
-  static void wait(const std::vector<event>& events);
-  static void wait_and_throw(const std::vector<event>& events);
+  SHEAF_TAKES_VECTOR static void wait(const std::vector<event>& events);
+  SHEAF_TAKES_VECTOR static void wait_and_throw(const std::vector<event>& events);
 
   template <class Param> detail::info_t<Param, event> get_info() const { return answer(Param{}); }
   template <class Param> typename Param::return_type get_backend_info() const { return get_info<Param>(); }
@@ -77,6 +78,9 @@ public:
   event_view() = default;
   event_view(const event& one) noexcept : first_(&one), count_(1) {}
   event_view(const std::vector<event>& list) noexcept : first_(list.data()), count_(list.size()) {}
+#ifdef _GLIBCXX_DEBUG
+  event_view(const plain_vector<event>& list) noexcept : first_(list.data()), count_(list.size()) {}
+#endif
   event_view(const std::initializer_list<event>& list) noexcept
       : first_(std::data(list)), count_(list.size()) {}
 
@@ -92,3 +96,5 @@ private:
 } // namespace sycl
 
 template <> struct std::hash<sycl::event> : sycl::detail::reference_hash {};
+
+#include <sycl/detail/epilogue.hpp>

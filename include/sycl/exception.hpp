@@ -1,5 +1,6 @@
 // Error codes, exceptions and asynchronous handlers.
 #pragma once
+#include <sycl/detail/prologue.hpp>
 
 #include <sycl/detail/export.hpp>
 
@@ -49,17 +50,18 @@ inline std::error_code make_error_code(errc code) noexcept {
 
 class SHEAF_API exception : public virtual std::exception {
 public:
-  exception(std::error_code code, const std::string& what);
+  SHEAF_PASSES_STRING exception(std::error_code code, const std::string& what);
   exception(std::error_code code, const char* what);
   exception(std::error_code code);
-  exception(int value, const std::error_category& category, const std::string& what);
+  SHEAF_PASSES_STRING exception(int value, const std::error_category& category, const std::string& what);
   exception(int value, const std::error_category& category, const char* what);
   exception(int value, const std::error_category& category);
 
-  exception(const context& owner, std::error_code code, const std::string& what);
+  SHEAF_PASSES_STRING exception(const context& owner, std::error_code code, const std::string& what);
   exception(const context& owner, std::error_code code, const char* what);
   exception(const context& owner, std::error_code code);
-  exception(const context& owner, int value, const std::error_category& category, const std::string& what);
+  SHEAF_PASSES_STRING exception(const context& owner, int value, const std::error_category& category,
+                                const std::string& what);
   exception(const context& owner, int value, const std::error_category& category, const char* what);
   exception(const context& owner, int value, const std::error_category& category);
 
@@ -97,9 +99,9 @@ public:
 
 private:
   friend struct detail::impl_access;
-  explicit exception_list(std::vector<std::exception_ptr> errors) : errors_(std::move(errors)) {}
+  explicit exception_list(detail::plain_vector<std::exception_ptr> errors) : errors_(std::move(errors)) {}
 
-  std::vector<std::exception_ptr> errors_;
+  detail::plain_vector<std::exception_ptr> errors_;
 };
 
 using async_handler = std::function<void(exception_list)>;
@@ -107,3 +109,5 @@ using async_handler = std::function<void(exception_list)>;
 } // namespace sycl
 
 template <> struct std::is_error_code_enum<sycl::errc> : std::true_type {};
+
+#include <sycl/detail/epilogue.hpp>

@@ -1,5 +1,6 @@
 // The function objects of group algorithms and reductions, and their identities.
 #pragma once
+#include <sycl/detail/prologue.hpp>
 
 #include <sycl/detail/value_traits.hpp>
 #include <sycl/half.hpp>
@@ -145,3 +146,5 @@ template <class BinaryOperation, class AccumulatorT>
 inline constexpr AccumulatorT known_identity_v = known_identity<BinaryOperation, AccumulatorT>::value;
 
 } // namespace sycl
+
+#include <sycl/detail/epilogue.hpp>

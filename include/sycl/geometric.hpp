@@ -1,5 +1,6 @@
 // The geometric built-in functions. They are evaluated in float at least.
 #pragma once
+#include <sycl/detail/prologue.hpp>
 
 #include <sycl/detail/builtin_arguments.hpp>
 #include <sycl/detail/float_maths.hpp>
@@ -42,12 +43,14 @@ template <typename P> element_t<P> safe_length(const P& point) {
 
 } // namespace detail
 
-template <typename P, typename Q> detail::element_t<detail::points_t<P, Q>> dot(P p, Q q) {
+template <typename P, typename Q, int... None>
+detail::element_t<detail::points_t<P, Q>> dot(P p, Q q, detail::last_resort<None>...) {
   return detail::sum_of_products(detail::widened(p), detail::widened(q));
 }
 
-template <typename P, typename Q>
-detail::alike_t<(detail::shape<P>::size >= 3), detail::points_t<P, Q>> cross(P p, Q q) {
+template <typename P, typename Q, int... None>
+detail::alike_t<(detail::shape<P>::size >= 3), detail::points_t<P, Q>> cross(P p, Q q,
+                                                                             detail::last_resort<None>...) {
   const auto a = detail::widened(p);
   const auto b = detail::widened(q);
   detail::value_t<P> product{};
@@ -57,10 +60,12 @@ detail::alike_t<(detail::shape<P>::size >= 3), detail::points_t<P, Q>> cross(P p
   return product;
 }
 
-template <typename P> detail::element_t<detail::points_t<P>> length(P p) {
+template <typename P, int... None>
+detail::element_t<detail::points_t<P>> length(P p, detail::last_resort<None>...) {
   return detail::safe_length(detail::widened(p));
 }
-template <typename P, typename Q> detail::element_t<detail::points_t<P, Q>> distance(P p, Q q) {
+template <typename P, typename Q, int... None>
+detail::element_t<detail::points_t<P, Q>> distance(P p, Q q, detail::last_resort<None>...) {
   return detail::safe_length(detail::widened(p) - detail::widened(q));
 }
 // These two are more specialized than std::distance, which `using namespace std` puts beside them.
@@ -73,7 +78,7 @@ detail::element_t<detail::points_t<marray<T, N>>> distance(marray<T, N> p, marra
   return sycl::distance<marray<T, N>, marray<T, N>>(p, q);
 }
 
-template <typename P> detail::points_t<P> normalize(P p) {
+template <typename P, int... None> detail::points_t<P> normalize(P p, detail::last_resort<None>...) {
   auto point = detail::widened(p);
   using wide = decltype(point);
   using element = detail::element_t<wide>;
@@ -86,15 +91,20 @@ template <typename P> detail::points_t<P> normalize(P p) {
   return detail::map<detail::value_t<P>>([factor](element e) { return e * factor; }, point);
 }
 
-template <typename P> detail::element_t<detail::float_points_t<P>> fast_length(P p) {
+template <typename P, int... None>
+detail::element_t<detail::float_points_t<P>> fast_length(P p, detail::last_resort<None>...) {
   return __sheaf_math_fast_sqrtf(sycl::dot(p, p));
 }
-template <typename P, typename Q> detail::element_t<detail::float_points_t<P, Q>> fast_distance(P p, Q q) {
+template <typename P, typename Q, int... None>
+detail::element_t<detail::float_points_t<P, Q>> fast_distance(P p, Q q, detail::last_resort<None>...) {
   return sycl::fast_length(p - q);
 }
-template <typename P> detail::float_points_t<P> fast_normalize(P p) {
+template <typename P, int... None>
+detail::float_points_t<P> fast_normalize(P p, detail::last_resort<None>...) {
   const float squares = sycl::dot(p, p);
   return p * (squares == 0 ? 1 : detail::maths::rsqrt(squares));
 }
 
 } // namespace sycl
+
+#include <sycl/detail/epilogue.hpp>

@@ -1,10 +1,15 @@
 #pragma once
+#include <sycl/detail/prologue.hpp>
 
 #include <sycl/device_event.hpp>
 #include <sycl/id.hpp>
 #include <sycl/sub_group.hpp>
 
 namespace sycl {
+
+namespace detail {
+struct group_access;
+} // namespace detail
 
 template <int Dimensions = 1> class group : public detail::group_copies<group<Dimensions>> {
 public:
@@ -55,6 +60,7 @@ public:
 private:
   friend struct detail::item_factory;
   friend class detail::group_copies<group>;
+  friend struct detail::group_access;
   group(const id_type& index, const range_type& count, const range_type& size, bool is_cooperative) noexcept
       : index_(index), count_(count), size_(size), is_cooperative_(is_cooperative) {}
 
@@ -76,6 +82,14 @@ namespace detail {
 template <class Group> using if_group = std::enable_if_t<is_group_v<std::decay_t<Group>>, int>;
 template <class Group> inline constexpr bool is_sub_group = Group::fence_scope == memory_scope::sub_group;
 
+struct group_access {
+  // Whether one thread stands for all the group's items, as in a hierarchical kernel.
+  template <int Dimensions> static bool is_one_thread(const group<Dimensions>& team) noexcept {
+    return !team.is_cooperative();
+  }
+  template <class Group> static bool is_one_thread(const Group&) noexcept { return false; }
+};
+
 // The running work-group of an nd_range kernel.
 template <int Dimensions> group<Dimensions> make_group() noexcept {
   return item_factory::make<group<Dimensions>>(
@@ -87,14 +101,16 @@ template <int Dimensions> group<Dimensions> make_group() noexcept {
 } // namespace detail
 
 template <class Group, detail::if_group<Group> = 0>
-void group_barrier(Group, memory_scope fence_scope = Group::fence_scope) noexcept {
+void group_barrier([[maybe_unused]] Group team, memory_scope fence_scope = Group::fence_scope) noexcept {
   const bool reaches_beyond_group = fence_scope > memory_scope::work_group;
   if (reaches_beyond_group) atomic_fence(memory_order::release, fence_scope);
   if constexpr (detail::is_sub_group<Group>)
     detail::make_sub_group().barrier();
-  else
+  else if (!detail::group_access::is_one_thread(team))
     __sheaf_group_barrier();
   if (reaches_beyond_group) atomic_fence(memory_order::acquire, fence_scope);
 }
 
 } // namespace sycl
+
+#include <sycl/detail/epilogue.hpp>

@@ -1,5 +1,6 @@
 // Functions that all items of a group call together.
 #pragma once
+#include <sycl/detail/prologue.hpp>
 
 #include <sycl/detail/collectives.hpp>
 
@@ -57,10 +58,11 @@ OutPtr scan_range(const Group& group, InPtr first, InPtr last, OutPtr result, ma
       // Items past the end bring a spare value, which no earlier item sees.
       const std::ptrdiff_t i = start + rank_in(group);
       const T x = static_cast<T>(first[i < count ? i : start]);
-      T scanned = after_carry(scan<Inclusive>(group, x, op));
+      T scanned = after_carry(detail::scan<Inclusive>(group, x, op));
       if (!Inclusive && group.leader()) scanned = carry.stored.value;
-      carry = {broadcast(group, Inclusive ? scanned : static_cast<T>(op(scanned, x)), size_of(group) - 1),
-               true};
+      carry = {
+          detail::broadcast(group, Inclusive ? scanned : static_cast<T>(op(scanned, x)), size_of(group) - 1),
+          true};
       if (i < count) result[i] = scanned;
     }
   } else if (group.leader()) {
@@ -199,3 +201,5 @@ OutPtr joint_exclusive_scan(Group group, InPtr first, InPtr last, OutPtr result,
 }
 
 } // namespace sycl
+
+#include <sycl/detail/epilogue.hpp>

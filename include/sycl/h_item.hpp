@@ -1,11 +1,14 @@
 // The items of a hierarchical kernel. One thread runs a whole work-group and visits its items in turn,
-// so group-scope code happens once and its variables are shared, with no help from the compiler.
+// so group-scope code happens once and its variables are shared. The compiler knows parallel_for_work_item
+// and private_memory by their names; see lib/compiler/group_variables.hpp.
 #pragma once
+#include <sycl/detail/prologue.hpp>
 
 #include <sycl/group.hpp>
 #include <sycl/item.hpp>
 
 #include <new>
+#include <utility>
 
 namespace sycl {
 
@@ -95,7 +98,14 @@ void for_each_id(const range<Dimensions>& extent, const Visit& visit, id<Dimensi
     visit(index);
   else
     for (; index[Dimension] < extent[Dimension]; ++index[Dimension])
-      for_each_id<Dimension + 1>(extent, visit, index);
+      detail::for_each_id<Dimension + 1>(extent, visit, index);
+}
+
+template <class Function, int Dimensions> void visit_item(const Function& function, h_item<Dimensions> item) {
+  if constexpr (std::is_invocable_v<const Function&, h_item<Dimensions>>)
+    function(std::move(item));
+  else
+    function(item);
 }
 
 } // namespace detail
@@ -104,7 +114,7 @@ template <int Dimensions>
 template <class Function>
 void group<Dimensions>::parallel_for_work_item(const Function& function) const noexcept {
   detail::for_each_id(size_, [&](const id_type& index) {
-    function(detail::item_factory::make<h_item<Dimensions>>(*this, index, index, size_));
+    detail::visit_item(function, detail::item_factory::make<h_item<Dimensions>>(*this, index, index, size_));
   });
 }
 
@@ -113,8 +123,11 @@ template <class Function>
 void group<Dimensions>::parallel_for_work_item(range_type logical_range,
                                                const Function& function) const noexcept {
   detail::for_each_id(logical_range, [&](const id_type& index) {
-    function(detail::item_factory::make<h_item<Dimensions>>(*this, index % size_, index, logical_range));
+    detail::visit_item(
+        function, detail::item_factory::make<h_item<Dimensions>>(*this, index % size_, index, logical_range));
   });
 }
 
 } // namespace sycl
+
+#include <sycl/detail/epilogue.hpp>

@@ -1,4 +1,5 @@
 #pragma once
+#include <sycl/detail/prologue.hpp>
 
 #include <sycl/detail/half_conversion.hpp>
 #include <sycl/detail/narrow_float.hpp>
@@ -51,3 +52,5 @@ public:
 template <>
 class std::numeric_limits<sycl::half> : public sycl::detail::narrow_float_limits<sycl::half, 11> {};
 template <> struct std::hash<sycl::half> : sycl::detail::narrow_float_hash<sycl::half> {};
+
+#include <sycl/detail/epilogue.hpp>

@@ -1,6 +1,7 @@
 // Collects one command group. Its templates only capture types; the work is done by
 // sheaf::api::group_builder.
 #pragma once
+#include <sycl/detail/prologue.hpp>
 
 #include <sycl/detail/bundle_use.hpp>
 #include <sycl/detail/launch.hpp>
@@ -161,8 +162,10 @@ public:
   }
 
   template <class Task> void host_task(Task&& task) {
-    constexpr bool uses_interop = std::conjunction_v<std::negation<std::is_invocable<std::decay_t<Task>&>>,
-                                                     std::is_invocable<std::decay_t<Task>&, interop_handle>>;
+    constexpr bool uses_interop =
+        std::conjunction_v<std::negation<std::is_invocable<std::decay_t<Task>&>>,
+                           std::disjunction<std::is_invocable<std::decay_t<Task>&, interop_handle>,
+                                            std::is_invocable<std::decay_t<Task>&, interop_handle&>>>;
     run_on_host<uses_interop ? host_work::interop_task : host_work::task>(std::forward<Task>(task));
   }
   template <class Function> void ext_codeplay_enqueue_native_command(Function&& function) {
@@ -263,7 +266,7 @@ public:
   }
 
   void ext_oneapi_barrier();
-  void ext_oneapi_barrier(const std::vector<event>& wait_list);
+  SHEAF_TAKES_VECTOR void ext_oneapi_barrier(const std::vector<event>& wait_list);
   void ext_oneapi_graph(const detail::executable_graph& graph);
 
 private:
@@ -324,10 +327,15 @@ private:
     set_host_function(
         new closure(static_cast<source>(function)),
         [](void* object, [[maybe_unused]] const interop_handle& native) {
-          if constexpr (Kind == host_work::task)
-            (*static_cast<closure*>(object))();
-          else
-            (*static_cast<closure*>(object))(interop_handle(native));
+          closure& work = *static_cast<closure*>(object);
+          if constexpr (Kind == host_work::task) {
+            work();
+          } else if constexpr (std::is_invocable_v<closure&, interop_handle>) {
+            work(interop_handle(native));
+          } else {
+            interop_handle copy(native);
+            work(copy);
+          }
         },
         [](void* object) { delete static_cast<closure*>(object); });
   }
@@ -399,3 +407,5 @@ struct SHEAF_API handler_access {
 
 } // namespace detail
 } // namespace sycl
+
+#include <sycl/detail/epilogue.hpp>

@@ -1,5 +1,6 @@
 // The launch of parallel_for_work_group.
 #pragma once
+#include <sycl/detail/prologue.hpp>
 
 #include <sycl/h_item.hpp>
 #include <sycl/handler.hpp>
@@ -17,12 +18,13 @@ struct hierarchical_plan {
 SHEAF_API hierarchical_plan plan_hierarchical(handler& group, sheaf::abi::kernel_slot* slot,
                                               const launch_shape& groups);
 
+// The compiler knows this class by its name.
 template <class Functor, int Dimensions> struct hierarchical_body {
   void operator()() const {
     const std::size_t linear = __sheaf_group_id(0) * active_threads + rank_in_group();
     if (rank_in_group() < active_threads && linear < count.size())
-      call_kernel(functor,
-                  item_factory::make<group<Dimensions>>(index_at(linear, count), count, size, false));
+      detail::call_kernel(functor,
+                          item_factory::make<group<Dimensions>>(index_at(linear, count), count, size, false));
   }
 
   Functor functor;
@@ -54,3 +56,5 @@ void launch_hierarchical(handler& group, range<Dimensions> groups, range<Dimensi
 }
 
 } // namespace sycl::detail
+
+#include <sycl/detail/epilogue.hpp>

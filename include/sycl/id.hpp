@@ -1,4 +1,5 @@
 #pragma once
+#include <sycl/detail/prologue.hpp>
 
 #include <sycl/range.hpp>
 
@@ -93,3 +94,5 @@ constexpr id<Dimensions> index_at(std::size_t linear, const range<Dimensions>& e
 
 } // namespace detail
 } // namespace sycl
+
+#include <sycl/detail/epilogue.hpp>

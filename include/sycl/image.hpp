@@ -1,5 +1,6 @@
 // Images and samplers. The host and host tasks can access them. Kernels cannot: no device has aspect::image.
 #pragma once
+#include <sycl/detail/prologue.hpp>
 
 #include <sycl/buffer.hpp>
 #include <sycl/detail/pixels.hpp>
@@ -304,3 +305,5 @@ struct std::hash<sycl::sampled_image_accessor<DataT, Dimensions, Target>>
     : sycl::detail::pixel_accessor_hash {};
 template <class DataT, int Dimensions>
 struct std::hash<sycl::host_sampled_image_accessor<DataT, Dimensions>> : sycl::detail::pixel_accessor_hash {};
+
+#include <sycl/detail/epilogue.hpp>

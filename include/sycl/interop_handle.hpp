@@ -1,5 +1,6 @@
 // The native objects behind a host task or a native command.
 #pragma once
+#include <sycl/detail/prologue.hpp>
 
 #include <sycl/backend.hpp>
 #include <sycl/buffer.hpp>
@@ -90,3 +91,5 @@ private:
 };
 
 } // namespace sycl
+
+#include <sycl/detail/epilogue.hpp>

@@ -1,4 +1,5 @@
 #pragma once
+#include <sycl/detail/prologue.hpp>
 
 #include <sycl/detail/kernel_entry.hpp>
 #include <sycl/id.hpp>
@@ -51,3 +52,5 @@ item<Dimensions, WithOffset> make_item(const range_point& point, const id<Dimens
 
 } // namespace detail
 } // namespace sycl
+
+#include <sycl/detail/epilogue.hpp>

@@ -1,9 +1,11 @@
 // Kernel ids, and kernels taken from a bundle.
 #pragma once
+#include <sycl/detail/prologue.hpp>
 
 #include <sycl/context.hpp>
 #include <sycl/detail/bundle_use.hpp>
 #include <sycl/detail/kernel_entry.hpp>
+#include <sycl/id.hpp>
 #include <sycl/range.hpp>
 
 #include <string>
@@ -80,7 +82,22 @@ struct max_num_work_groups {
   using return_type = std::size_t;
 };
 using max_num_work_group_sync = max_num_work_groups;
+template <int Dimensions> struct max_work_item_sizes {
+  using return_type = id<Dimensions>;
+};
+// Both are 0 for a work-group that the kernel cannot have.
+struct max_sub_group_size {
+  using return_type = std::uint32_t;
+};
+struct num_sub_groups {
+  using return_type = std::uint32_t;
+};
 } // namespace ext::oneapi::experimental::info::kernel_queue_specific
+
+// The specification's name for them; the one above is DPC++'s.
+namespace ext::oneapi::experimental::info {
+namespace kernel = kernel_queue_specific;
+} // namespace ext::oneapi::experimental::info
 
 class SHEAF_API kernel : public detail::reference_type<kernel, std::shared_ptr<detail::kernel_impl>> {
 public:
@@ -112,19 +129,39 @@ public:
 
 private:
   using max_num_work_groups = ext::oneapi::experimental::info::kernel_queue_specific::max_num_work_groups;
+  using max_sub_group_size = ext::oneapi::experimental::info::kernel::max_sub_group_size;
+  using num_sub_groups = ext::oneapi::experimental::info::kernel::num_sub_groups;
 
   friend struct detail::impl_access;
   explicit kernel(std::shared_ptr<detail::kernel_impl> impl) noexcept : reference_type(std::move(impl)) {}
 
   std::uint32_t answer(info::kernel::num_args) const;
-  std::string answer(info::kernel::attributes) const;
-  std::string answer(info::kernel::function_name) const;
+  SHEAF_PASSES_STRING std::string answer(info::kernel::attributes) const;
+  SHEAF_PASSES_STRING std::string answer(info::kernel::function_name) const;
   range<3> answer(info::kernel_device_specific::global_work_size, const device& on) const;
   range<3> answer(info::kernel_device_specific::compile_work_group_size, const device& on) const;
   std::size_t answer(info::kernel_device_specific::preferred_work_group_size_multiple,
                      const device& on) const;
   std::size_t answer(max_num_work_groups, const device& on, std::size_t group_size,
                      std::size_t local_memory_size) const;
+  template <int Dimensions>
+  id<Dimensions> answer(ext::oneapi::experimental::info::kernel::max_work_item_sizes<Dimensions>,
+                        const device& on) const {
+    const std::size_t most = count(detail::kernel_number::work_group_size, on);
+    id<Dimensions> sizes = on.get_info<info::device::max_work_item_sizes<Dimensions>>();
+    for (int d = 0; d < Dimensions; ++d) sizes[d] = sizes[d] < most ? sizes[d] : most;
+    return sizes;
+  }
+  std::uint32_t answer(max_sub_group_size, const device& on, std::size_t group_size,
+                       std::size_t local_memory_size) const {
+    return answer(max_num_work_groups{}, on, group_size, local_memory_size) == 0 ? 0
+                                                                                 : sheaf::abi::sub_group_size;
+  }
+  std::uint32_t answer(num_sub_groups, const device& on, std::size_t group_size,
+                       std::size_t local_memory_size) const {
+    const std::uint32_t lanes = answer(max_sub_group_size{}, on, group_size, local_memory_size);
+    return lanes == 0 ? 0 : static_cast<std::uint32_t>((group_size + lanes - 1) / lanes);
+  }
   template <class Return, detail::kernel_number Number>
   Return answer(detail::kernel_count<Return, Number> /*descriptor*/, const device& on) const {
     return count(Number, on);
@@ -135,9 +172,9 @@ private:
 template <class KernelName> kernel_id get_kernel_id() {
   return detail::kernel_id_of(detail::slot_of_name<KernelName>());
 }
-SHEAF_API std::vector<kernel_id> get_kernel_ids();
+SHEAF_API detail::plain_vector<kernel_id> get_kernel_ids();
 
-SHEAF_API bool is_compatible(const std::vector<kernel_id>& ids, const device& on);
+SHEAF_TAKES_VECTOR SHEAF_API bool is_compatible(const std::vector<kernel_id>& ids, const device& on);
 template <class KernelName> bool is_compatible(const device& on) {
   return is_compatible({get_kernel_id<KernelName>()}, on);
 }
@@ -146,3 +183,5 @@ template <class KernelName> bool is_compatible(const device& on) {
 
 template <> struct std::hash<sycl::kernel_id> : sycl::detail::reference_hash {};
 template <> struct std::hash<sycl::kernel> : sycl::detail::reference_hash {};
+
+#include <sycl/detail/epilogue.hpp>

@@ -1,5 +1,6 @@
 // Kernel bundles. Every kernel can be had in every state; getting an executable bundle loads its images.
 #pragma once
+#include <sycl/detail/prologue.hpp>
 
 #include <sycl/kernel.hpp>
 
@@ -23,7 +24,7 @@ using image_selector = std::function<bool(const image_pointer&)>;
 SHEAF_API bool image_has_kernel(const image_pointer& image, const kernel_id& id, const device* on) noexcept;
 
 template <bundle_state State>
-SHEAF_API const std::vector<device_image<State>>& images_of(const bundle_impl& bundle);
+SHEAF_API const plain_vector<device_image<State>>& images_of(const bundle_impl& bundle);
 
 // What bundles do in every state.
 class SHEAF_API bundle_base {
@@ -31,7 +32,7 @@ public:
   bool empty() const noexcept;
   backend get_backend() const noexcept;
   context get_context() const noexcept;
-  std::vector<device> get_devices() const noexcept;
+  plain_vector<device> get_devices() const noexcept;
 
   bool has_kernel(const kernel_id& id) const noexcept;
   bool has_kernel(const kernel_id& id, const device& on) const noexcept;
@@ -41,7 +42,7 @@ public:
   template <class KernelName> bool has_kernel(const device& on) const noexcept {
     return has_name(slot_of_name<KernelName>(), &on);
   }
-  std::vector<kernel_id> get_kernel_ids() const;
+  plain_vector<kernel_id> get_kernel_ids() const;
 
   bool contains_specialization_constants() const noexcept;
   bool native_specialization_constant() const noexcept { return false; }
@@ -57,8 +58,8 @@ protected:
 
   bool equals(const bundle_base& other) const noexcept;
   kernel kernel_with(const kernel_id& id) const;
-  bool has_kernel_called(const std::string& name) const;
-  kernel kernel_called(const std::string& name) const;
+  SHEAF_PASSES_STRING bool has_kernel_called(const std::string& name) const;
+  SHEAF_PASSES_STRING kernel kernel_called(const std::string& name) const;
   void write_constant(const void* id, const void* value, std::size_t size);
 
   friend struct impl_access;
@@ -70,15 +71,18 @@ private:
   void read_constant(const void* id, void* value, std::size_t size) const;
 };
 
-SHEAF_API bundle_pointer bundle_of_ids(bundle_state state, const context& owner,
-                                       const std::vector<device>& devices, const std::vector<kernel_id>& ids);
+SHEAF_TAKES_VECTOR SHEAF_API bundle_pointer bundle_of_ids(bundle_state state, const context& owner,
+                                                          const std::vector<device>& devices,
+                                                          const std::vector<kernel_id>& ids);
 // An empty selector takes every image.
-SHEAF_API bundle_pointer select_bundle(bundle_state state, const context& owner,
-                                       const std::vector<device>& devices, const image_selector& selector);
+SHEAF_TAKES_VECTOR SHEAF_API bundle_pointer select_bundle(bundle_state state, const context& owner,
+                                                          const std::vector<device>& devices,
+                                                          const image_selector& selector);
 // With null ids it asks for any kernel.
-SHEAF_API bool bundle_exists(const context& owner, const std::vector<device>& devices,
-                             const std::vector<kernel_id>* ids);
-SHEAF_API bundle_pointer join_bundles(bundle_state state, const std::vector<bundle_pointer>& bundles);
+SHEAF_TAKES_VECTOR SHEAF_API bool bundle_exists(const context& owner, const std::vector<device>& devices,
+                                                const std::vector<kernel_id>* ids);
+SHEAF_TAKES_VECTOR SHEAF_API bundle_pointer join_bundles(bundle_state state,
+                                                         const std::vector<bundle_pointer>& bundles);
 SHEAF_API std::size_t hash_bundle(const bundle_pointer& bundle) noexcept;
 
 template <bundle_state State, class Selector>
@@ -230,26 +234,26 @@ template <bundle_state State> kernel_bundle<State> join(const std::vector<kernel
   return detail::from_impl<kernel_bundle<State>>(detail::join_bundles(State, impls));
 }
 
-SHEAF_API kernel_bundle<bundle_state::object> compile(const kernel_bundle<bundle_state::input>& input,
-                                                      const std::vector<device>& devices,
-                                                      const property_list& = {});
+SHEAF_TAKES_VECTOR SHEAF_API kernel_bundle<bundle_state::object>
+compile(const kernel_bundle<bundle_state::input>& input, const std::vector<device>& devices,
+        const property_list& = {});
 SHEAF_API kernel_bundle<bundle_state::object> compile(const kernel_bundle<bundle_state::input>& input,
                                                       const property_list& = {});
 
-SHEAF_API kernel_bundle<bundle_state::executable>
+SHEAF_TAKES_VECTOR SHEAF_API kernel_bundle<bundle_state::executable>
 link(const std::vector<kernel_bundle<bundle_state::object>>& objects, const std::vector<device>& devices,
      const property_list& = {});
-SHEAF_API kernel_bundle<bundle_state::executable>
+SHEAF_TAKES_VECTOR SHEAF_API kernel_bundle<bundle_state::executable>
 link(const std::vector<kernel_bundle<bundle_state::object>>& objects, const property_list& = {});
-SHEAF_API kernel_bundle<bundle_state::executable> link(const kernel_bundle<bundle_state::object>& object,
-                                                       const std::vector<device>& devices,
-                                                       const property_list& = {});
+SHEAF_TAKES_VECTOR SHEAF_API kernel_bundle<bundle_state::executable>
+link(const kernel_bundle<bundle_state::object>& object, const std::vector<device>& devices,
+     const property_list& = {});
 SHEAF_API kernel_bundle<bundle_state::executable> link(const kernel_bundle<bundle_state::object>& object,
                                                        const property_list& = {});
 
-SHEAF_API kernel_bundle<bundle_state::executable> build(const kernel_bundle<bundle_state::input>& input,
-                                                        const std::vector<device>& devices,
-                                                        const property_list& = {});
+SHEAF_TAKES_VECTOR SHEAF_API kernel_bundle<bundle_state::executable>
+build(const kernel_bundle<bundle_state::input>& input, const std::vector<device>& devices,
+      const property_list& = {});
 SHEAF_API kernel_bundle<bundle_state::executable> build(const kernel_bundle<bundle_state::input>& input,
                                                         const property_list& = {});
 
@@ -263,3 +267,5 @@ template <sycl::bundle_state State> struct std::hash<sycl::kernel_bundle<State>>
     return sycl::detail::hash_bundle(sycl::detail::impl_of(bundle));
   }
 };
+
+#include <sycl/detail/epilogue.hpp>

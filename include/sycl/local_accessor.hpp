@@ -1,5 +1,6 @@
 // Memory that the items of one work-group share.
 #pragma once
+#include <sycl/detail/prologue.hpp>
 
 #include <sycl/detail/accessor_base.hpp>
 
@@ -98,3 +99,5 @@ public:
 
 template <class DataT, int Dimensions>
 struct std::hash<sycl::local_accessor<DataT, Dimensions>> : sycl::detail::accessor_hash {};
+
+#include <sycl/detail/epilogue.hpp>

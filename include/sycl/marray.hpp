@@ -1,4 +1,5 @@
 #pragma once
+#include <sycl/detail/prologue.hpp>
 
 #include <sycl/detail/elementwise.hpp>
 #include <sycl/half.hpp>
@@ -62,3 +63,5 @@ template <typename T, typename... Rest,
 marray(T, Rest...) -> marray<T, sizeof...(Rest) + 1>;
 
 } // namespace sycl
+
+#include <sycl/detail/epilogue.hpp>

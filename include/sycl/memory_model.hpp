@@ -1,5 +1,6 @@
 // The orders and scopes of atomic operations, fences and barriers.
 #pragma once
+#include <sycl/detail/prologue.hpp>
 
 namespace sycl {
 
@@ -20,3 +21,5 @@ inline constexpr auto memory_scope_device = memory_scope::device;
 inline constexpr auto memory_scope_system = memory_scope::system;
 
 } // namespace sycl
+
+#include <sycl/detail/epilogue.hpp>

@@ -1,5 +1,6 @@
 // Pointers that name an address space. All are plain pointers: the compiler infers the space itself.
 #pragma once
+#include <sycl/detail/prologue.hpp>
 
 #include <sycl/access.hpp>
 #include <sycl/detail/builtins.hpp>
@@ -190,3 +191,5 @@ multi_ptr<T, Space, Decorated> make_ptr(T* address) noexcept {
 }
 
 } // namespace sycl
+
+#include <sycl/detail/epilogue.hpp>

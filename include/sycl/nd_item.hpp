@@ -1,4 +1,5 @@
 #pragma once
+#include <sycl/detail/prologue.hpp>
 
 #include <sycl/group.hpp>
 #include <sycl/nd_range.hpp>
@@ -71,3 +72,5 @@ template <int Dimensions> nd_item<Dimensions> make_nd_item(const id<Dimensions>&
 
 } // namespace detail
 } // namespace sycl
+
+#include <sycl/detail/epilogue.hpp>

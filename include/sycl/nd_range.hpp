@@ -1,4 +1,5 @@
 #pragma once
+#include <sycl/detail/prologue.hpp>
 
 #include <sycl/id.hpp>
 
@@ -36,3 +37,5 @@ private:
 };
 
 } // namespace sycl
+
+#include <sycl/detail/epilogue.hpp>

@@ -1,5 +1,6 @@
 // A platform is the devices of one plugin.
 #pragma once
+#include <sycl/detail/prologue.hpp>
 
 #include <sycl/device.hpp>
 
@@ -29,14 +30,14 @@ public:
   explicit platform(const DeviceSelector& selector) : platform(device(selector).get_platform()) {}
 
   backend get_backend() const noexcept;
-  std::vector<device> get_devices(info::device_type type = info::device_type::all) const;
+  detail::plain_vector<device> get_devices(info::device_type type = info::device_type::all) const;
   bool has(aspect feature) const;
   bool has_extension(const std::string& /*name*/) const { return false; }
 
   template <typename Param> detail::info_t<Param, platform> get_info() const { return answer(Param{}); }
   template <typename Param> typename Param::return_type get_backend_info() const { return get_info<Param>(); }
 
-  static std::vector<platform> get_platforms();
+  static detail::plain_vector<platform> get_platforms();
 
   context khr_get_default_context() const;
   context ext_oneapi_get_default_context() const;
@@ -45,9 +46,9 @@ private:
   friend struct detail::impl_access;
   explicit platform(sheaf::backend::plugin* impl) noexcept : reference_type(impl) {}
 
-  std::string answer(info::platform::name) const;
-  std::string answer(info::platform::vendor) const;
-  std::string answer(info::platform::version) const;
+  SHEAF_PASSES_STRING std::string answer(info::platform::name) const;
+  SHEAF_PASSES_STRING std::string answer(info::platform::vendor) const;
+  SHEAF_PASSES_STRING std::string answer(info::platform::version) const;
   static std::string answer(info::platform::profile /*descriptor*/) { return "FULL_PROFILE"; }
   static std::vector<std::string> answer(info::platform::extensions /*descriptor*/) { return {}; }
 };
@@ -58,9 +59,11 @@ struct absent_backend {
   std::string name;
   std::string reason;
 };
-SHEAF_API const std::vector<absent_backend>& absent_backends();
+SHEAF_API const plain_vector<absent_backend>& absent_backends();
 } // namespace detail
 
 } // namespace sycl
 
 template <> struct std::hash<sycl::platform> : sycl::detail::reference_hash {};
+
+#include <sycl/detail/epilogue.hpp>

@@ -1,5 +1,6 @@
 // Properties given to constructors at run time.
 #pragma once
+#include <sycl/detail/prologue.hpp>
 
 #include <sycl/detail/export.hpp>
 
@@ -136,3 +137,5 @@ public:
 
 } // namespace detail
 } // namespace sycl
+
+#include <sycl/detail/epilogue.hpp>

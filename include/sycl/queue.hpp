@@ -1,4 +1,5 @@
 #pragma once
+#include <sycl/detail/prologue.hpp>
 
 #include <sycl/handler.hpp>
 
@@ -20,6 +21,13 @@ namespace sycl {
 
 namespace detail {
 template <property_id Id> using queue_property = property_base<Id, queue>;
+
+// Also true of a class derived from an accessor.
+template <class T, int Dimensions, access_mode Mode, target Target, access::placeholder IsPlaceholder>
+std::true_type points_to_accessor(const accessor<T, Dimensions, Mode, Target, IsPlaceholder>*);
+std::false_type points_to_accessor(const void*);
+template <class T>
+inline constexpr bool is_accessor = decltype(detail::points_to_accessor(static_cast<T*>(nullptr)))::value;
 } // namespace detail
 
 namespace property::queue {
@@ -58,10 +66,7 @@ class SHEAF_API queue : public detail::reference_type<queue, std::shared_ptr<she
                         public detail::property_interface<queue> {
   using unnamed = detail::unnamed_kernel;
   using events = detail::event_view;
-  template <class First>
-  using if_no_event = std::enable_if_t<!std::is_same_v<std::decay_t<First>, event> &&
-                                           !std::is_same_v<std::decay_t<First>, std::vector<event>>,
-                                       event>;
+  template <class First> using if_no_event = std::enable_if_t<!std::is_convertible_v<First, events>, event>;
 
 public:
   explicit queue(const property_list& properties = {}) : queue(device(), properties) {}
@@ -116,7 +121,7 @@ public:
   bool ext_oneapi_empty() const { return khr_empty(); }
   void ext_oneapi_prod() const { khr_flush(); }
   event ext_oneapi_submit_barrier();
-  event ext_oneapi_submit_barrier(const std::vector<event>& wait_list);
+  SHEAF_TAKES_VECTOR event ext_oneapi_submit_barrier(const std::vector<event>& wait_list);
 
   ext::oneapi::experimental::queue_state ext_oneapi_get_state() const;
   detail::modifiable_graph ext_oneapi_get_graph() const;
@@ -216,7 +221,9 @@ public:
   }
 
   // Takes what handler::copy does, with placeholder accessors.
-  template <class Source, class Destination> event copy(Source source, Destination destination) {
+  template <class Source, class Destination,
+            class = std::enable_if_t<detail::is_accessor<Source> || detail::is_accessor<Destination>>>
+  event copy(Source source, Destination destination) {
     return submit_group({}, [&](handler& group) { group.copy(source, destination); });
   }
   template <class T, int Dimensions, access_mode Mode, target Target, access::placeholder IsPlaceholder>
@@ -274,3 +281,5 @@ event make_event(const backend_input_t<Backend, event>& native, const context& t
 } // namespace sycl
 
 template <> struct std::hash<sycl::queue> : sycl::detail::reference_hash {};
+
+#include <sycl/detail/epilogue.hpp>

@@ -1,4 +1,5 @@
 #pragma once
+#include <sycl/detail/prologue.hpp>
 
 #include <sycl/detail/index_array.hpp>
 
@@ -28,3 +29,5 @@ range(std::size_t, std::size_t) -> range<2>;
 range(std::size_t, std::size_t, std::size_t) -> range<3>;
 
 } // namespace sycl
+
+#include <sycl/detail/epilogue.hpp>

@@ -1,5 +1,6 @@
 // What a kernel sees of a reduction variable.
 #pragma once
+#include <sycl/detail/prologue.hpp>
 
 #include <sycl/detail/collectives.hpp>
 
@@ -104,3 +105,5 @@ private:
 };
 
 } // namespace sycl
+
+#include <sycl/detail/epilogue.hpp>

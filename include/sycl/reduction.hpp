@@ -1,5 +1,6 @@
 // sycl::reduction, and the launch of kernels that use it.
 #pragma once
+#include <sycl/detail/prologue.hpp>
 
 #include <sycl/accessor.hpp>
 #include <sycl/buffer.hpp>
@@ -50,8 +51,11 @@ accessor<T, Dimensions> reduction_output(buffer<T, Dimensions, Allocator>& varia
   return accessor<T, Dimensions>(variable, group);
 }
 
-// An operator is anything but a property, which keeps the overloads with an identity apart from the others.
-template <class Op> using if_combiner = std::enable_if_t<!std::is_convertible_v<Op, property_list>, int>;
+// An operator is no property, which keeps the overloads with an identity apart from the others.
+template <class Op>
+using if_combiner = std::enable_if_t<(std::is_class_v<Op> || std::is_function_v<std::remove_pointer_t<Op>>) &&
+                                         !std::is_convertible_v<Op, property_list>,
+                                     int>;
 
 template <class Name, class Range, class Kernel, class... Variables>
 void launch_reducing(handler& group, const Range& items, const Kernel& kernel,
@@ -117,3 +121,5 @@ auto reduction(buffer<T, Dimensions, Allocator> variable, handler& group, const 
 }
 
 } // namespace sycl
+
+#include <sycl/detail/epilogue.hpp>

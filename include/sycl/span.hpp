@@ -1,5 +1,6 @@
 // sycl::span is std::span where the standard library has one, and a class with its interface in C++17.
 #pragma once
+#include <sycl/detail/prologue.hpp>
 
 #if __cplusplus >= 202002L
 #include <span>
@@ -141,3 +142,5 @@ span<std::byte, detail::byte_extent(N, sizeof(T))> as_writable_bytes(span<T, N> 
 
 } // namespace sycl
 #endif
+
+#include <sycl/detail/epilogue.hpp>

@@ -1,5 +1,6 @@
 // Specialization constants. Their values travel with a kernel's arguments, so changing one compiles nothing.
 #pragma once
+#include <sycl/detail/prologue.hpp>
 
 #include <sycl/detail/builtins.hpp>
 #include <sycl/detail/export.hpp>
@@ -81,3 +82,5 @@ private:
 };
 
 } // namespace sycl
+
+#include <sycl/detail/epilogue.hpp>

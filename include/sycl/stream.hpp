@@ -1,4 +1,5 @@
 #pragma once
+#include <sycl/detail/prologue.hpp>
 
 #include <sycl/atomic_ref.hpp>
 #include <sycl/detail/export.hpp>
@@ -175,3 +176,5 @@ template <int D> const stream& operator<<(const stream& out, const h_item<D>& va
 template <> struct std::hash<sycl::stream> {
   std::size_t operator()(const sycl::stream& stream) const noexcept { return stream.serial_; }
 };
+
+#include <sycl/detail/epilogue.hpp>

@@ -1,4 +1,5 @@
 #pragma once
+#include <sycl/detail/prologue.hpp>
 
 #include <sycl/access.hpp>
 #include <sycl/detail/lanes.hpp>
@@ -63,3 +64,5 @@ inline sub_group make_sub_group() noexcept { return item_factory::make<sub_group
 } // namespace detail
 
 } // namespace sycl
+
+#include <sycl/detail/epilogue.hpp>

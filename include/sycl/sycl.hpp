@@ -1,5 +1,6 @@
 // All of SYCL 2020, with the extensions that Sheaf supports.
 #pragma once
+#include <sycl/detail/prologue.hpp>
 
 #include <sycl/detail/standard_headers.hpp>
 #include <sycl/version.hpp>
@@ -71,3 +72,5 @@
 #include <sycl/khr/group_interface.hpp>
 #include <sycl/khr/static_addrspace_cast.hpp>
 #include <sycl/khr/work_item_queries.hpp>
+
+#include <sycl/detail/epilogue.hpp>

@@ -1,5 +1,6 @@
 // Unified shared memory. Without a type, the allocation functions count bytes.
 #pragma once
+#include <sycl/detail/prologue.hpp>
 
 #include <sycl/queue.hpp>
 
@@ -136,8 +137,9 @@ public:
     T* memory = aligned_alloc<T>(Alignment, count, device_, context_, Kind);
     if (memory == nullptr && count != 0)
       throw exception(context_, errc::memory_allocation,
-                      "usm_allocator cannot allocate " + std::to_string(count) + " elements of " +
-                          std::to_string(sizeof(T)) + " bytes");
+                      ("usm_allocator cannot allocate " + std::to_string(count) + " elements of " +
+                       std::to_string(sizeof(T)) + " bytes")
+                          .c_str());
     return memory;
   }
   void deallocate(T* memory, std::size_t) { sycl::free(memory, context_); }
@@ -160,3 +162,5 @@ private:
 };
 
 } // namespace sycl
+
+#include <sycl/detail/epilogue.hpp>

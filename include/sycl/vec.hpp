@@ -1,4 +1,5 @@
 #pragma once
+#include <sycl/detail/prologue.hpp>
 
 #include <sycl/detail/vec_interface.hpp>
 #include <sycl/half.hpp>
@@ -130,3 +131,5 @@ template <typename Vec, int... Indexes>
 vec(detail::swizzled_vec<Vec, Indexes...>) -> vec<typename Vec::element_type, sizeof...(Indexes)>;
 
 } // namespace sycl
+
+#include <sycl/detail/epilogue.hpp>

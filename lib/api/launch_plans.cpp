@@ -1,5 +1,6 @@
 // Chooses the device's work-groups for reductions and hierarchical kernels.
 #include "api/group_builder.hpp"
+#include "program/kernel.hpp"
 #include "sched/launch.hpp"
 #include "support/arithmetic.hpp"
 #include "support/error.hpp"
@@ -101,8 +102,11 @@ hierarchical_plan plan_hierarchical(handler& group, sheaf::abi::kernel_slot* slo
   // the groups that can be resident.
   constexpr std::size_t resident_groups = 32;
   constexpr std::size_t most_threads = 128;
+  const bool has_local_memory =
+      builder.local_memory_size() != 0 ||
+      sheaf::program::kernel_for(slot, builder.device(), *builder.context()).limits.static_local_memory != 0;
   std::size_t threads = 1;
-  if (limits.is_gpu && !requires_group_size(limits) && builder.local_memory_size() == 0)
+  if (limits.is_gpu && !requires_group_size(limits) && !has_local_memory)
     threads =
         std::clamp<std::size_t>(divide_up(count, limits.compute_units * resident_groups), 1, most_threads);
 

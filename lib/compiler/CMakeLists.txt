@@ -10,7 +10,8 @@ endif()
 set(steps builtins captures check copy describe device_library ir lift pipeline subprocess)
 set(unit device_code device_globals device_parse embed fold options parse_choice pass scan source_facts targets
          unit_builder)
-set(passes call_tables guard guarded_divisions host_flags long_double optimisations throw_helpers)
+set(passes call_tables group_variables guard guarded_divisions host_flags long_double optimisations
+           throw_helpers)
 set(cpu cpu/builtins cpu/group_loops cpu/group_turns cpu/group_writer cpu/item_loops cpu/regions cpu/target
         cpu/uniformity)
 set(cuda cuda/atomics cuda/builtins cuda/copies cuda/entries cuda/lockstep cuda/maths cuda/read_only

@@ -4,6 +4,7 @@
 #include "compiler/call_tables.hpp"
 #include "compiler/copy.hpp"
 #include "compiler/device_library.hpp"
+#include "compiler/group_variables.hpp"
 #include "compiler/host_flags.hpp"
 #include "compiler/long_double.hpp"
 #include "compiler/pipeline.hpp"
@@ -171,9 +172,11 @@ Expected<std::unique_ptr<Module>> lift(const Module& source, const source_scan& 
   if (Error error = link_device_library(*module)) return error;
   for (Function& function : *module) reset_attributes(function);
   let_restrict_pointers_escape(*module);
+  mark_group_variables(*module);
   flatten(*module);
   erase_calls(*module, escape_marker);
   settle_specialization_constants(*module, scan);
+  for (const Function* root : roots) place_group_variables(*module->getFunction(root->getName()));
   SmallVector<Function*> kernels;
   for (const kernel_site& kernel : scan.kernels)
     kernels.push_back(module->getFunction(kernel.entry->getName()));

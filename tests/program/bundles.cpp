@@ -187,6 +187,12 @@ TEST_CASE("a kernel answers queries") {
   CHECK(kernel.ext_oneapi_get_info<max_groups>(queue, sycl::range(2, 32), 1U << 30U) == 0);
   CHECK(kernel.ext_oneapi_get_info<max_groups>(queue, 64, 0) ==
         kernel.ext_oneapi_get_info<max_groups>(queue, sycl::range(2, 32), 0));
+  namespace on_queue = experimental::info::kernel;
+  CHECK(kernel.ext_oneapi_get_info<on_queue::max_sub_group_size>(queue, sycl::range(2, 32)) == 32);
+  CHECK(kernel.ext_oneapi_get_info<on_queue::num_sub_groups>(queue, sycl::range(2, 32)) == 2);
+  CHECK(kernel.ext_oneapi_get_info<on_queue::num_sub_groups>(queue, sycl::range(2, 1024)) == 0);
+  CHECK(kernel.ext_oneapi_get_info<on_queue::max_work_item_sizes<2>>(queue)[1] ==
+        kernel.get_info<on_device::work_group_size>(device));
   check_error(errc::invalid, "prebuilt", [&] { kernel.get_info<sycl::info::kernel::num_args>(); });
 }
 
@@ -234,6 +240,12 @@ TEST_CASE("device globals start with their initial value and take copies") {
   float value = 1;
   queue.copy(unused_by_kernels, &value).wait();
   CHECK(value == 0);
+  // Pointers to non-const, which the overload for accessors must leave alone.
+  float other = 2.5F;
+  queue.copy(&other, unused_by_kernels);
+  queue.copy(std::as_const(unused_by_kernels), &value);
+  queue.copy(all.data(), table).wait();
+  CHECK(value == other);
 
   check_error(errc::invalid, "16 bytes", [&] { queue.copy(middle, table, 2, 3); });
   check_error(errc::invalid, "16 bytes", [&] { queue.copy(middle, table, (std::size_t{1} << 62U) + 1); });

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# headers.sh STANDARD: each public header compiles alone and without a warning, and g++ takes the whole.
+# headers.sh STANDARD: each public header compiles alone and without a warning, and interface.cpp holds.
 source "$SHEAF_TEST_SUPPORT"
 flags=("-std=c++$1" -Wall -Wextra -Wpedantic -Werror -fsyntax-only -I"$SHEAF_SOURCE_DIR/include" -x c++)
 
@@ -8,4 +8,6 @@ while read -r header; do
 done < <(find "$SHEAF_SOURCE_DIR/include" -name '*.hpp' ! -path '*/sycl/detail/*' -printf '%P\n')
 [[ ! -e broken ]] || fail "these do not compile alone: $(xargs <broken)"
 
-g++ "${flags[@]}" - <<<"#include <sycl/sycl.hpp>"
+for compiler in "$SHEAF_CLANG" g++; do
+  $compiler "${flags[@]}" "$SHEAF_SOURCE_DIR/tests/structure/interface.cpp"
+done

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <sycl/detail/elementwise.hpp>
+#include <sycl/detail/last_resort.hpp>
+#include <sycl/half.hpp>
 
 #include <type_traits>
 #include <utility>
@@ -13,13 +15,17 @@ using alike_t = std::enable_if_t<Suitable && (std::is_same_v<value_t<X>, value_t
 
 template <typename T> inline constexpr bool is_integer_v = std::is_integral_v<T> && !std::is_same_v<T, bool>;
 template <typename T> inline constexpr bool is_real_v = is_floating_v<T> && !std::is_same_v<T, long double>;
-// True of float, double and half, which have overloads of their own.
-template <typename T>
-inline constexpr bool is_plain_real_v = is_real_v<T> && !std::is_same_v<T, ext::oneapi::bfloat16>;
+
+// The parameter of the overloads that take whatever converts to a half. A half itself goes to the generic
+// overload, which is a last resort; with its own type here, it would beat a library's template.
+using like_half = const narrow_float<half, _Float16>&;
+template <typename T> using parameter_t = std::conditional_t<std::is_same_v<T, half>, like_half, T>;
+template <typename T> using argument_t = std::conditional_t<std::is_same_v<T, half>, const half&, T>;
 
 template <typename X, typename... Rest> using reals_t = alike_t<is_real_v<element_t<X>>, X, Rest...>;
+// All but float and double, which have overloads of their own.
 template <typename X, typename... Rest>
-using other_reals_t = alike_t<is_real_v<element_t<X>> && !is_plain_real_v<X>, X, Rest...>;
+using other_reals_t = alike_t<is_real_v<element_t<X>> && !std::is_floating_point_v<X>, X, Rest...>;
 template <typename X, typename... Rest>
 using float_elements_t = alike_t<has_elements_v<X> && std::is_same_v<element_t<X>, float>, X, Rest...>;
 template <typename X, typename... Rest> using integers_t = alike_t<is_integer_v<element_t<X>>, X, Rest...>;

@@ -1,4 +1,4 @@
-// Reduce, scan and broadcast over a group, for any trivially copyable type. Values are combined in the
+// Reduce, scan and broadcast over a group, for any device-copyable type. Values are combined in the
 // order of their items. Every barrier sits in control flow that is the same for the whole group, which
 // lets the CPU run these as loops.
 #pragma once
@@ -9,9 +9,25 @@
 namespace sycl::detail {
 
 // Room for a T, which need not have a default constructor.
-template <class T> union raw_storage {
+template <class T, bool = std::is_trivially_copyable_v<T> && std::is_trivially_copy_assignable_v<T>>
+union raw_storage {
   constexpr raw_storage() noexcept : nothing() {}
   constexpr raw_storage(const T& initial) noexcept : value(initial) {}
+
+  char nothing[sizeof(T)];
+  T value;
+};
+
+// Any other device-copyable type may be copied as bytes too, and needs no destruction.
+template <class T> union raw_storage<T, false> {
+  raw_storage() noexcept : nothing() {}
+  raw_storage(const T& initial) noexcept : value(initial) {}
+  raw_storage(const raw_storage& other) noexcept { *this = other; }
+  raw_storage& operator=(const raw_storage& other) noexcept {
+    __builtin_memmove(static_cast<void*>(this), static_cast<const void*>(&other), sizeof(T));
+    return *this;
+  }
+  ~raw_storage() {} // NOLINT(modernize-use-equals-default): that would be deleted where T has a destructor
 
   char nothing[sizeof(T)];
   T value;
@@ -102,7 +118,7 @@ template <class T, class Op> T reduce_lanes(std::uint32_t lanes, std::uint32_t u
     if (__sheaf_has(device_feature::sub_group_reduce))
       return reduce_by_instruction<T, Op>(lanes, __sheaf_lane_id() < used ? x : known_identity_v<Op, T>);
   for (std::uint32_t distance = 1; distance < used; distance *= 2) {
-    const T later = shuffle(shuffle_mode::down, lanes, x, distance);
+    const T later = detail::shuffle(shuffle_mode::down, lanes, x, distance);
     if (used == lane_count || __sheaf_lane_id() + distance < used) x = static_cast<T>(op(x, later));
   }
   return x;
@@ -110,7 +126,7 @@ template <class T, class Op> T reduce_lanes(std::uint32_t lanes, std::uint32_t u
 
 template <class T, class Op> T scan_lanes(std::uint32_t lanes, T x, const Op& op) {
   for (std::uint32_t distance = 1; distance < lanes; distance *= 2) {
-    const T earlier = shuffle(shuffle_mode::up, lanes, x, distance);
+    const T earlier = detail::shuffle(shuffle_mode::up, lanes, x, distance);
     if (__sheaf_lane_id() >= distance) x = static_cast<T>(op(earlier, x));
   }
   return x;
@@ -127,10 +143,10 @@ template <bool ForAll, class T, class Op> T reduce_sub_group(T x, const Op& op) 
     // The standard operators commute, so every lane can work out the result for itself.
     if (operation_of<Op, T>() != operation::other && is_number_v<T> && lanes == lane_count) {
       for (std::uint32_t distance = 1; distance < lane_count; distance *= 2)
-        x = static_cast<T>(op(x, shuffle(shuffle_mode::butterfly, lane_count, x, distance)));
+        x = static_cast<T>(op(x, detail::shuffle(shuffle_mode::butterfly, lane_count, x, distance)));
       return x;
     }
-    return shuffle(shuffle_mode::index, lanes, reduce_lanes(lanes, lanes, x, op), 0);
+    return detail::shuffle(shuffle_mode::index, lanes, reduce_lanes(lanes, lanes, x, op), 0);
   });
 }
 
@@ -149,7 +165,7 @@ template <class T, class Op> T combine_many(const T* results, std::uint32_t coun
   T total = results[0];
   if (__sheaf_has(device_feature::lockstep_lanes) && lanes_in_sub_group() == lane_count) {
     if (__sheaf_lane_id() < count) total = results[__sheaf_lane_id()];
-    return shuffle(shuffle_mode::index, lane_count, reduce_lanes(lane_count, count, total, op), 0);
+    return detail::shuffle(shuffle_mode::index, lane_count, reduce_lanes(lane_count, count, total, op), 0);
   }
 #pragma GCC unroll 1
   for (std::uint32_t i = 1; i < count; ++i) total = static_cast<T>(op(total, results[i]));
@@ -210,7 +226,7 @@ T scan_work_group(const Group& group, T x, const Op& op) {
   const auto scan_own_sub_group = [&](std::uint32_t lanes) {
     const T inclusive = scan_lanes(lanes, x, op);
     if (__sheaf_lane_id() == lanes - 1) results[rank / lane_count] = inclusive;
-    return Inclusive ? inclusive : shuffle(shuffle_mode::up, lanes, inclusive, 1);
+    return Inclusive ? inclusive : detail::shuffle(shuffle_mode::up, lanes, inclusive, 1);
   };
   const auto behind = [&](const T& before) {
     return !Inclusive && __sheaf_lane_id() == 0 ? before : static_cast<T>(op(before, x));
@@ -242,7 +258,7 @@ T scan(const Group& group, const T& x, const Op& op) {
   if constexpr (is_sub_group<Group>)
     return with_lanes([&](std::uint32_t lanes) {
       const T inclusive = scan_lanes(lanes, x, op);
-      return Inclusive ? inclusive : shuffle(shuffle_mode::up, lanes, inclusive, 1);
+      return Inclusive ? inclusive : detail::shuffle(shuffle_mode::up, lanes, inclusive, 1);
     });
   else
     return scan_work_group<Inclusive>(group, x, op);
@@ -250,11 +266,12 @@ T scan(const Group& group, const T& x, const Op& op) {
 
 template <class Group, class T> T broadcast(const Group& group, const T& x, std::size_t source) {
   if constexpr (is_sub_group<Group>) {
-    return shuffle(shuffle_mode::index, x, source);
+    return detail::shuffle(shuffle_mode::index, x, source);
   } else {
     T* const shared = local_array<T, 1>();
     __sheaf_reuse_barrier();
-    if (rank_in(group) == source) __builtin_memcpy(static_cast<void*>(shared), &x, sizeof(T));
+    if (rank_in(group) == source)
+      __builtin_memcpy(static_cast<void*>(shared), static_cast<const void*>(&x), sizeof(T));
     __sheaf_group_barrier();
     return *shared;
   }

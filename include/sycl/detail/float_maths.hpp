@@ -2,6 +2,7 @@
 // function says otherwise.
 #pragma once
 
+#include <sycl/detail/bfloat16_conversion.hpp>
 #include <sycl/detail/rounding.hpp>
 #include <sycl/half.hpp>
 
@@ -164,8 +165,12 @@ template <typename T> T fma(T x, T y, T z) {
   if constexpr (std::is_same_v<T, half>) {
     return maths::fma(__builtin_bit_cast(_Float16, x), __builtin_bit_cast(_Float16, y),
                       __builtin_bit_cast(_Float16, z));
+  } else if constexpr (std::is_same_v<T, ext::oneapi::bfloat16>) {
+    return __builtin_bit_cast(T, __sheaf_math_bfloat16_fma(__builtin_bit_cast(std::uint16_t, x),
+                                                           __builtin_bit_cast(std::uint16_t, y),
+                                                           __builtin_bit_cast(std::uint16_t, z)));
   } else if constexpr (is_floating_v<T>) {
-    return std::fma(working_t<T>(x), working_t<T>(y), working_t<T>(z));
+    return std::fma(x, y, z);
   } else {
 #if __has_builtin(__builtin_elementwise_fma)
     return __builtin_elementwise_fma(x, y, z);

@@ -54,8 +54,9 @@ T shuffle(shuffle_mode mode, std::uint32_t lanes, T value, std::uint32_t operand
 }
 
 template <class T> T shuffle(shuffle_mode mode, const T& value, std::size_t operand) noexcept {
-  return with_lanes(
-      [&](std::uint32_t lanes) { return shuffle(mode, lanes, value, static_cast<std::uint32_t>(operand)); });
+  return with_lanes([&](std::uint32_t lanes) {
+    return detail::shuffle(mode, lanes, value, static_cast<std::uint32_t>(operand));
+  });
 }
 
 } // namespace sycl::detail

@@ -30,45 +30,58 @@ class unnamed_kernel;
 template <class Name, class Functor>
 using kernel_name_t = std::conditional_t<std::is_same_v<Name, unnamed_kernel>, Functor, Name>;
 
-// Adds a kernel_handler if the function object takes one.
+// Traits of their own, so that a disjunction tries no more forms of a call than it must.
+template <class Functor, class... Arguments>
+struct takes_as_given : std::disjunction<std::is_invocable<const Functor&, Arguments...>,
+                                         std::is_invocable<const Functor&, Arguments..., kernel_handler>> {};
+template <class Functor, class... Arguments>
+struct takes_as_variables
+    : std::disjunction<std::is_invocable<const Functor&, Arguments&...>,
+                       std::is_invocable<const Functor&, Arguments&..., kernel_handler&>> {};
+
+template <class Functor, class... Arguments>
+inline constexpr bool kernel_accepts =
+    std::disjunction_v<takes_as_given<Functor, Arguments...>, takes_as_variables<Functor, Arguments...>>;
+
+// Adds a kernel_handler if the function object takes one, and lets it take temporaries as `auto&`.
 template <class Functor, class... Arguments>
 void call_kernel(const Functor& functor, Arguments&&... arguments) {
-  if constexpr (std::disjunction_v<
-                    std::is_invocable<const Functor&, Arguments...>,
-                    std::negation<std::is_invocable<const Functor&, Arguments..., kernel_handler>>>)
+  // A call that fits no form is made in the first, for the plainest error.
+  if constexpr (std::is_invocable_v<const Functor&, Arguments...> || !kernel_accepts<Functor, Arguments...>) {
     functor(static_cast<Arguments&&>(arguments)...);
-  else
+  } else if constexpr (takes_as_given<Functor, Arguments...>::value) {
     functor(static_cast<Arguments&&>(arguments)..., kernel_handler{});
+  } else if constexpr (std::is_invocable_v<const Functor&, Arguments&...>) {
+    functor(arguments...);
+  } else {
+    kernel_handler constants{};
+    functor(arguments..., constants);
+  }
 }
 
-template <class Functor, class Item>
-inline constexpr bool accepts_item =
-    std::disjunction_v<std::is_invocable<const Functor&, Item>,
-                       std::is_invocable<const Functor&, Item, kernel_handler>>;
-
 template <class Functor> struct single_task_body {
-  void operator()() const { call_kernel(functor); }
+  void operator()() const { detail::call_kernel(functor); }
 
   Functor functor;
 };
 
 template <class Functor, int Dimensions> struct range_body {
   void operator()(const range_point& point) const {
-    call_kernel(functor, make_item<Dimensions, accepts_item<Functor, item<Dimensions>>>(point));
+    detail::call_kernel(functor, make_item<Dimensions, kernel_accepts<Functor, item<Dimensions>>>(point));
   }
 
   Functor functor;
 };
 
 template <class Functor, int Dimensions> struct offset_range_body {
-  void operator()(const range_point& point) const { call_kernel(functor, make_item(point, offset)); }
+  void operator()(const range_point& point) const { detail::call_kernel(functor, make_item(point, offset)); }
 
   Functor functor;
   id<Dimensions> offset;
 };
 
 template <class Functor, int Dimensions> struct nd_range_body {
-  void operator()() const { call_kernel(functor, make_nd_item(offset)); }
+  void operator()() const { detail::call_kernel(functor, make_nd_item(offset)); }
 
   Functor functor;
   id<Dimensions> offset;

@@ -9,6 +9,9 @@
 
 namespace sycl::detail {
 
+// A namespace apart, lest argument-dependent lookup on a derived class find all of detail.
+namespace narrow {
+
 // T converts to and from float and has the four binary operators. Comparisons need nothing: the built-in
 // ones apply to the exact float value.
 template <typename T, typename Storage> class narrow_float {
@@ -57,6 +60,9 @@ private:
 
   Storage stored_;
 };
+
+} // namespace narrow
+using narrow::narrow_float;
 
 // The limits of a 16-bit IEEE-style format with `Digits` significant bits.
 template <typename T, int Digits> class narrow_float_limits {

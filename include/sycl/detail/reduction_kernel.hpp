@@ -119,8 +119,10 @@ class accumulator_set<std::index_sequence<I...>, Variables...> {
 public:
   accumulator_set(const std::tuple<Variables...>& variables) : each_(std::get<I>(variables)...) {}
 
-  template <class Kernel, class Item> void run(const Kernel& kernel, const Item& item) {
-    [&](auto&&... reducers) { call_kernel(kernel, item, reducers...); }(std::get<I>(each_).view()...);
+  template <class Kernel, class Item> void run(const Kernel& kernel, Item item) {
+    [&](auto&&... reducers) {
+      detail::call_kernel(kernel, std::move(item), reducers...);
+    }(std::get<I>(each_).view()...);
   }
 
   void absorb(const accumulator_set& other) { (std::get<I>(each_).absorb(std::get<I>(other.each_)), ...); }
@@ -227,10 +229,12 @@ template <int Dimensions, class Kernel, class... Variables> struct range_reducti
     total.finish(lone_item(), scratch, __sheaf_group_id(0), groups);
   }
 
-  item<Dimensions> item_at(const id<Dimensions>& index) const noexcept {
-    return item_factory::make<item<Dimensions>>(index, extent);
+  auto item_at(const id<Dimensions>& index) const noexcept {
+    constexpr bool with_offset =
+        kernel_accepts<Kernel, item<Dimensions>, typename Variables::reducer_type&...>;
+    return item_factory::make<item<Dimensions, with_offset>>(index, extent);
   }
-  item<Dimensions> item_at(std::size_t linear) const noexcept { return item_at(index_at(linear, extent)); }
+  auto item_at(std::size_t linear) const noexcept { return item_at(index_at(linear, extent)); }
 
   static constexpr bool is_small =
       ((Variables::extent == 1 && sizeof(typename Variables::partial) <= 8) && ...);

@@ -14,6 +14,9 @@ namespace sycl::detail {
 constexpr bool is_vec_size(std::size_t size) { return (size >= 1 && size <= 4) || size == 8 || size == 16; }
 constexpr int padded_vec_size(int size) { return size == 3 ? 4 : size; }
 
+// A namespace apart, lest argument-dependent lookup on a vec find all of detail.
+namespace vectors {
+
 // Derived has operator[] and an unchecked view<Indexes...>().
 template <typename Derived, typename T, int N> class vec_interface : public operators::operand<Derived> {
   static_assert(is_vec_size(N), "a vec or swizzle has 1, 2, 3, 4, 8 or 16 elements");
@@ -173,5 +176,8 @@ private:
     value = loaded;
   }
 };
+
+} // namespace vectors
+using vectors::vec_interface;
 
 } // namespace sycl::detail

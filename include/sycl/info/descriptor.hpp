@@ -1,5 +1,6 @@
 // What every information descriptor is made of.
 #pragma once
+#include <sycl/detail/prologue.hpp>
 
 #include <type_traits>
 
@@ -16,3 +17,5 @@ using info_t =
     std::enable_if_t<std::is_same_v<typename Param::sheaf_object, Object>, typename Param::return_type>;
 
 } // namespace sycl::detail
+
+#include <sycl/detail/epilogue.hpp>

@@ -1,5 +1,6 @@
 // The information descriptors of sycl::device.
 #pragma once
+#include <sycl/detail/prologue.hpp>
 
 #include <sycl/aspect.hpp>
 #include <sycl/info/descriptor.hpp>
@@ -232,3 +233,5 @@ struct partition_type_affinity_domain
 } // namespace device
 } // namespace info
 } // namespace sycl
+
+#include <sycl/detail/epilogue.hpp>

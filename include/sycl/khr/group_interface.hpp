@@ -1,5 +1,6 @@
 // sycl_khr_group_interface
 #pragma once
+#include <sycl/detail/prologue.hpp>
 
 #include <sycl/group.hpp>
 
@@ -108,3 +109,5 @@ template <class Group> bool leader_of(const Group& group) noexcept {
 }
 
 } // namespace sycl::khr
+
+#include <sycl/detail/epilogue.hpp>

@@ -1,5 +1,6 @@
 // How many work-groups an nd_range may have.
 #pragma once
+#include <sycl/detail/prologue.hpp>
 
 #include <sycl/device.hpp>
 
@@ -14,3 +15,5 @@ struct max_work_group_range_size
     : sycl::detail::device_info<std::size_t, sycl::detail::device_key::max_total_groups> {};
 
 } // namespace sycl::khr::info::device
+
+#include <sycl/detail/epilogue.hpp>

@@ -1,5 +1,6 @@
 // sycl_khr_static_addrspace_cast
 #pragma once
+#include <sycl/detail/prologue.hpp>
 
 #include <sycl/multi_ptr.hpp>
 
@@ -18,3 +19,5 @@ multi_ptr<T, Space, Decorated> static_addrspace_cast(multi_ptr<T, addrspace_gene
 }
 
 } // namespace sycl::khr
+
+#include <sycl/detail/epilogue.hpp>

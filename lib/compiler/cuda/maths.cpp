@@ -115,6 +115,12 @@ void prefer_instructions(Module& module, const architecture& gpu) {
     return build.CreateBitCast(build.CreateFPTrunc(call.getArgOperand(0), build.getBFloatTy()),
                                call.getType());
   });
+  replace_calls(module, "__sheaf_math_bfloat16_fma", [](builder& build, CallInst& call) {
+    SmallVector<Value*> operands;
+    for (Value* bits : call.args()) operands.push_back(build.CreateBitCast(bits, build.getBFloatTy()));
+    return build.CreateBitCast(build.CreateIntrinsic(Intrinsic::fma, build.getBFloatTy(), operands),
+                               call.getType());
+  });
 }
 
 // A function that libdevice lacks keeps its portable body.

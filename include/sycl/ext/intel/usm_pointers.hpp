@@ -1,5 +1,6 @@
 // sycl_ext_intel_usm_address_spaces
 #pragma once
+#include <sycl/detail/prologue.hpp>
 
 #include <sycl/multi_ptr.hpp>
 
@@ -25,3 +26,5 @@ using ext::intel::device_ptr;
 using ext::intel::host_ptr;
 
 } // namespace sycl
+
+#include <sycl/detail/epilogue.hpp>

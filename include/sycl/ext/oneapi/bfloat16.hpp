@@ -1,5 +1,7 @@
 #pragma once
+#include <sycl/detail/prologue.hpp>
 
+#include <sycl/detail/bfloat16_conversion.hpp>
 #include <sycl/half.hpp>
 
 #include <cstdint>
@@ -8,13 +10,6 @@
 #include <type_traits>
 
 #define SYCL_EXT_ONEAPI_BFLOAT16 1
-
-// Rounds to nearest even. A GPU has an instruction for it.
-extern "C" constexpr std::uint16_t __sheaf_math_float2bfloat16(float value) noexcept {
-  const auto bits = __builtin_bit_cast(std::uint32_t, value);
-  if ((bits & 0x7fffffffU) > 0x7f800000U) return 0x7fff;
-  return static_cast<std::uint16_t>((bits + 0x7fffU + ((bits >> 16) & 1U)) >> 16);
-}
 
 namespace sycl::ext::oneapi {
 
@@ -29,6 +24,9 @@ class bfloat16 : public sycl::detail::narrow_float<bfloat16, std::uint16_t> {
 public:
   bfloat16() = default;
   constexpr bfloat16(float value) noexcept : narrow_float(__sheaf_math_float2bfloat16(value)) {}
+  // Rounds once, which going through the nearest float would not.
+  template <typename T, std::enable_if_t<std::is_arithmetic_v<T>, bool> = true>
+  constexpr bfloat16(T value) noexcept : bfloat16(sycl::detail::to_odd_float(value)) {}
   template <typename T, std::enable_if_t<std::is_same_v<T, half>, int> = 0>
   constexpr bfloat16(T value) noexcept : bfloat16(float(value)) {}
 
@@ -60,3 +58,5 @@ class std::numeric_limits<sycl::ext::oneapi::bfloat16>
 template <>
 struct std::hash<sycl::ext::oneapi::bfloat16> : sycl::detail::narrow_float_hash<sycl::ext::oneapi::bfloat16> {
 };
+
+#include <sycl/detail/epilogue.hpp>

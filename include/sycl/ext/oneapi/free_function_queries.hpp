@@ -1,5 +1,6 @@
 // sycl_ext_oneapi_free_function_queries
 #pragma once
+#include <sycl/detail/prologue.hpp>
 
 #include <sycl/nd_item.hpp>
 
@@ -31,3 +32,5 @@ inline sycl::sub_group this_sub_group() { return this_work_item::get_sub_group()
 
 } // namespace experimental
 } // namespace sycl::ext::oneapi
+
+#include <sycl/detail/epilogue.hpp>

@@ -1,5 +1,6 @@
 // The names that the function objects had before SYCL 2020.
 #pragma once
+#include <sycl/detail/prologue.hpp>
 
 #include <sycl/functional.hpp>
 
@@ -14,3 +15,5 @@ using sycl::multiplies;
 using sycl::plus;
 
 } // namespace sycl::ext::oneapi
+
+#include <sycl/detail/epilogue.hpp>

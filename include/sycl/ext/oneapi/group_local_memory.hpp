@@ -1,5 +1,6 @@
 // sycl_ext_oneapi_local_memory
 #pragma once
+#include <sycl/detail/prologue.hpp>
 
 #include <sycl/detail/collectives.hpp>
 
@@ -35,8 +36,9 @@ local_ptr<T> group_local_memory(Group group, Arguments&&... arguments) {
   using element = std::remove_all_extents_t<T>;
   if constexpr (sizeof...(Arguments) == 0 && std::is_arithmetic_v<element>) {
     constexpr std::size_t size = sizeof(T);
-    for (std::size_t i = group.get_local_linear_id(); i < size / sizeof(element);
-         i += group.get_local_linear_range())
+    const std::size_t threads =
+        sycl::detail::group_access::is_one_thread(group) ? 1 : group.get_local_linear_range();
+    for (std::size_t i = group.get_local_linear_id(); i < size / sizeof(element); i += threads)
       reinterpret_cast<element*>(object)[i] = 0;
   } else if (group.leader()) {
     if constexpr (std::is_aggregate_v<T>)
@@ -49,3 +51,5 @@ local_ptr<T> group_local_memory(Group group, Arguments&&... arguments) {
 }
 
 } // namespace sycl::ext::oneapi
+
+#include <sycl/detail/epilogue.hpp>

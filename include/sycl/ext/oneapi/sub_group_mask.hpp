@@ -1,5 +1,6 @@
 // sycl_ext_oneapi_sub_group_mask
 #pragma once
+#include <sycl/detail/prologue.hpp>
 
 #include <sycl/detail/collectives.hpp>
 #include <sycl/detail/value_traits.hpp>
@@ -109,3 +110,5 @@ inline sub_group_mask group_ballot(sycl::sub_group, bool predicate = true) {
 }
 
 } // namespace sycl::ext::oneapi
+
+#include <sycl/detail/epilogue.hpp>

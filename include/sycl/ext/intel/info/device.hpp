@@ -1,5 +1,6 @@
 // sycl_ext_intel_device_info. Each descriptor needs the aspect of the same name.
 #pragma once
+#include <sycl/detail/prologue.hpp>
 
 #include <sycl/device.hpp>
 
@@ -29,3 +30,5 @@ struct gpu_eu_count_per_subslice : sycl::detail::intel_only_info<std::uint32_t> 
 struct gpu_hw_threads_per_eu : sycl::detail::intel_only_info<std::uint32_t> {};
 
 } // namespace sycl::ext::intel::info::device
+
+#include <sycl/detail/epilogue.hpp>

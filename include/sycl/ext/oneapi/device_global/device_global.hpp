@@ -1,5 +1,6 @@
 // Variables that exist once on each device. Handlers and queues copy to and from them.
 #pragma once
+#include <sycl/detail/prologue.hpp>
 
 #include <sycl/ext/oneapi/properties/properties.hpp>
 #include <sycl/multi_ptr.hpp>
@@ -10,19 +11,27 @@
 
 namespace sycl::ext::oneapi::experimental {
 
-// Both properties allow an implementation to do less. Sheaf treats every device global alike.
+// These properties allow an implementation to do less. Sheaf treats every device global alike.
 struct device_image_scope_key {
+  static constexpr auto sheaf_rank = sycl::detail::property_rank::device_image_scope;
   using value_t = property_value<device_image_scope_key>;
+};
+
+struct device_constant_key {
+  static constexpr auto sheaf_rank = sycl::detail::property_rank::device_constant;
+  using value_t = property_value<device_constant_key>;
 };
 
 enum class host_access_enum { read, write, read_write, none };
 
 struct host_access_key {
+  static constexpr auto sheaf_rank = sycl::detail::property_rank::host_access;
   template <host_access_enum Access>
   using value_t = property_value<host_access_key, std::integral_constant<host_access_enum, Access>>;
 };
 
 inline constexpr device_image_scope_key::value_t device_image_scope;
+inline constexpr device_constant_key::value_t device_constant;
 template <host_access_enum Access> inline constexpr host_access_key::value_t<Access> host_access;
 inline constexpr host_access_key::value_t<host_access_enum::read> host_access_read;
 inline constexpr host_access_key::value_t<host_access_enum::write> host_access_write;
@@ -84,6 +93,13 @@ private:
   T value_;
 };
 
+template <class T, class Properties>
+struct is_property_key_of<device_image_scope_key, device_global<T, Properties>> : std::true_type {};
+template <class T, class Properties>
+struct is_property_key_of<device_constant_key, device_global<T, Properties>> : std::true_type {};
+template <class T, class Properties>
+struct is_property_key_of<host_access_key, device_global<T, Properties>> : std::true_type {};
+
 } // namespace sycl::ext::oneapi::experimental
 
 namespace sycl::detail {
@@ -99,3 +115,5 @@ struct global_object {
 };
 
 } // namespace sycl::detail
+
+#include <sycl/detail/epilogue.hpp>

@@ -1,5 +1,6 @@
 // DPC++'s name for printf in a kernel.
 #pragma once
+#include <sycl/detail/prologue.hpp>
 
 #include <cstdio>
 
@@ -9,3 +10,5 @@ namespace sycl::ext::oneapi::experimental {
 using std::printf;
 
 } // namespace sycl::ext::oneapi::experimental
+
+#include <sycl/detail/epilogue.hpp>

@@ -1,6 +1,7 @@
 // sycl_ext_oneapi_enqueue_functions: commands as free functions, on a queue or a handler, that return no
 // event.
 #pragma once
+#include <sycl/detail/prologue.hpp>
 
 #include <sycl/ext/oneapi/properties/properties.hpp>
 #include <sycl/queue.hpp>
@@ -137,3 +138,5 @@ inline void partial_barrier(sycl::detail::command_target target, const std::vect
 }
 
 } // namespace sycl::ext::oneapi::experimental
+
+#include <sycl/detail/epilogue.hpp>

@@ -1,5 +1,6 @@
 // A kernel argument given as bytes.
 #pragma once
+#include <sycl/detail/prologue.hpp>
 
 #include <sycl/handler.hpp>
 
@@ -27,3 +28,5 @@ private:
 };
 
 } // namespace sycl::ext::oneapi::experimental
+
+#include <sycl/detail/epilogue.hpp>

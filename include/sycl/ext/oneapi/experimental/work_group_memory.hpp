@@ -1,5 +1,6 @@
 // Local memory that a kernel uses as a plain variable or array.
 #pragma once
+#include <sycl/detail/prologue.hpp>
 
 #include <sycl/ext/oneapi/properties/properties.hpp>
 #include <sycl/handler.hpp>
@@ -53,3 +54,5 @@ private:
 };
 
 } // namespace sycl::ext::oneapi::experimental
+
+#include <sycl/detail/epilogue.hpp>

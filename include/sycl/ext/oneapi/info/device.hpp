@@ -1,5 +1,6 @@
 // sycl_ext_oneapi_num_compute_units and sycl_ext_oneapi_max_work_group_query.
 #pragma once
+#include <sycl/detail/prologue.hpp>
 
 #include <sycl/device.hpp>
 #include <sycl/id.hpp>
@@ -22,3 +23,5 @@ struct max_global_work_groups
 } // namespace experimental::info::device
 
 } // namespace sycl::ext::oneapi
+
+#include <sycl/detail/epilogue.hpp>

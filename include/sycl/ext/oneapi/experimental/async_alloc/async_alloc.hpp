@@ -1,6 +1,7 @@
 // Allocation in the order of a queue or a graph. The address is known at once; the memory may be used by
 // the commands that come after the allocation and before its async_free.
 #pragma once
+#include <sycl/detail/prologue.hpp>
 
 #include <sycl/ext/oneapi/experimental/async_alloc/memory_pool.hpp>
 
@@ -30,3 +31,5 @@ inline void async_free(queue target, void* address) {
 }
 
 } // namespace sycl::ext::oneapi::experimental
+
+#include <sycl/detail/epilogue.hpp>

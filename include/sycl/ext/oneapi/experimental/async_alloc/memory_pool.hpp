@@ -1,5 +1,6 @@
 // Where async_malloc gets its memory from.
 #pragma once
+#include <sycl/detail/prologue.hpp>
 
 #include <sycl/ext/oneapi/properties/properties.hpp>
 #include <sycl/queue.hpp>
@@ -23,21 +24,40 @@ namespace ext::oneapi::experimental {
 
 // Bytes that the pool keeps although nothing uses them.
 struct initial_threshold {
+  static constexpr auto sheaf_rank = sycl::detail::property_rank::initial_threshold;
   using key_t = initial_threshold;
+
   initial_threshold(std::size_t bytes) : value(bytes) {}
+  friend bool operator==(initial_threshold left, initial_threshold right) {
+    return left.value == right.value;
+  }
+  friend bool operator!=(initial_threshold left, initial_threshold right) {
+    return left.value != right.value;
+  }
+
   std::size_t value;
 };
 
 struct maximum_size {
+  static constexpr auto sheaf_rank = sycl::detail::property_rank::maximum_size;
   using key_t = maximum_size;
+
   maximum_size(std::size_t bytes) : value(bytes) {}
+  friend bool operator==(maximum_size left, maximum_size right) { return left.value == right.value; }
+  friend bool operator!=(maximum_size left, maximum_size right) { return left.value != right.value; }
+
   std::size_t value;
 };
 
 // Memory is zero when it enters the pool, though not when it is reused.
 struct zero_init {
+  static constexpr auto sheaf_rank = sycl::detail::property_rank::zero_init;
   using key_t = zero_init;
 };
+
+using initial_threshold_key = initial_threshold;
+using maximum_size_key = maximum_size;
+using zero_init_key = zero_init;
 
 class SHEAF_API memory_pool
     : public sycl::detail::reference_type<memory_pool, std::shared_ptr<sheaf::sched::pool>> {
@@ -78,7 +98,13 @@ private:
   context context_; // the pool itself does not keep it alive, or a default pool would for ever
 };
 
+template <> struct is_property_key_of<initial_threshold, memory_pool> : std::true_type {};
+template <> struct is_property_key_of<maximum_size, memory_pool> : std::true_type {};
+template <> struct is_property_key_of<zero_init, memory_pool> : std::true_type {};
+
 } // namespace ext::oneapi::experimental
 } // namespace sycl
 
 template <> struct std::hash<sycl::ext::oneapi::experimental::memory_pool> : sycl::detail::reference_hash {};
+
+#include <sycl/detail/epilogue.hpp>

@@ -1,5 +1,6 @@
 // sycl_ext_oneapi_cuda_tex_cache_read
 #pragma once
+#include <sycl/detail/prologue.hpp>
 
 #include <sycl/detail/builtins.hpp>
 
@@ -11,3 +12,5 @@ namespace sycl::ext::oneapi::experimental::cuda {
 template <class T> T ldg(const T* address) { return *static_cast<const T*>(__sheaf_read_only(address)); }
 
 } // namespace sycl::ext::oneapi::experimental::cuda
+
+#include <sycl/detail/epilogue.hpp>

@@ -1,5 +1,6 @@
 // Graphs that are being built, and graphs that are ready to run.
 #pragma once
+#include <sycl/detail/prologue.hpp>
 
 #include <sycl/ext/oneapi/experimental/graph/node.hpp>
 #include <sycl/queue.hpp>
@@ -41,7 +42,7 @@ public:
   command_graph() = delete;
 
   void update(const node& changed);
-  void update(const std::vector<node>& changed);
+  SHEAF_TAKES_VECTOR void update(const std::vector<node>& changed);
   void update(const sycl::detail::modifiable_graph& source);
 
   std::size_t get_required_mem_size() const;
@@ -72,16 +73,17 @@ public:
   void make_edge(const node& from, const node& to);
 
   void begin_recording(const queue& source, const property_list& properties = {});
-  void begin_recording(const std::vector<queue>& sources, const property_list& properties = {});
+  SHEAF_TAKES_VECTOR void begin_recording(const std::vector<queue>& sources,
+                                          const property_list& properties = {});
   void end_recording();
   void end_recording(const queue& source);
-  void end_recording(const std::vector<queue>& sources);
+  SHEAF_TAKES_VECTOR void end_recording(const std::vector<queue>& sources);
 
   sycl::detail::executable_graph finalize(const property_list& properties = {}) const;
 
-  void print_graph(const std::string& path, bool verbose = false) const;
-  std::vector<node> get_nodes() const;
-  std::vector<node> get_root_nodes() const;
+  SHEAF_PASSES_STRING void print_graph(const std::string& path, bool verbose = false) const;
+  sycl::detail::plain_vector<node> get_nodes() const;
+  sycl::detail::plain_vector<node> get_root_nodes() const;
   bool empty() const;
   std::size_t get_id() const noexcept;
 
@@ -109,3 +111,5 @@ inline void execute_graph(queue target, const sycl::detail::executable_graph& gr
 
 template <sycl::ext::oneapi::experimental::graph_state State>
 struct std::hash<sycl::ext::oneapi::experimental::command_graph<State>> : sycl::detail::reference_hash {};
+
+#include <sycl/detail/epilogue.hpp>

@@ -1,5 +1,6 @@
 // The names of sycl_ext_oneapi_graph that queues, handlers and the runtime need.
 #pragma once
+#include <sycl/detail/prologue.hpp>
 
 namespace sycl::ext::oneapi::experimental {
 
@@ -32,3 +33,5 @@ using modifiable_graph = ext::oneapi::experimental::command_graph<>;
 using executable_graph =
     ext::oneapi::experimental::command_graph<ext::oneapi::experimental::graph_state::executable>;
 } // namespace sycl::detail
+
+#include <sycl/detail/epilogue.hpp>

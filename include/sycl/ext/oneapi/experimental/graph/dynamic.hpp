@@ -1,5 +1,6 @@
 // What lets a node change after it has been added. A change reaches an executable at its update().
 #pragma once
+#include <sycl/detail/prologue.hpp>
 
 #include <sycl/ext/oneapi/experimental/graph/command_graph.hpp>
 #include <sycl/ext/oneapi/experimental/raw_kernel_arg.hpp>
@@ -150,8 +151,8 @@ class SHEAF_API dynamic_command_group
     : public sycl::detail::reference_type<dynamic_command_group,
                                           std::shared_ptr<sheaf::graph::alternatives>> {
 public:
-  dynamic_command_group(const command_graph<>& graph,
-                        const std::vector<std::function<void(handler&)>>& functions);
+  SHEAF_TAKES_VECTOR dynamic_command_group(const command_graph<>& graph,
+                                           const std::vector<std::function<void(handler&)>>& functions);
 
   std::size_t get_active_index() const;
   void set_active_index(std::size_t index);
@@ -170,3 +171,5 @@ struct std::hash<sycl::ext::oneapi::experimental::dynamic_work_group_memory<Arra
     : sycl::detail::reference_hash {};
 template <>
 struct std::hash<sycl::ext::oneapi::experimental::dynamic_command_group> : sycl::detail::reference_hash {};
+
+#include <sycl/detail/epilogue.hpp>

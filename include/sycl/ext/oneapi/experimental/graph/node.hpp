@@ -1,5 +1,6 @@
 // One command of a graph.
 #pragma once
+#include <sycl/detail/prologue.hpp>
 
 #include <sycl/detail/launch.hpp>
 #include <sycl/event.hpp>
@@ -17,8 +18,8 @@ public:
   node() = delete;
 
   node_type get_type() const;
-  std::vector<node> get_predecessors() const;
-  std::vector<node> get_successors() const;
+  sycl::detail::plain_vector<node> get_predecessors() const;
+  sycl::detail::plain_vector<node> get_successors() const;
   static node get_node_from_event(const event& recorded);
 
   template <int Dimensions> void update_range(range<Dimensions> items) { update_shape(items); }
@@ -41,10 +42,10 @@ public:
   depends_on(const Nodes&... nodes) : nodes_{nodes...} {}
   explicit depends_on(std::vector<experimental::node> nodes) : nodes_(std::move(nodes)) {}
 
-  const std::vector<experimental::node>& get_dependencies() const { return nodes_; }
+  const sycl::detail::plain_vector<experimental::node>& get_dependencies() const { return nodes_; }
 
 private:
-  std::vector<experimental::node> nodes_;
+  sycl::detail::plain_vector<experimental::node> nodes_;
 };
 
 struct depends_on_all_leaves
@@ -55,3 +56,5 @@ struct depends_on_all_leaves
 } // namespace sycl::ext::oneapi::experimental
 
 template <> struct std::hash<sycl::ext::oneapi::experimental::node> : sycl::detail::reference_hash {};
+
+#include <sycl/detail/epilogue.hpp>
