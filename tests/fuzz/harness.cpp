@@ -16,7 +16,7 @@
 namespace fuzz {
 namespace {
 
-constexpr unsigned seconds_for_kernel = 120;
+constexpr unsigned seconds_for_kernel = 30;
 
 // In memory that both processes see.
 struct progress {

@@ -12,6 +12,6 @@ export LD_LIBRARY_PATH=$PWD/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH} ONEAPI_DEVI
 printf '%s\n' "${@##*/}" |
   xargs -P "$(nproc)" -I {} bash -c 'report=$("$0" 2>&1); status=$?; echo "$report"; exit $((status != 0))' seeds/{} |
   awk -v device="$device" -v programs=$# '
-    { print }
+    { print; fflush() }
     / kernels agree on / { agree += $3; all += $5 }
     END { if (programs > 1) print agree + 0 " of " all + 0 " kernels agree on " device }'

@@ -139,6 +139,7 @@ Error make_cuda_images(Module& module, container::part& part, const std::string&
   run_passes(module, machine->get(), "default<O3>,function(infer-address-spaces)");
   cuda::convert_wide_integers(module);
   if (is_enabled(optimisation::wide_copies)) cuda::widen_copies(module);
+  cuda::keep_signals_before_collectives(module);
   cuda::lower_atomics(module, *gpu, fast_math);
   cuda::give_loops_one_entry(module, **machine);
   cuda::expect_split_warps_after_recursion(module);

@@ -4,6 +4,7 @@
 
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/ADT/SCCIterator.h>
+#include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/CFG.h>
 #include <llvm/Analysis/CallGraph.h>
 #include <llvm/Analysis/LoopInfo.h>
@@ -23,7 +24,49 @@ bool has_loop_with_two_entries(Function& function) {
   return containsIrreducibleCFG<const BasicBlock*>(order, loops);
 }
 
+// Holds no lane up, since it waits only for those that are running together anyway.
+void synchronize_running_lanes(Instruction& before) {
+  builder build(&before);
+  inline_ptx(build, "{ .reg .b32 running; activemask.b32 running; bar.warp.sync running; }", "",
+             build.getVoidTy());
+}
+
+bool is_signal(const Instruction& access) { return access.isAtomic() || access.isVolatile(); }
+
+// Whether some loop's branches depend on what it reads of other items.
+bool may_spin(Function* function) {
+  for (auto cycle = scc_begin(function); !cycle.isAtEnd(); ++cycle) {
+    if (!cycle.hasCycle()) continue;
+    const SmallPtrSet<const BasicBlock*, 16> blocks(cycle->begin(), cycle->end());
+    SmallSetVector<const Instruction*, 16> dependent;
+    for (const BasicBlock* block : *cycle)
+      for (const Instruction& instruction : *block)
+        if (is_signal(instruction)) dependent.insert(&instruction);
+    for (std::size_t next = 0; next < dependent.size(); ++next)
+      for (const User* user : dependent[next]->users())
+        if (const auto* instruction = cast<Instruction>(user); blocks.contains(instruction->getParent())) {
+          if (instruction->isTerminator()) return true;
+          dependent.insert(instruction);
+        }
+  }
+  return false;
+}
+
 } // namespace
+
+// ptxas 13.0 gathers a warp's lanes for a barrier, shuffle or vote, and may schedule that ahead of an earlier
+// store. If that store opens a lock, its holder then waits for the lanes that spin on it. An explicit
+// barrier keeps its place after the store, and the gathering stays behind that.
+void keep_signals_before_collectives(Module& module) {
+  for (Function& function : module) {
+    if (function.isDeclaration() || none_of(reached_functions(function), may_spin)) continue;
+    SmallVector<Instruction*> signals;
+    for (Instruction& instruction : instructions(function))
+      if (is_signal(instruction) && !isa<LoadInst, FenceInst>(instruction) && instruction.use_empty())
+        signals.push_back(&instruction);
+    for (Instruction* signal : signals) synchronize_running_lanes(*signal->getNextNode());
+  }
+}
 
 // LLVM 22.1 casts a private array to the local space here. The optimiser may later put a constant table or
 // another object in that array's place, and keep the cast, from which the back end makes an undefined
@@ -63,7 +106,7 @@ void give_loops_one_entry(Module& module, TargetMachine& machine) {
 
 // ptxas 13.0 takes a warp to be whole again after a recursive call, and leaves out the waiting in later
 // shuffles and barriers, though the lanes may come back apart. It assumes no such thing of a function that
-// synchronises, and a barrier among the lanes that are running anyway holds none of them up.
+// synchronises.
 void expect_split_warps_after_recursion(Module& module) {
   CallGraph calls(module);
   SmallVector<Function*> recursive;
@@ -71,11 +114,8 @@ void expect_split_warps_after_recursion(Module& module) {
     if (component.hasCycle())
       for (const CallGraphNode* node : *component)
         if (Function* function = node->getFunction()) recursive.push_back(function);
-  for (Function* function : recursive) {
-    builder build(&*function->getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
-    inline_ptx(build, "{ .reg .b32 running; activemask.b32 running; bar.warp.sync running; }", "",
-               build.getVoidTy());
-  }
+  for (Function* function : recursive)
+    synchronize_running_lanes(*function->getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
 }
 
 } // namespace sheaf::compiler::cuda

@@ -7,7 +7,7 @@ namespace {
 constexpr unsigned own_memory = kernel | varying;
 
 constexpr rule expressions[] = {
-    {"v", 30, 0, "$known"},
+    {"v", 45, 0, "$known"},
     {"v", 5, 0, "$n"},
     {"v", 18, own_memory, "get($element)"},
     {"v", 3, kernel | operands, "get(in$side[$v % given.count])"},

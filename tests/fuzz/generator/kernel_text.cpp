@@ -61,7 +61,7 @@ std::string short_body(writer& write, dice& roll, context& at) {
 }
 
 std::string long_body(writer& write, dice& roll, context& at, launch kind) {
-  const int statements = 4 + int(roll.below(12));
+  const int statements = 3 + int(roll.below(9));
   if (kind != launch::range)
     at.variables.insert(at.variables.end(), {{"at.group", in_group}, {"at.size", in_group}});
   if (kind == launch::hierarchical) {

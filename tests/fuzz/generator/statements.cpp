@@ -68,6 +68,8 @@ constexpr rule statements[] = {
     {"s", 2, whole_group,
      "{ it.lock(cells[1]); const u32 $k = cells[2]++; it.unlock(cells[1]); $wait "
      "it.template update<sum>(given.total->sums[0], $k * $k); }"},
+    {"s", 1, whole_sub_group | varying,
+     "it.lock(cells[1]); it.unlock(cells[1]); mix($var, it.template $shuffle<u32>(at.x, 1));"},
     {"s", 4, whole_sub_group, "{ const u32 $k = $any; $sub_wait words[at.rank] = $k; $sub_wait }"},
     {"s", 4, whole_group, "mix($var, it.template reduce<group, $combination>($any));"},
     {"s", 2, whole_group, "mix($var, it.template broadcast<group>($any, $same));"},
