@@ -53,6 +53,10 @@ void add_cpu_kernel_rows(report& table, sycl::queue& queue) {
       "nd_range matmul", no_target, std::size_t{matrix} * matrix,
       [&] { with_sycl::matmul(queue, out, a, b, matrix); }, [&] { with_openmp::matmul(out, a, b, matrix); });
   add(
+      "nd_range matmul, blocked", no_target, std::size_t{matrix} * matrix,
+      [&] { with_sycl::matmul(queue, out, a, b, matrix); },
+      [&] { with_openmp::blocked_matmul(out, a, b, matrix); });
+  add(
       "nd_range tree reduction", no_target, elements / group_size,
       [&] { with_sycl::tree_reduction(queue, out, a, elements); },
       [&] { with_openmp::group_sums(out, a, elements); });
@@ -69,7 +73,7 @@ int main(int argc, char** argv) {
                  std::to_string(queue.get_device().get_info<sycl::info::device::max_compute_units>()) +
                  " threads");
   add_cpu_kernel_rows(table, queue);
-  add_launch_rows(table, queue, nullptr);
+  add_launch_rows(table, queue, {});
   add_growth_rows(table, queue);
   add_scaling_rows(table, queue);
   return table.finish();

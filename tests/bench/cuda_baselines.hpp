@@ -39,6 +39,9 @@ void copy_bytes(void* to, const void* from, size_t size);
 // The driver API, with nothing in between: cuLaunchKernel and cuStreamSynchronize.
 void launch_bump(unsigned* counts);
 void wait_through_driver();
+// Programmatic dependent launch, through cuLaunchKernelEx. It needs code for sm_90 or later.
+bool can_start_early();
+void launch_bump_early(unsigned* counts);
 
 // In a chain, each node bumps the same small_kernel_items counts. In a fan-out, node n bumps the n-th
 // tiny_kernel_items, behind the first node and ahead of the last.
@@ -47,7 +50,8 @@ enum class graph_shape { chain, fan_out };
 class graph {
 public:
   // A chain is captured from the stream; a fan-out, which would need a stream a branch, is built by hand.
-  graph(graph_shape shape, int nodes, unsigned* counts);
+  // With `starts_early`, a chain has programmatic edges.
+  graph(graph_shape shape, int nodes, unsigned* counts, bool starts_early = false);
   ~graph();
   void launch() const;
   // Changes one node of a chain, in the instance.

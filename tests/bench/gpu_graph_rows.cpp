@@ -14,17 +14,18 @@ using recorded_graph = graphs::command_graph<graphs::graph_state::modifiable>;
 // The shapes are those of cuda_baselines.hpp.
 class graph_rows {
 public:
-  graph_rows(report& table, sycl::queue& queue, graph_shape shape, int nodes)
-      : table_{table}, queue_{queue}, shape_{shape}, nodes_{nodes},
-        suffix_{(shape == graph_shape::chain ? " chain " : " fan-out ") + std::to_string(nodes)},
+  graph_rows(report& table, sycl::queue& queue, graph_shape shape, int nodes, bool twin_starts_early)
+      : table_{table}, queue_{queue}, shape_{shape}, nodes_{nodes}, twin_starts_early_{twin_starts_early},
+        suffix_{(shape == graph_shape::chain ? " chain " : " fan-out ") + std::to_string(nodes) +
+                (twin_starts_early ? ", early" : "")},
         ours_{queue, count_of_counts()}, theirs_{queue, count_of_counts()} {}
 
   void add_replay() {
     if (!table_.wants("graph/replay" + suffix_)) return;
     const auto ours = record().finalize();
-    const with_cuda::graph theirs{shape_, nodes_, theirs_.data()};
+    const with_cuda::graph theirs{shape_, nodes_, theirs_.data(), twin_starts_early_};
     const int batch = std::max(1, 1000 / nodes_);
-    const double target = shape_ == graph_shape::chain && nodes_ == 1000 ? 0.85 : 1.03;
+    const double target = shape_ == graph_shape::chain && nodes_ == 1000 && !twin_starts_early_ ? 0.85 : 1.03;
     table_.compare("graph/replay" + suffix_, target,
                    batch_of(
                        batch, [&] { queue_.ext_oneapi_graph(ours); }, [&] { queue_.wait(); }),
@@ -44,7 +45,7 @@ public:
     };
     const auto build_theirs = [&] {
       theirs.reset();
-      return microseconds_of([&] { theirs.emplace(shape_, nodes_, theirs_.data()); });
+      return microseconds_of([&] { theirs.emplace(shape_, nodes_, theirs_.data(), twin_starts_early_); });
     };
     const char* method =
         shape_ == graph_shape::chain ? "capture and instantiate" : "add nodes and instantiate";
@@ -116,6 +117,7 @@ private:
   sycl::queue unordered_{queue_.get_context(), queue_.get_device()};
   graph_shape shape_;
   int nodes_;
+  bool twin_starts_early_; // as Sheaf's chains do, so that the row shows overhead and not that feature
   std::string suffix_;
   device_array<unsigned> ours_, theirs_;
 };
@@ -125,11 +127,16 @@ private:
 void add_gpu_graph_rows(report& table, sycl::queue& queue) {
   for (const graph_shape shape : {graph_shape::chain, graph_shape::fan_out}) {
     for (const int nodes : {10, 100, 1000, 10000}) {
-      graph_rows rows{table, queue, shape, nodes};
+      graph_rows rows{table, queue, shape, nodes, false};
       rows.add_replay();
       // The driver takes seconds to instantiate the widest fan-out, for either side.
       if (shape == graph_shape::chain || nodes < 10000 || table.is_long()) rows.add_build();
-      if (shape == graph_shape::chain) rows.add_update();
+      if (shape != graph_shape::chain) continue;
+      rows.add_update();
+      if (!with_cuda::can_start_early()) continue;
+      graph_rows early{table, queue, shape, nodes, true};
+      early.add_replay();
+      early.add_build();
     }
   }
 }

@@ -9,8 +9,9 @@ constexpr sycl::range<1> tiny{tiny_kernel_items};
 
 class launch_rows {
 public:
-  launch_rows(report& table, sycl::queue& queue, const native_launcher* native)
-      : table_{table}, native_{native}, ours_{queue, tiny_kernel_items}, theirs_{queue, tiny_kernel_items} {}
+  launch_rows(report& table, sycl::queue& queue, const std::vector<native_launcher>& natives)
+      : table_{table}, natives_{natives}, ours_{queue, tiny_kernel_items}, theirs_{queue, tiny_kernel_items} {
+  }
 
   with_sycl::bump kernel() const { return {ours_.data()}; }
   unsigned last_count() const { return ours_.read().back(); }
@@ -21,29 +22,30 @@ public:
     unsigned submitted = 0;
     ours_.set_bytes(0);
     theirs_.set_bytes(0);
-    std::vector<baseline> baselines;
-    if (native_ != nullptr)
-      baselines.push_back(
-          {native_->name, batch_of(batch, [&] { native_->launch(theirs_.data()); }, native_->wait)});
     const auto counted_step = [&] {
       step();
       ++submitted;
     };
-    table_.compare(
-        name, native_ != nullptr ? target : no_target, batch_of(batch, counted_step, finish), baselines,
-        [&] { return count() == submitted && (native_ == nullptr || theirs_.read().back() == submitted); });
+    const sample ours = batch_of(batch, counted_step, finish);
+    if (natives_.empty()) table_.compare(name, no_target, ours, {}, [&] { return count() == submitted; });
+    for (const native_launcher& native : natives_)
+      table_.compare(name + (native.starts_early ? ", early" : ""), native.starts_early ? no_target : target,
+                     ours,
+                     {{native.name, batch_of(
+                                        batch, [&] { native.launch(theirs_.data()); }, native.wait)}},
+                     [&] { return count() == submitted && theirs_.read().back() == submitted; });
   }
 
 private:
   report& table_;
-  const native_launcher* native_;
+  const std::vector<native_launcher>& natives_;
   device_array<unsigned> ours_, theirs_;
 };
 
 } // namespace
 
-void add_launch_rows(report& table, sycl::queue& queue, const native_launcher* native) {
-  launch_rows rows{table, queue, native};
+void add_launch_rows(report& table, sycl::queue& queue, const std::vector<native_launcher>& natives) {
+  launch_rows rows{table, queue, natives};
   const with_sycl::bump bump = rows.kernel();
   const auto count = [&] { return rows.last_count(); };
   sycl::queue unordered{queue.get_context(), queue.get_device()};

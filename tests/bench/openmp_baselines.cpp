@@ -2,6 +2,8 @@
 
 #include "shapes.hpp"
 
+#include <algorithm>
+
 namespace bench::with_openmp {
 
 void triad(double* out, const double* a, const double* b, std::size_t n) {
@@ -23,6 +25,30 @@ void matmul(double* out, const double* a, const double* b, int n) {
     for (int k = 0; k < n; ++k)
 #pragma omp simd
       for (int column = 0; column < n; ++column) out[row * n + column] += a[row * n + k] * b[k * n + column];
+  }
+}
+
+void blocked_matmul(double* out, const double* a, const double* b, int n) {
+  constexpr int block = 64;            // of `b`, which stays in the nearest cache
+  constexpr int rows = 4, columns = 8; // of `out`, which stay in registers
+#pragma omp parallel for
+  for (int left = 0; left < n; left += block) {
+    for (int start = 0; start < n; start += block) {
+      double packed[block][block];
+      for (int k = 0; k < block; ++k) std::copy_n(&b[(start + k) * n + left], block, packed[k]);
+      for (int top = 0; top < n; top += rows) {
+        for (int x = 0; x < block; x += columns) {
+          double sums[rows][columns] = {};
+          for (int k = 0; k < block; ++k)
+            for (int y = 0; y < rows; ++y)
+              for (int i = 0; i < columns; ++i) sums[y][i] += a[(top + y) * n + start + k] * packed[k][x + i];
+          for (int y = 0; y < rows; ++y) {
+            double* result = &out[(top + y) * n + left + x];
+            for (int i = 0; i < columns; ++i) result[i] = (start == 0 ? 0 : result[i]) + sums[y][i];
+          }
+        }
+      }
+    }
   }
 }
 

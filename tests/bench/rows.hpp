@@ -35,12 +35,13 @@ private:
 // What the launch rows are compared with: a bump of tiny_kernel_items counts, and a wait for it.
 struct native_launcher {
   const char* name;
+  bool starts_early; // by programmatic dependent launch, as Sheaf's kernels do. Such rows have no target.
   void (*launch)(unsigned* counts);
   void (*wait)();
 };
 
-// Any device. Without a launcher the rows show only our own time.
-void add_launch_rows(report& table, sycl::queue& queue, const native_launcher* native);
+// Any device. Each row comes once for each launcher; without any, it shows only our own time.
+void add_launch_rows(report& table, sycl::queue& queue, const std::vector<native_launcher>& natives);
 void add_growth_rows(report& table, sycl::queue& queue);
 void add_scaling_rows(report& table, sycl::queue& queue);
 
