@@ -63,9 +63,11 @@ struct graph_command {
 };
 
 // Arguments and patterns are borrowed: a plugin copies them if it needs them after the call.
+// Graphs pass arrays of commands, so the size is fixed, and new kinds and members must fit into `room`.
 struct command {
   command_kind kind;
   union {
+    unsigned char room[88];
     launch_command launch;
     copy_command copy;
     fill_command fill;
@@ -74,7 +76,7 @@ struct command {
     graph_command graph;
   };
 };
-static_assert(std::is_trivially_copyable_v<command>);
+static_assert(std::is_trivially_copyable_v<command> && sizeof(command) == 96);
 
 // Indices into a graph's commands, from < to. Sorted by `to`, with no duplicates.
 struct graph_edge {

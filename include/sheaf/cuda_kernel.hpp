@@ -8,9 +8,9 @@
 
 namespace sheaf::abi {
 
-// Blocks of any shape may cover the range; threads outside it do nothing. Thread t of block b runs
-// item b * blockDim + t on each axis the kernel has. A wide entry with w items a thread runs
-// x = (b.x * w + j) * blockDim.x + t.x for each j below w.
+// Blocks of any shape may cover the range; threads outside it do nothing, also if it is empty. Thread t of
+// block b runs item b * blockDim + t on each axis the kernel has. A wide entry with w items a thread runs x =
+// (b.x * w + j) * blockDim.x + t.x for each j below w.
 struct cuda_range {
   std::uint64_t size[axes];
   // Zero, unless the blocks do not fit the grid's y or z. Then the grid is a line, and these are

@@ -6,8 +6,10 @@
 
 namespace sheaf::abi {
 
-// Raised when an existing member changes meaning. Members are otherwise only appended.
-inline constexpr std::uint32_t plugin_version = 1;
+// Raised when an existing member changes meaning; the runtime goes on loading older versions. Members are
+// otherwise only appended, to the table and to the structures that have a `size`. Their reader takes those
+// beyond that size as zero.
+inline constexpr std::uint32_t plugin_version = 2;
 
 struct device_object;
 struct program_object;
@@ -58,19 +60,13 @@ struct device_info {
   bool uses_host_memory; // every kind of memory is ordinary host memory
   bool has_shared_memory, has_concurrent_shared_memory, has_host_atomics, reads_pageable_memory;
   bool has_error_correction;
+  std::uint32_t size = sizeof(device_info);
 };
 
 enum class device_query : std::uint32_t {
   free_memory,
   native_device,  // creates no context
   native_context, // retains the device's context
-  can_access_peer,
-  enable_peer,
-  disable_peer,
-  enter_context, // makes the context current on this thread; the answer is for leave_context
-  leave_context, // `*value` is given
-  end_capture,   // from a native command in a graph that takes the native graph: frees its stream
-  owns_context,  // whether the native context given in `*value` is the device's; creates none
 };
 
 struct image_view {
@@ -94,6 +90,7 @@ struct entry_view {
   // wants it.
   const std::uint32_t* parameter_offsets = nullptr;
   std::uint32_t parameter_count = 0;
+  std::uint32_t size = sizeof(entry_view);
 };
 
 struct kernel_info {
@@ -121,6 +118,7 @@ struct graph_description {
   const graph_edge* edges;
   std::uint64_t edge_count;
   bool updatable;
+  std::uint32_t size = sizeof(graph_description);
 };
 
 struct plugin_table {
@@ -135,7 +133,7 @@ struct plugin_table {
   // Devices live as long as the process. `unavailable` says why there are none.
   status (*list_devices)(device_object* const** devices, std::uint32_t* count);
   const device_info* (*describe_device)(device_object*);
-  status (*query_device)(device_object*, device_query, device_object* peer, std::uint64_t* value);
+  status (*query_device)(device_object*, device_query, std::uint64_t* answer); // `unsupported` if unknown
 
   // Freeing may wait for the device. find_memory serves pointers that other libraries allocated,
   // and gives invalid_value for one that it does not know.
@@ -152,9 +150,9 @@ struct plugin_table {
   status (*build_program)(program_object*);
   status (*link_programs)(program_object* const* objects, std::uint32_t count, program_object** executable);
   binary_type (*program_type)(program_object*);
-  // Stores `address` in a pointer variable of an executable, before any of its kernels runs.
+  // Stores `address` in a pointer variable of a built or linked program, before any of its kernels runs.
   status (*bind_global)(program_object*, const char* symbol, void* address);
-  // The kernel belongs to its executable, which the core releases only after its work has finished.
+  // The kernel belongs to its program, which the core releases only after its work has finished.
   status (*get_kernel)(program_object*, const entry_view*, kernel_object**, kernel_info*);
   status (*max_resident_groups)(kernel_object*, std::uint32_t group_size, std::uint32_t local_memory_size,
                                 std::uint32_t* per_compute_unit);
@@ -164,7 +162,7 @@ struct plugin_table {
   // from two threads at once, but finish_stream may overlap them. None of those three waits for
   // earlier work, except that a copy to or from pageable memory may.
   status (*create_stream)(device_object*, const stream_options*, stream_object**);
-  status (*submit)(stream_object*, const command*);
+  status (*submit)(stream_object*, const command*);     // `unsupported` for an unknown kind
   status (*stream_wait)(stream_object*, event_object*); // for the event's latest recording, of this plugin
   status (*finish_stream)(stream_object*, bool block);  // covers what was submitted before the call
   void* (*native_stream)(stream_object*);
@@ -185,6 +183,20 @@ struct plugin_table {
   status (*update_graph)(graph_object*, const std::uint32_t* indices, const command* commands,
                          std::uint32_t count);
   void (*release_graph)(graph_object*); // runs in flight still complete
+
+  // Version 1 ends here. Any member below may be null, which means that the device has no such thing.
+
+  status (*can_access_peer)(device_object*, device_object* peer, bool* can);
+  status (*set_peer_access)(device_object*, device_object* peer, bool enabled);
+
+  // Whether a native context is the device's. Creates none.
+  status (*owns_context)(device_object*, void* native, bool* owns);
+  // Makes the device's context current on this thread. leave_context takes `displaced` to undo that.
+  status (*enter_context)(device_object*, void** displaced);
+  void (*leave_context)(device_object*, void* displaced);
+
+  // For a native command in a graph that takes the native graph: stops capturing the command's stream.
+  status (*end_capture)(device_object*);
 };
 
 } // namespace sheaf::abi

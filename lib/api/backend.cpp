@@ -35,9 +35,7 @@ device detail::device_from_native(backend owner, std::uint64_t native) {
 
 device detail::device_from_native_context(backend owner, void* native) {
   for (const device& each : device::get_devices())
-    if (each.get_backend() == owner && impl_of(each)->query(device_query::owns_context, nullptr,
-                                                            reinterpret_cast<std::uintptr_t>(native)) != 0)
-      return each;
+    if (each.get_backend() == owner && impl_of(each)->owns_context(native)) return each;
   sheaf::fail(errc::invalid, "{} is not the primary context of any {} device that Sheaf can see", native,
               backend_name(owner));
 }

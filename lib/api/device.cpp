@@ -30,19 +30,19 @@ std::vector<device> device::get_devices(info::device_type type) {
 bool device::ext_oneapi_can_access_peer(const device& peer, ext::oneapi::peer_access kind) const {
   // Atomics between devices are not promised: that depends on the link, which plugins do not report.
   return kind == ext::oneapi::peer_access::access_supported && &peer.impl_->plugin() == &impl_->plugin() &&
-         peer != *this && impl_->query(sheaf::abi::device_query::can_access_peer, peer.impl_) != 0;
+         peer != *this && impl_->can_access(*peer.impl_);
 }
 
 void device::ext_oneapi_enable_peer_access(const device& peer) const {
   if (!ext_oneapi_can_access_peer(peer))
     sheaf::fail(errc::invalid, "{} cannot access {} as a peer", impl_->name(), peer.impl_->name());
-  impl_->query(sheaf::abi::device_query::enable_peer, peer.impl_);
+  impl_->set_access(*peer.impl_, true);
 }
 
 void device::ext_oneapi_disable_peer_access(const device& peer) const {
   if (!ext_oneapi_can_access_peer(peer))
     sheaf::fail(errc::invalid, "{} has no peer access to {}", impl_->name(), peer.impl_->name());
-  impl_->query(sheaf::abi::device_query::disable_peer, peer.impl_);
+  impl_->set_access(*peer.impl_, false);
 }
 
 bool device::ext_oneapi_architecture_is(ext::oneapi::experimental::architecture which) const {

@@ -181,8 +181,8 @@ launch_limits handler_access::limits(handler& group, sheaf::abi::kernel_slot* sl
 }
 
 void handler_access::bind_scratch(handler& group, std::size_t offset, std::size_t size) {
-  group.builder_.group().scratch = {std::max(size, sheaf::sched::scratch_request::zeroed_size),
-                                    static_cast<std::uint32_t>(offset)};
+  group.builder_.group().partials = {std::max(size, sheaf::sched::partials_request::zeroed_size),
+                                     static_cast<std::uint32_t>(offset)};
 }
 
 void handler_access::after_command(handler& group, std::function<void()> step) {

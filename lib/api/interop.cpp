@@ -12,7 +12,7 @@ backend interop_handle::get_backend() const noexcept { return call_->device.plug
 device interop_handle::get_device() const { return detail::from_impl<device>(&call_->device); }
 
 void* interop_handle::address_of(const detail::accessor_core& access) const {
-  const sheaf::sched::requirement* required = requirement_of(call_->group, access.id);
+  const sheaf::sched::requirement* required = requirement_of(call_->submission, access.id);
   if (required == nullptr)
     sheaf::fail(errc::invalid, "get_native_mem needs an accessor of the same command group");
   return required->replica->address + access.first_byte;
@@ -26,7 +26,7 @@ void* interop_handle::graph() const {
   if (call_->native_graph == nullptr)
     sheaf::fail(errc::invalid, "this command is not being added to a graph");
   // The caller fills the graph itself, so the plugin must stop capturing into it.
-  call_->device.query(sheaf::abi::device_query::end_capture);
+  call_->device.end_capture();
   return call_->native_graph;
 }
 

@@ -74,7 +74,7 @@ reduction_plan plan_reduction(handler& group, sheaf::abi::kernel_slot* slot, con
   }
 
   constexpr std::size_t chunks_per_core = 4;
-  constexpr std::size_t scratch_limit = std::size_t{16} << 20;
+  constexpr std::size_t partials_limit = std::size_t{16} << 20;
   const launch_limits limits = handler_access::limits(group, slot);
   launch_shape shape = one_group(items.dimensions, limits, reduction_threads(limits, count));
   const std::size_t threads = saturated_product(shape.local);
@@ -82,7 +82,7 @@ reduction_plan plan_reduction(handler& group, sheaf::abi::kernel_slot* slot, con
       limits.is_gpu ? std::max<std::size_t>(limits.max_items_per_compute_unit / threads, 1) : chunks_per_core;
   const std::size_t groups =
       std::max<std::size_t>(std::min({divide_up(count, threads), limits.compute_units * per_unit,
-                                      scratch_limit / std::max<std::size_t>(result_size, 1)}),
+                                      partials_limit / std::max<std::size_t>(result_size, 1)}),
                             1);
   shape.global[0] *= groups;
   return {shape, groups};

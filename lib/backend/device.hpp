@@ -4,6 +4,8 @@
 #include "backend/names.hpp"
 #include "backend/plugin.hpp"
 
+#include <span>
+
 namespace sheaf::backend {
 
 // Bounds device::index(), for tables that cannot wait to learn the real count.
@@ -35,15 +37,25 @@ public:
     return bit < 64 && (aspects_ >> bit & 1U) != 0;
   }
 
-  std::uint64_t query(abi::device_query what, const device* peer = nullptr, std::uint64_t given = 0) const;
+  // The calls that differ between versions of the table, or that a plugin may lack. They throw its failures.
+  std::uint64_t query(abi::device_query what) const;
+  bool can_access(const device& peer) const;
+  void set_access(const device& peer, bool enabled) const;
+  bool owns_context(void* native) const;
+  void end_capture() const;
+  // Likewise, but these two leave a failure to the caller.
+  abi::status create_graph(abi::graph_description description, abi::graph_object** graph) const;
+  abi::status update_graph(abi::graph_object* graph, const std::uint32_t* indices,
+                           std::span<const abi::command> commands) const;
 
 private:
   backend::plugin* plugin_;
   abi::device_object* handle_;
+  std::unique_ptr<abi::device_info> lengthened_info_; // null unless the plugin's own is shorter
   const abi::device_info* info_;
   unsigned index_;
   unsigned ordinal_;
-  std::uint64_t aspects_;
+  std::uint64_t aspects_ = 0;
 };
 
 // Makes a device's native context current on this thread, for user code that calls its driver.
@@ -56,7 +68,7 @@ public:
 
 private:
   const device& device_;
-  std::uint64_t previous_;
+  void* displaced_ = nullptr;
 };
 
 } // namespace sheaf::backend

@@ -1,5 +1,6 @@
 #include "backend/loader.hpp"
 
+#include "backend/version_1.hpp"
 #include "support/error.hpp"
 
 #include <algorithm>
@@ -18,12 +19,12 @@ constexpr std::string_view plugin_suffix = ".so";
 
 void check_table(const abi::plugin_table* table, const std::string& name, const std::string& path) {
   if (table == nullptr) fail(errc::platform, "{} gave no plugin table", path);
-  if (table->version != abi::plugin_version)
-    fail(errc::platform, "{} has plugin version {}, but this runtime needs version {}", path, table->version,
-         abi::plugin_version);
-  if (table->size < sizeof(abi::plugin_table))
+  if (table->version == 0 || table->version > abi::plugin_version)
+    fail(errc::platform, "{} has plugin version {}, but this runtime needs version 1 to {}", path,
+         table->version, abi::plugin_version);
+  if (table->size < version_1::table_size)
     fail(errc::platform, "{} has a table of {} bytes, but this runtime needs {}", path, table->size,
-         sizeof(abi::plugin_table));
+         version_1::table_size);
   if (table->backend == nullptr || table->backend != name)
     fail(errc::platform, "{} is not the plugin of a back end called {}", path, name);
 }

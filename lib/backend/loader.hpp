@@ -15,6 +15,7 @@ std::string plugin_folder();
 std::vector<std::string> installed_plugins();
 
 // The plugin stays loaded for good. Throws if the file is not a plugin that this runtime can drive.
+// The table may be shorter than this runtime's.
 const abi::plugin_table& open_plugin(const std::string& name);
 
 } // namespace sheaf::backend

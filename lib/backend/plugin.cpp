@@ -1,6 +1,7 @@
 #include "backend/plugin.hpp"
 
 #include "backend/names.hpp"
+#include "backend/version_1.hpp"
 #include "support/error.hpp"
 
 #include <algorithm>
@@ -27,7 +28,12 @@ sycl::backend backend_called(std::string_view name) {
 
 } // namespace
 
-plugin::plugin(const abi::plugin_table& table) : table_(&table), id_(backend_called(table.backend)) {}
+plugin::plugin(const abi::plugin_table& table) : table_(&table), id_(backend_called(table.backend)) {
+  const std::size_t size = is_version_1() ? version_1::table_size : table.size;
+  if (size >= sizeof lengthened_) return;
+  std::memcpy(&lengthened_, &table, size);
+  table_ = &lengthened_;
+}
 
 sycl::exception plugin::error(abi::status failure, std::string_view action) const {
   return {error_code_of(failure), fmt::format("cannot {}: {}", action, table_->last_error())};

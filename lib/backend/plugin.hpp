@@ -19,7 +19,10 @@ class device;
 
 class plugin {
 public:
+  // Members that a shorter table lacks are null in table().
   explicit plugin(const abi::plugin_table& table);
+  plugin(const plugin&) = delete;
+  plugin& operator=(const plugin&) = delete;
 
   // Throws in a forked child, where no plugin works.
   const abi::plugin_table& table() const {
@@ -30,6 +33,7 @@ public:
   const abi::plugin_table* table_for_release() const noexcept { return is_forked_child() ? nullptr : table_; }
 
   std::string_view name() const noexcept { return table_->backend; }
+  bool is_version_1() const noexcept { return table_->version == 1; }
   sycl::backend id() const noexcept { return id_; }
 
   // Those that ONEAPI_DEVICE_SELECTOR lets through.
@@ -49,6 +53,7 @@ private:
 
   [[noreturn, gnu::cold]] void throw_error(abi::status failure, std::string_view action) const;
 
+  abi::plugin_table lengthened_{}; // used only if the plugin's own is shorter
   const abi::plugin_table* table_;
   sycl::backend id_;
   std::vector<device*> devices_;

@@ -4,9 +4,9 @@ target_sources(sheaf PRIVATE
   executable.cpp
   node_order.cpp
   owned_memory.cpp
+  partials.cpp
   plan.cpp
   recording.cpp
-  scratch.cpp
   topology.cpp
   work.cpp
 )

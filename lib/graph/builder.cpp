@@ -28,7 +28,8 @@ index_list inline_child(blueprint& into, const blueprint& child, const index_lis
   return ends.empty() ? after : ends;
 }
 
-// Replaces the last step. An empty step at either end keeps the number of edges linear.
+// Replaces the last step, a sub-graph, by the child's steps. An empty step stands at either end; without
+// those, each predecessor would need an edge to each of the child's roots.
 void expand_sub_graph(blueprint& into, const blueprint& child) {
   auto boundary = std::make_shared<work>();
   boundary->type = node_type::subgraph;
@@ -92,15 +93,18 @@ alternatives& builder::add_alternatives(std::vector<proposal> choices) {
   return alternatives_.emplace_back(alternatives{this, std::move(choices)});
 }
 
-// In a loop of edits and updates, the executable has let go of the spare by now, so nothing is allocated.
+// In a loop of edits and updates, the executable has dropped the work that the previous edit replaced.
+// Copying into that work's memory makes such a loop free of allocations.
 std::shared_ptr<work> builder::copy_for_editing(const work& original) {
   if (spare_.use_count() != 1) return std::make_shared<work>(original);
-  // Taking a reference orders this after whichever thread dropped the last other one.
+  // use_count() does not synchronise. Taking a reference does, with the thread that dropped the last other
+  // one.
   std::shared_ptr<work> reused = std::const_pointer_cast<work>(spare_);
   *reused = original;
   return reused;
 }
 
+// A writer follows the readers since the last writer, which follow that writer in turn.
 void builder::add_implied(const work& does, index_list& follows) const {
   for (const sched::requirement& access : does.requirements) {
     const auto found = frontiers_.find(access.target->storage.whole().shared_from_this());

@@ -1,5 +1,5 @@
-// The nodes of a modifiable graph. Handles of nodes share its ownership, so it may outlive the graph's own
-// handles. Thread-safe.
+// The nodes and edges of a modifiable graph. Each sycl node handle owns a share of the builder, so the
+// builder may outlive the command_graph that made it. Thread-safe.
 #pragma once
 
 #include "backend/context.hpp"
@@ -11,9 +11,9 @@ namespace sheaf::graph {
 
 class builder;
 
-// Where a graph runs.
+// The device and context that a graph is made for.
 struct site {
-  // Throws errc::invalid unless they are the same. `whose` is as in "the queue".
+  // Throws errc::invalid unless both are the graph's. `whose` names their owner in the message: "the queue".
   void require_same(const backend::device& other_device,
                     const std::shared_ptr<backend::context>& other_context, std::string_view whose) const;
 
@@ -21,7 +21,8 @@ struct site {
   std::shared_ptr<backend::context> context;
 };
 
-// Work, and the buffers that it keeps alive. Once in a builder, it is guarded by the builder's mutex.
+// A node's work, with shares that keep its buffers from being written back. Once it is in a builder, the
+// builder's mutex guards it.
 struct content {
   content() = default;
   explicit content(work_ref given) : does(std::move(given)), owners(owners_of(does->requirements)) {}
@@ -35,14 +36,14 @@ struct content {
   buffer_owners owners;
 };
 
-// A command group's work, and its events: those of nodes, and ordinary ones.
+// A command group that is ready to become a node, but has not been added yet.
 struct proposal {
   content own;
-  index_list follows;
-  sched::ticket_list outside;
+  index_list follows;         // the nodes whose events it depends on
+  sched::ticket_list outside; // the ordinary events that it depends on
 };
 
-// What stands behind a dynamic_command_group.
+// What stands behind a dynamic_command_group: the commands among which its nodes can be switched.
 struct alternatives {
   builder* graph = nullptr;
   std::vector<proposal> choices;
@@ -55,7 +56,7 @@ struct node {
   builder* graph = nullptr;
   node_index index = 0;
   content own;
-  alternatives* shared = nullptr; // in place of `own`
+  alternatives* shared = nullptr; // for a node of a dynamic command group, whose `own` is empty
 };
 
 class builder : public std::enable_shared_from_this<builder> {
@@ -65,11 +66,13 @@ public:
   const site& where() const noexcept { return where_; }
   std::uint64_t id() const noexcept { return id_; }
 
-  // Both add the edges that buffers imply. `follows` receives all of the node's predecessors.
+  // Both put the node behind `follows`, and behind the earlier nodes whose use of a buffer conflicts with its
+  // own. They leave all of its predecessors in `follows`.
   node& add(content&& own, index_list& follows);
   node& add(alternatives& shared, index_list& follows);
   alternatives& add_alternatives(std::vector<proposal> choices);
   void make_edge(const node& from, const node& to);
+  // Makes every replay wait for an ordinary event.
   void follow_outside(const sched::ticket_ref& event);
 
   // Throws errc::invalid unless the node is one of this graph's.
@@ -82,12 +85,12 @@ public:
   // See topology::surely_reaches.
   bool surely_precedes(node_index first, const index_list& lasts);
 
-  // `owners`, if given, gains those of its buffers.
+  // `owners`, if given, gains shares in the work's buffers, so that an edit cannot end them meanwhile.
   work_ref work_of(node& member, buffer_owners* owners = nullptr) const;
   std::size_t active(const alternatives& shared) const;
   void activate(alternatives& shared, std::size_t index);
 
-  // Replaces the work by a copy that `change` has edited, unless that throws.
+  // Replaces the target's work by a copy that `change` has edited. If `change` throws, nothing changes.
   template <typename Change> void edit(content& target, Change change) {
     edit_chosen([&]() -> content& { return target; }, change);
   }
@@ -95,7 +98,7 @@ public:
     edit_chosen([&]() -> content& { return target.current(); }, change);
   }
 
-  // `owners` receives those of all its buffers.
+  // `owners` receives shares in all buffers of the blueprint.
   std::shared_ptr<blueprint> snapshot(buffer_owners& owners);
 
 private:
@@ -106,7 +109,7 @@ private:
   };
 
   template <typename Choose, typename Change> void edit_chosen(Choose choose, Change change) {
-    buffer_owners replaced; // may write a buffer back, so outlives the lock
+    buffer_owners replaced; // dropping these may wait for a write-back, so they outlive the lock
     const std::scoped_lock lock(mutex_);
     content& target = choose();
     std::shared_ptr<work> edited = copy_for_editing(*target.does);
@@ -132,7 +135,7 @@ private:
   std::unordered_map<std::shared_ptr<sched::buffer>, range_map<buffer_frontier>>
       frontiers_; // by whole buffer
   sched::frontier outside_dependencies_;
-  work_ref spare_; // what the last edit replaced
+  work_ref spare_; // the work that the last edit replaced, whose memory the next edit may reuse
 };
 
 } // namespace sheaf::graph

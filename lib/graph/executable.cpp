@@ -102,13 +102,14 @@ std::size_t executable::required_memory() const noexcept {
   return total;
 }
 
-sched::ticket_ref executable::submit(sched::queue& target, sched::command_group& group) {
+sched::ticket_ref executable::submit(sched::queue& target, sched::command_group& submission) {
   where_.require_same(target.device(), target.context(), "the queue");
   const std::scoped_lock lock(mutex_);
   if (plan_ == nullptr) plan_ = std::make_unique<plan>(where_.device, *blueprint_, options_.updatable);
-  // The group may have asked for buffers itself, to be ordered by them.
-  if (!group.requirements.empty()) group.dependencies = {target.enqueue(group)};
-  unfinished_.insert(unfinished_.end(), group.dependencies.begin(), group.dependencies.end());
+  // The submitting command group may have accessors of its own. An empty command takes its place in their
+  // order.
+  if (!submission.requirements.empty()) submission.dependencies = {target.enqueue(submission)};
+  unfinished_.insert(unfinished_.end(), submission.dependencies.begin(), submission.dependencies.end());
   has_run_ = true;
   plan_->run(target, unfinished_, options_.profiled);
   return unfinished_.front();
@@ -129,7 +130,7 @@ void executable::require_updatable() const {
   if (!options_.updatable) fail(errc::invalid, "the graph was finalized without property::graph::updatable");
 }
 
-// A run that is still parked would otherwise see the new values.
+// Returns once every earlier run has reached the plugin. A parked run reads the plan only when it is issued.
 std::unique_lock<std::mutex> executable::lock_for_update() {
   for (std::unique_lock lock(mutex_);; lock.lock()) {
     const auto found = std::ranges::find_if(unfinished_, &sched::ticket::is_pending);
@@ -142,7 +143,7 @@ std::unique_lock<std::mutex> executable::lock_for_update() {
 
 void executable::update(std::span<node* const> nodes) {
   require_updatable();
-  buffer_owners owners; // these may write buffers back, so outlive the lock
+  buffer_owners owners; // dropping these two may wait for a write-back, so they outlive the lock
   buffer_owners replaced_owners;
   const std::unique_lock lock = lock_for_update();
   change_list changes;

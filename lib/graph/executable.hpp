@@ -1,4 +1,5 @@
-// What stands behind a command_graph<graph_state::executable>. Thread-safe.
+// What stands behind a command_graph<graph_state::executable>: a blueprint, and the plan that runs it.
+// Thread-safe.
 #pragma once
 
 #include "graph/builder.hpp"
@@ -16,14 +17,15 @@ public:
   executable(builder& source, options chosen);
   executable(const executable&) = delete;
   executable& operator=(const executable&) = delete;
-  // Does not wait: runs in flight keep what they need.
+  // Does not wait. The plan and the memory are kept until the runs in flight have finished.
   ~executable() override;
 
-  sched::ticket_ref submit(sched::queue& target, sched::command_group& group) override;
-  // Completes `node`, which has what its own command group asked for.
+  sched::ticket_ref submit(sched::queue& target, sched::command_group& submission) override;
+  // Makes `node` a sub-graph that runs this executable as it is now. `node` keeps the buffers that its own
+  // command group has asked for.
   content as_sub_graph(const site& parent, std::shared_ptr<work> node);
 
-  // Each changes nothing if it throws, and waits only for runs that have not been issued yet.
+  // Each changes nothing if it throws. Each first waits for parked runs, which would see the new values.
   void update(std::span<node* const> nodes);
   void update(builder& source);
 
@@ -45,14 +47,15 @@ private:
 
   const site where_;
   const options options_;
-  const std::uint64_t origin_id_;
-  std::vector<std::shared_ptr<owned_block>> memory_; // fixed once made
+  const std::uint64_t origin_id_; // of the finalized graph, whose nodes stay valid after a whole-graph update
+  std::vector<std::shared_ptr<owned_block>>
+      memory_; // of its async_malloc nodes; constant after the constructor
 
   std::mutex mutex_; // guards all below
   std::unordered_map<const sched::buffer*, held_buffer> buffers_;
   std::shared_ptr<blueprint> blueprint_; // copied before a change if a parent graph shares it
   std::unique_ptr<plan> plan_;           // null if an update has outdated it, until the next run
-  sched::ticket_list unfinished_;        // what the next run follows: above all, the one before it
+  sched::ticket_list unfinished_;        // what the next run follows: the previous run, and outside events
   bool has_run_ = false;
 };
 

@@ -31,7 +31,7 @@ void owned_block::give_up(run_list unfinished) noexcept {
 
 std::shared_ptr<owned_block> owned_memory::allocate(builder& graph, const index_list& follows,
                                                     std::size_t size, bool zeroed) {
-  // Only the latest few are tried, so that a wide graph does not take quadratic time.
+  // Only the blocks that were freed last are tried, so that a wide graph does not take quadratic time.
   constexpr int most_tries = 8;
   auto [first, candidate] = freed_.equal_range(size);
   for (int tries = 0; tries < most_tries && candidate != first && !zeroed; ++tries) {

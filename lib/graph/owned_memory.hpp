@@ -29,17 +29,19 @@ private:
   const bool zeroed_;
   sched::usm_block memory_;
   std::atomic<bool> is_claimed_ = false;
-  run_list earlier_runs_; // its claimant's to use
+  run_list earlier_runs_; // only the executable that has claimed the block touches this
 };
 
-// Which blocks of one graph are in use at the end of what has been added so far. Not thread-safe.
+// Tracks which of a graph's blocks are allocated and which freed, as its nodes are added. Not thread-safe.
 class owned_memory {
 public:
-  // Reuses a block of the same size if its async_free is sure to come before a node behind `follows`.
+  // Memory for a node that will follow `follows`. A freed block of the same size serves again if its
+  // async_free node is sure to run before that one.
   std::shared_ptr<owned_block> allocate(builder& graph, const index_list& follows, std::size_t size,
                                         bool zeroed);
-  // Throws errc::invalid unless a node has allocated it and none has freed it since.
+  // Throws errc::invalid unless a node has allocated `address` and none has freed it since.
   std::shared_ptr<owned_block> find(void* address) const;
+  // Call it for every node that is added.
   void note(const work& added, node_index index);
 
 private:
@@ -49,7 +51,7 @@ private:
   };
 
   std::unordered_map<void*, std::shared_ptr<owned_block>> in_use_;
-  std::multimap<std::size_t, freed_block> freed_;
+  std::multimap<std::size_t, freed_block> freed_; // by size
 };
 
 } // namespace sheaf::graph

@@ -15,14 +15,14 @@ work_ref epilogue_of(const work_ref& does) {
 } // namespace
 
 plan::plan(backend::device& device, const blueprint& source, bool updatable)
-    : device_(device), updatable_(updatable), scratch_(device, source), place_of_step_(source.steps.size()) {
+    : device_(device), updatable_(updatable), partials_(device, source), place_of_step_(source.steps.size()) {
   std::vector<place> end_of_step(source.steps.size());
   for (node_index step = 0; step < source.steps.size(); ++step) {
     place_list after;
     for (const node_index earlier : source.steps[step].predecessors)
       if (end_of_step[earlier].piece != nowhere) after.push_back(end_of_step[earlier]);
     sort_and_unique(after);
-    end_of_step[step] = lower(step, scratch_.bind(step, source.steps[step].does), after);
+    end_of_step[step] = lower(step, partials_.bind(step, source.steps[step].does), after);
   }
 
   order_.resize(pieces_.size());
@@ -38,7 +38,8 @@ plan::plan(backend::device& device, const blueprint& source, bool updatable)
   }
 }
 
-// Besides host tasks: whatever needs a buffer's contents to move in the middle of the graph.
+// Besides host tasks, that is work that wants a buffer elsewhere than on the device, such as update_host: the
+// scheduler must move the contents in the middle of the run.
 bool plan::runs_alone(const work& does) const {
   if (does.kind == sched::operation::host_task) return true;
   if (does.kind == sched::operation::native && !has_native_graphs()) return true;
@@ -59,7 +60,7 @@ abi::command plan::command_of(const work& does) const {
   return command;
 }
 
-// Returns the place that the step's successors must follow.
+// Adds a step's commands behind `after`, and returns the place that its successors must follow.
 plan::place plan::lower(node_index step, const work_ref& does, place_list& after) {
   if (does_nothing(*does) && command_of(*does).kind == abi::command_kind::empty && after.size() <= 1)
     return after.empty() ? place{} : after.front();
@@ -68,8 +69,9 @@ plan::place plan::lower(node_index step, const work_ref& does, place_list& after
     after.clear();
     after.push_back(added);
   };
-  // A kernel that faults leaves its scratch space dirty. After that a GPU is lost, but the CPU goes on.
-  if (const work_ref reset = has_native_graphs() ? nullptr : scratch_.reset_before(step))
+  // A reduction that faults leaves its counter above zero. A GPU runs nothing after a fault, but the CPU
+  // does, so there each run clears the counter first.
+  if (const work_ref reset = has_native_graphs() ? nullptr : partials_.reset_before(step))
     then(add_command(reset, reset->resolved_command(), after));
   if (runs_alone(*does)) {
     then(add_lone_piece(does, after));
@@ -104,7 +106,7 @@ plan::place plan::add_command(const work_ref& does, const abi::command& command,
     piece_at_depth_[depth] = static_cast<std::uint32_t>(pieces_.size());
     piece& opened = pieces_.emplace_back();
     opened.depth = depth;
-    // Most graphs are one piece.
+    // Most graphs are one piece, so the first gets room for every step.
     const std::size_t expected = pieces_.size() == 1 ? place_of_step_.size() : 0;
     opened.works.reserve(expected);
     opened.commands.reserve(expected);
@@ -131,16 +133,16 @@ void plan::follow(std::uint32_t later, std::uint32_t earlier) {
 
 void plan::instantiate(piece& made) {
   struct native_node {
-    explicit native_node(backend::device& device) : call(device, group) {}
+    explicit native_node(backend::device& device) : call(device, submission) {}
 
-    sched::command_group group;
+    sched::command_group submission;
     sched::native_call call;
   };
   std::deque<native_node> native_nodes;
   for (std::size_t index = 0; index < made.works.size(); ++index) {
     if (made.works[index]->kind != sched::operation::native) continue;
     native_node& added = native_nodes.emplace_back(device_);
-    made.works[index]->restore(added.group);
+    made.works[index]->restore(added.submission);
     made.commands[index] = added.call.command();
   }
 
@@ -148,7 +150,7 @@ void plan::instantiate(piece& made) {
                                            static_cast<std::uint32_t>(made.commands.size()),
                                            made.edges.data(), made.edges.size(), updatable_};
   abi::graph_object* graph = nullptr;
-  const abi::status result = device_.table().create_graph(device_.handle(), &description, &graph);
+  const abi::status result = device_.create_graph(description, &graph);
   for (const native_node& each : native_nodes) each.call.rethrow_failure();
   device_.check(result, "finalize the graph");
   made.native = {graph, {&device_.plugin()}};
@@ -173,24 +175,26 @@ void plan::check_loaded() const {
   for (const auto& [used, uses] : library_uses_) used->check_loaded();
 }
 
-void plan::describe(const piece& part, sched::command_group& group) const {
+// Makes `submission` the submission of one piece.
+void plan::describe(const piece& part, sched::command_group& submission) const {
   if (part.is_lone) {
-    part.works.front()->restore(group);
-    // With no native graph to be captured into, a native command runs at each replay, in its turn.
-    if (group.kind == sched::operation::native) {
-      group.kind = sched::operation::host_task;
-      group.uses_interop = true;
+    part.works.front()->restore(submission);
+    // Without a native graph to capture it, a native command is called at each replay, as a host task.
+    if (submission.kind == sched::operation::native) {
+      submission.kind = sched::operation::host_task;
+      submission.uses_interop = true;
     }
     return;
   }
-  group.kind = sched::operation::composite;
-  group.unloadable = {std::shared_ptr<void>(), this}; // the run may be parked while a library is closed
-  group.requirements.assign(part.requirements.begin(), part.requirements.end());
+  submission.kind = sched::operation::composite;
+  // A library may be closed while the run is parked, so the scheduler checks again. The pointer owns nothing.
+  submission.unloadable = {std::shared_ptr<void>(), this};
+  submission.requirements.assign(part.requirements.begin(), part.requirements.end());
   if (part.native != nullptr) {
-    group.command.kind = abi::command_kind::graph;
-    group.command.graph.graph = part.native.get();
+    submission.command.kind = abi::command_kind::graph;
+    submission.command.graph.graph = part.native.get();
   } else {
-    group.sequence = {std::shared_ptr<void>(), &part.commands};
+    submission.sequence = {std::shared_ptr<void>(), &part.commands};
   }
 }
 
@@ -202,12 +206,13 @@ void plan::run(sched::queue& target, sched::ticket_list& after, bool profiled) {
     for (const std::uint32_t index : order_) {
       piece& part = pieces_[index];
       if (part.needs_gathering) gather_requirements(part);
-      sched::command_group group;
-      describe(part, group);
-      group.can_be_profiled = profiled;
-      if (part.predecessors.empty()) group.dependencies = after;
-      for (const std::uint32_t earlier : part.predecessors) group.dependencies.push_back(tickets[earlier]);
-      tickets[index] = target.enqueue(group);
+      sched::command_group submission;
+      describe(part, submission);
+      submission.can_be_profiled = profiled;
+      if (part.predecessors.empty()) submission.dependencies = after;
+      for (const std::uint32_t earlier : part.predecessors)
+        submission.dependencies.push_back(tickets[earlier]);
+      tickets[index] = target.enqueue(submission);
       if (!part.is_followed) ends.push_back(tickets[index]);
     }
     if (ends.size() != 1) {
@@ -229,7 +234,7 @@ bool plan::can_patch(const change& wanted) const {
   const work& next = *wanted.does;
   const place at = place_of_step_[wanted.step];
   if (at.piece == nowhere || next.sequence != nullptr || next.epilogue ||
-      !scratch_.has_room(wanted.step, next))
+      !partials_.has_room(wanted.step, next))
     return false;
   const piece& home = pieces_[at.piece];
   if (home.is_lone || runs_alone(next)) return home.is_lone && runs_alone(next);
@@ -266,13 +271,13 @@ void plan::patch_piece(piece& home, std::span<const change> changes) {
       count_library_use(next, 1);
       count_library_use(*current, -1);
     }
-    current = scratch_.bind(each.step, each.does);
+    current = partials_.bind(each.step, each.does);
     commands.push_back(command_of(*current));
   }
 
   const auto count = static_cast<std::uint32_t>(indices.size());
   if (home.native != nullptr)
-    device_.check(device_.table().update_graph(home.native.get(), indices.data(), commands.data(), count),
+    device_.check(device_.update_graph(home.native.get(), indices.data(), {commands.data(), count}),
                   "update the graph");
   else if (!home.is_lone)
     for (std::uint32_t each = 0; each < count; ++each) home.commands[indices[each]] = commands[each];

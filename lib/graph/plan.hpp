@@ -1,9 +1,10 @@
-// A blueprint made ready for one device. Host tasks cut it into pieces; each other piece is one native
-// graph or, where the plugin has none, a list of commands.
+// A blueprint made ready to run on one device, as pieces that are submitted separately. Work that a native
+// graph cannot hold, such as a host task, is a *lone* piece. All other commands with the same number of lone
+// pieces before them form one piece: a native graph or, where the plugin has none, a list of commands.
 #pragma once
 
 #include "backend/handles.hpp"
-#include "graph/scratch.hpp"
+#include "graph/partials.hpp"
 #include "sched/queue.hpp"
 
 #include <boost/container/flat_map.hpp>
@@ -12,13 +13,15 @@
 
 namespace sheaf::graph {
 
+// New work for one step of a blueprint.
 struct change {
   node_index step;
   work_ref does;
 };
 using change_list = boost::container::small_vector<change, 2>;
 
-// Not thread-safe. It must outlive its runs, and may not be patched while one of them is pending.
+// Not thread-safe. Runs borrow from their plan, so it must outlive them, and may not be patched while one is
+// parked.
 class plan final : public program::unloadable {
 public:
   plan(backend::device& device, const blueprint& source, bool updatable);
@@ -35,6 +38,7 @@ public:
 private:
   static constexpr std::uint32_t nowhere = UINT32_MAX;
 
+  // A command's position in the plan.
   struct place {
     std::uint32_t piece = nowhere;
     std::uint32_t command = 0;
@@ -44,15 +48,15 @@ private:
   using place_list = boost::container::small_vector<place, 4>;
 
   struct piece {
-    std::uint32_t depth = 0; // how many lone pieces lie on the longest path to it
-    bool is_lone = false;    // it is one work, which the scheduler runs as it would an ordinary command
-    bool is_followed = false;
-    bool needs_gathering = true; // `requirements` is out of date; the next run gathers it from `works`
-    std::vector<work_ref> works; // one for each command
-    std::vector<abi::command> commands;
+    std::uint32_t depth = 0;            // how many lone pieces lie on the longest path to it
+    bool is_lone = false;               // it holds one work, which is submitted like an ordinary command
+    bool is_followed = false;           // by another piece; the others end the run
+    bool needs_gathering = true;        // `requirements` is out of date; the next run gathers it from `works`
+    std::vector<work_ref> works;        // one for each command
+    std::vector<abi::command> commands; // these two are dropped once there is a native graph
     std::vector<abi::graph_edge> edges;
     std::vector<sched::requirement> requirements;
-    std::vector<std::uint32_t> predecessors;
+    std::vector<std::uint32_t> predecessors; // pieces
     backend::graph_handle native;
   };
 
@@ -66,18 +70,18 @@ private:
   void instantiate(piece& made);
   static void gather_requirements(piece& of);
   void count_library_use(const work& does, int uses);
-  void describe(const piece& part, sched::command_group& group) const;
+  void describe(const piece& part, sched::command_group& submission) const;
   bool can_patch(const change& wanted) const;
   void patch_piece(piece& home, std::span<const change> changes);
 
   backend::device& device_;
   const bool updatable_;
-  scratch_space scratch_;
+  partials_memory partials_;
   std::deque<piece> pieces_;
-  std::vector<std::uint32_t> piece_at_depth_; // the one piece there that is not lone
-  std::vector<std::uint32_t> order_;          // of the pieces
-  std::vector<place> place_of_step_;          // nowhere unless the step is exactly one command or lone piece
-  boost::container::flat_map<const program::unloadable*, int> library_uses_;
+  std::vector<std::uint32_t> piece_at_depth_; // the index of that depth's one piece that is not lone
+  std::vector<std::uint32_t> order_;          // the pieces, in the order of submission
+  std::vector<place> place_of_step_; // for patching; nowhere unless the step is one command or one lone piece
+  boost::container::flat_map<const program::unloadable*, int> library_uses_; // how many steps use each
 };
 
 } // namespace sheaf::graph

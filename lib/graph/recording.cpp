@@ -11,7 +11,7 @@ recording::recording(site where, bool checks_cycles)
 
 recording::~recording() {
   if (backend::is_forked_child()) return;
-  // To the queues this graph has already gone; clearing their pointers puts them back on the fast path.
+  // The queues' weak pointers have expired already. Clearing them spares each later submission a lock.
   for (const queue_key& key : sources_)
     if (const std::shared_ptr<sched::queue> source = key.lock()) source->replace_recorder(nullptr, nullptr);
   release_buffers();
@@ -73,10 +73,12 @@ bool recording::is_recording() {
   return !sources_.empty();
 }
 
-sched::ticket_ref recording::record(sched::queue& source, sched::command_group& group) {
+sched::ticket_ref recording::record(sched::queue& source, sched::command_group& submission) {
   const queue_key key = source.weak_from_this();
   const std::scoped_lock lock(mutex_);
-  proposal command = make_proposal(group);
+  proposal command = make_proposal(submission);
+  // A queue that is not recording starts to when it is given a command that depends on one of the graph's
+  // events.
   if (!sources_.contains(key)) {
     if (command.follows.empty())
       fail(errc::invalid, "the queue's recording ended while a command was being submitted to it");
@@ -86,8 +88,8 @@ sched::ticket_ref recording::record(sched::queue& source, sched::command_group& 
   }
 
   queue_order& order = orders_[key];
-  const bool is_barrier = group.kind == sched::operation::barrier;
-  if (is_barrier && group.follows_queue && !order.leaves.empty())
+  const bool is_barrier = submission.kind == sched::operation::barrier;
+  if (is_barrier && submission.follows_queue && !order.leaves.empty())
     command.follows.insert(command.follows.end(), order.leaves.begin(), order.leaves.end());
   else if (order.gate)
     command.follows.push_back(*order.gate);
@@ -115,15 +117,15 @@ void recording::sort_dependencies(const sched::ticket_list& dependencies, propos
   }
 }
 
-proposal recording::make_proposal(const sched::command_group& group) const {
+proposal recording::make_proposal(const sched::command_group& submission) const {
   proposal made;
-  sort_dependencies(group.dependencies, made);
-  auto does = std::make_shared<work>(group);
-  if (auto* child = dynamic_cast<executable*>(group.parts.get())) {
+  sort_dependencies(submission.dependencies, made);
+  auto does = std::make_shared<work>(submission);
+  if (auto* child = dynamic_cast<executable*>(submission.parts.get())) {
     made.own = child->as_sub_graph(nodes_->where(), std::move(does));
     return made;
   }
-  if (const auto* command = dynamic_cast<const memory_command*>(group.parts.get())) {
+  if (const auto* command = dynamic_cast<const memory_command*>(submission.parts.get())) {
     does->type = command->type;
     does->memory = command->type == node_type::async_free && command->address != nullptr
                        ? memory_.find(command->address)
@@ -134,11 +136,11 @@ proposal recording::make_proposal(const sched::command_group& group) const {
   return made;
 }
 
-proposal recording::propose(const sched::command_group& group) {
-  if (group.kind == sched::operation::barrier)
+proposal recording::propose(const sched::command_group& submission) {
+  if (submission.kind == sched::operation::barrier)
     fail(errc::invalid, "a barrier can be recorded but not added; use an empty node with edges");
   const std::scoped_lock lock(mutex_);
-  return make_proposal(group);
+  return make_proposal(submission);
 }
 
 // Leaves all of the node's predecessors in `command.follows`.

@@ -1,6 +1,6 @@
 // What stands behind a modifiable command_graph: turns command groups into nodes, whether they come from
-// recording queues or are added explicitly. Queues do not own it, so its end ends their recording.
-// Thread-safe.
+// recording queues or are added explicitly. Queues refer to it weakly, so they stop recording when the
+// user's last handle goes. Thread-safe.
 #pragma once
 
 #include "graph/owned_memory.hpp"
@@ -13,7 +13,7 @@ namespace sheaf::graph {
 
 class recording final : public sched::recorder, public std::enable_shared_from_this<recording> {
 public:
-  // Where a node that is added explicitly goes, besides what its command group implies.
+  // The predecessors that command_graph::add was given through its properties.
   struct placement {
     index_list follows;
     bool follows_all_leaves = false;
@@ -29,11 +29,11 @@ public:
 
   builder& nodes() const noexcept { return *nodes_; }
 
-  // Each takes all of the queues or none.
+  // If one of the queues is refused, begin and end leave them all as they were.
   void begin(const std::vector<sched::queue*>& sources);
   void end(const std::vector<sched::queue*>& sources);
   void end_all();
-  sched::ticket_ref record(sched::queue& source, sched::command_group& group) override;
+  sched::ticket_ref record(sched::queue& source, sched::command_group& submission) override;
 
   // These throw errc::invalid while a queue is recording.
   void require_idle(std::string_view action);
@@ -41,17 +41,18 @@ public:
   node& add(alternatives& shared, const placement& where);
   void make_edge(const node& from, const node& to);
 
-  proposal propose(const sched::command_group& group);
-  // Memory for the async_malloc that `source`, if it is not null, is about to submit.
+  // Turns a command group into work and dependencies, without adding a node.
+  proposal propose(const sched::command_group& submission);
+  // Memory for an async_malloc that is about to become a node. `source` is its queue, or null for `add`.
   std::shared_ptr<owned_block> allocate(sched::queue* source, const sched::ticket_list& dependencies,
                                         const placement& where, std::size_t size, bool zeroed);
 
 private:
-  // Outlasts a recording, so that the next one continues from it.
+  // What a queue's next command must follow. It outlasts end_recording, so that a later recording continues
+  // the queue's order.
   struct queue_order {
-    std::optional<node_index>
-        gate; // every later command follows it: the last barrier or, in order, the last node
-    std::set<node_index> leaves; // out of order: what the next barrier follows
+    std::optional<node_index> gate; // of an in-order queue its last node; of another its last barrier
+    std::set<node_index> leaves;    // of an out-of-order queue: its nodes that none of its own follows
   };
   using queue_key = std::weak_ptr<sched::queue>;
 
@@ -62,15 +63,15 @@ private:
   void check_idle(std::string_view action);
   void place(const placement& where, index_list& follows);
   void sort_dependencies(const sched::ticket_list& dependencies, proposal& into) const;
-  proposal make_proposal(const sched::command_group& group) const;
+  proposal make_proposal(const sched::command_group& submission) const;
   node& commit(proposal& command);
 
   const std::shared_ptr<builder> nodes_;
 
   std::mutex mutex_; // guards all below; comes before the mutexes of the builder and of queues
-  std::set<queue_key, std::owner_less<>> sources_;
+  std::set<queue_key, std::owner_less<>> sources_; // the queues that are recording
   std::map<queue_key, queue_order, std::owner_less<>> orders_;
-  std::unordered_set<std::shared_ptr<sched::buffer>> recorded_buffers_; // since recording last began
+  std::unordered_set<std::shared_ptr<sched::buffer>> recorded_buffers_; // host accessors to these are refused
   owned_memory memory_;
 };
 

@@ -27,7 +27,8 @@ public:
   bool surely_reaches(node_index first, const index_list& lasts);
   const std::vector<node_index>& leaves();
 
-  // Of all orders in which the nodes can run, the nearest to that of their indices. Throws if there is none.
+  // The nodes in an order in which they can run, with lower indices first where the edges leave a choice.
+  // Throws errc::invalid if there is a cycle.
   std::vector<node_index> running_order() const;
 
 private:
@@ -44,7 +45,7 @@ private:
   bool put_in_order(node_index from, node_index to);
 
   std::deque<links> links_;
-  std::vector<node_index> leaves_; // and nodes that have ceased to be leaves since leaves() was last called
+  std::vector<node_index> leaves_; // may hold former leaves too, until leaves() drops them
   bool all_edges_ascend_ = true;
   node_order order_; // empty until an edge leads to a lower index; until then, the indices are the order
   std::size_t search_credit_ = std::size_t{1} << 16; // steps that surely_reaches may still take

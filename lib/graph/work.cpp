@@ -22,33 +22,18 @@ node_type node_type_of(sched::operation kind) {
 
 } // namespace
 
-work::work(const sched::command_group& group)
-    : type(node_type_of(group.kind)), kind(group.kind), uses_interop(group.uses_interop),
-      has_fixed_shape(group.has_fixed_shape), dimensions(group.dimensions), command(group.command),
-      sequence(group.sequence), bytes(group.bytes.data(), group.bytes.data() + group.bytes.size()),
-      kernel(group.kernel), unloadable(group.unloadable), scratch(group.scratch),
-      accessor_offsets(group.accessor_offsets.begin(), group.accessor_offsets.end()),
-      requirements(group.requirements.begin(), group.requirements.end()), host_function(group.host_function),
-      epilogue(group.epilogue) {}
-
-void work::restore(sched::command_group& group) const {
-  group.kind = kind;
-  group.uses_interop = uses_interop;
-  group.command = command;
-  group.sequence = sequence;
-  // Only scratch space is written into a group's bytes, and the scheduler is asked for none.
-  group.bytes.borrow({const_cast<std::byte*>(bytes.data()), bytes.size()});
-  group.kernel = kernel;
-  group.unloadable = unloadable;
-  group.requirements.assign(requirements.begin(), requirements.end());
-  group.host_function = host_function;
+work::work(const sched::command_group& submission) : type(node_type_of(submission.kind)) {
+  assign_but_bytes(submission);
+  bytes.assign(submission.bytes.data(), submission.bytes.data() + submission.bytes.size());
 }
 
-abi::command work::resolved_command() const noexcept {
-  abi::command resolved = command;
-  if (resolved.kind == abi::command_kind::launch) resolved.launch.arguments = bytes.data();
-  if (resolved.kind == abi::command_kind::fill) resolved.fill.pattern = bytes.data();
-  return resolved;
+void work::restore(sched::command_group& submission) const {
+  submission.assign_but_bytes(*this);
+  // The plan has seen to these two: the address of its partials is in the bytes, and the epilogue is a piece.
+  submission.partials = {};
+  submission.epilogue = nullptr;
+  // The scheduler writes to a command's bytes only to give it partials.
+  submission.bytes.borrow({const_cast<std::byte*>(bytes.data()), bytes.size()});
 }
 
 bool does_nothing(const work& does) {

@@ -1,4 +1,5 @@
-// What one node does. Graphs and executables share it and never change it: an update makes a new one.
+// What one node does, and a whole graph of such work. A modifiable graph and its executables share each
+// node's work, so it is never changed: an update makes a new one.
 #pragma once
 
 #include "graph/node_order.hpp"
@@ -14,51 +15,37 @@ using index_list = boost::container::small_vector<node_index, 2>;
 struct blueprint;
 class owned_block;
 
-// A command group without its dependencies, and far smaller. See sched::command_group for the members.
-struct work {
+// A command group's payload, kept for replays. Its dependencies have become the graph's edges.
+struct work
+    : sched::payload<std::vector<std::byte>, std::vector<std::uint32_t>, std::vector<sched::requirement>> {
   work() = default;
-  // A composite group gives empty work, for the caller to complete.
-  explicit work(const sched::command_group& group);
+  // A sub-graph or an allocation gives empty work, for the caller to complete.
+  explicit work(const sched::command_group& submission);
 
-  // The group borrows from this.
-  void restore(sched::command_group& group) const;
-  // It points into this.
-  abi::command resolved_command() const noexcept;
-  // Its kernel or its device_global, if it has one.
+  // Makes `submission` a submission of this work, which it borrows the bytes from.
+  void restore(sched::command_group& submission) const;
+  // What the work needs of a library that may be closed: its kernel or its device_global. May be null.
   const program::unloadable* library_use() const noexcept {
     return kernel != nullptr ? kernel.get() : unloadable.get();
   }
 
   node_type type = node_type::empty;
-  sched::operation kind = sched::operation::empty;
-  bool uses_interop = false;
-  bool has_fixed_shape = false;
-  int dimensions = 0;
-  abi::command command{};
-  std::shared_ptr<const std::vector<abi::command>> sequence;
-  std::vector<std::byte> bytes;
-  std::shared_ptr<const program::loaded_kernel> kernel;
-  std::shared_ptr<const program::unloadable> unloadable;
-  sched::scratch_request scratch;
-  std::vector<std::uint32_t> accessor_offsets;
-  std::vector<sched::requirement> requirements;
-  std::function<void(const sched::host_call&)> host_function;
-  std::function<void()> epilogue;
-
-  std::shared_ptr<const blueprint> child; // of a sub-graph, whose requirements are gathered above
+  std::shared_ptr<const blueprint> child; // of a sub-graph; `requirements` then has those of all its steps
   std::shared_ptr<owned_block> memory;    // of async_malloc and async_free
 };
 
 using work_ref = std::shared_ptr<const work>;
 
+// True if a node with this work only passes the order on.
 bool does_nothing(const work& does);
 
-// Holding these keeps buffers alive; the last one to go writes its buffer back. Work does not hold them
-// itself, as it may outlive its graph on a worker thread, where a write-back would come too late.
+// Shares in the handles of buffers. Whoever drops a buffer's last one writes it back to the user's memory. So
+// `work` holds none: a run in flight may keep it on a worker thread after the user's graph has gone, when a
+// write-back would come too late.
 using buffer_owners = std::vector<std::shared_ptr<void>>;
 buffer_owners owners_of(std::span<const sched::requirement> requirements);
 
-// Leaves one requirement for each buffer, covering all that there were for it.
+// Leaves one requirement for each buffer or sub-buffer, which writes or needs contents if any of its own did.
 void merge_requirements(std::vector<sched::requirement>& requirements);
 
 std::string_view name_of(node_type type) noexcept;
@@ -69,18 +56,20 @@ template <typename List> void sort_and_unique(List& list) {
   list.erase(std::unique(list.begin(), list.end()), list.end());
 }
 
-// A graph as it was at one moment, with its sub-graphs inlined, in an order in which it can run.
+// A snapshot of a graph, which later changes to that graph do not reach. Its steps are the nodes, with those
+// of sub-graphs inlined, in an order in which they can run.
 struct blueprint {
   struct step {
     work_ref does;
     index_list predecessors; // earlier steps, sorted
   };
 
+  // Of all steps, merged.
   std::vector<sched::requirement> requirements() const;
 
-  std::uint64_t graph_id = 0;
+  std::uint64_t graph_id = 0; // of the builder that it was taken from
   std::vector<step> steps;
-  std::vector<node_index> step_of_node;
+  std::vector<node_index> step_of_node;    // for a sub-graph, the step that ends it
   sched::ticket_list outside_dependencies; // ordinary events, which every replay follows
 };
 

@@ -1,21 +1,11 @@
 #include "memory/commands.hpp"
 
+#include "support/box.hpp"
+
 #include <algorithm>
 
 namespace sheaf::memory {
 namespace {
-
-// The same bytes in the same order, in as few dimensions as will hold them.
-region flattened(region box) {
-  if (box.height == 1) box = {box.start, box.width, box.depth, 1, box.slice_pitch};
-  if (box.depth == 1 || box.slice_pitch == box.row_pitch * box.height)
-    box = {box.start, box.width, box.height * box.depth, 1, box.row_pitch};
-  if (box.height == 1 || box.row_pitch == box.width)
-    box = {box.start, box.width * box.height, box.depth, 1, box.slice_pitch};
-  if (box.height == 1) box.row_pitch = box.width;
-  if (box.depth == 1) box.slice_pitch = box.row_pitch * box.height;
-  return box;
-}
 
 // Contiguous bytes, cut into the rows and slices of `model`.
 region shaped_like(const region& model, std::byte* start) {
@@ -40,13 +30,15 @@ std::byte* byte_of(const region& box, std::uint64_t position) {
 
 abi::command copy_bytes(void* destination, const void* source, std::uint64_t size) {
   if (size == 0) return {};
-  return copy_alike(flattened(bytes_at(destination, size)), flattened(bytes_at(source, size)));
+  const region line = bytes_at(source, size);
+  return copy_alike(shaped_like(line, static_cast<std::byte*>(destination)), shaped_like(line, line.start));
 }
 
 abi::command fill_region(const region& destination, const void* pattern, std::uint64_t pattern_size) {
   abi::command command{};
   if (destination.size() == 0) return command;
-  const region to = flattened(destination);
+  region to = destination;
+  flatten(to, {{to.row_pitch, to.slice_pitch}});
   command.kind = abi::command_kind::fill;
   command.fill = {to.start,  pattern,  pattern_size, to.width,
                   to.height, to.depth, to.row_pitch, to.slice_pitch};
@@ -56,8 +48,10 @@ abi::command fill_region(const region& destination, const void* pattern, std::ui
 abi::command copy_region(const region& destination, const region& source, std::vector<abi::command>& rest) {
   const std::uint64_t size = source.size();
   if (size == 0) return {};
-  const region to = flattened(destination);
-  const region from = flattened(source);
+  region to = destination;
+  region from = source;
+  flatten(to, {{to.row_pitch, to.slice_pitch}});
+  flatten(from, {{from.row_pitch, from.slice_pitch}});
   if (to.height == 1) return copy_alike(shaped_like(from, to.start), from);
   if (from.height == 1 && to.size() == size) return copy_alike(to, shaped_like(to, from.start));
   if (to.width == from.width && to.height == from.height) return copy_alike(to, from);

@@ -35,6 +35,15 @@ void check_image_step(const backend::device& device, abi::status result, std::st
   if (result != abi::status::ok) throw image_refused{device.plugin().error(result, action).what()};
 }
 
+// A plugin that hands back the wrong kind of program would otherwise fail later, and less clearly.
+void require_type(const backend::program_handle& program, abi::binary_type wanted,
+                  const backend::device& device, std::string_view step) {
+  if (device.table().program_type(program.get()) == wanted) return;
+  throw image_refused{
+      fmt::format("the {} plugin's {} did not give {}", device.plugin().name(), step,
+                  wanted == abi::binary_type::executable ? "an executable" : "a compiled object")};
+}
+
 backend::program_handle create_from(const chosen_image& image, const backend::device& device) {
   auto bytes = [&] {
     const auto lock = lock_registry();
@@ -52,6 +61,7 @@ backend::program_handle create_from(const chosen_image& image, const backend::de
 backend::program_handle compile_from(const chosen_image& image, const backend::device& device) {
   backend::program_handle object = create_from(image, device);
   check_image_step(device, device.table().compile_program(object.get()), "compile it");
+  require_type(object, abi::binary_type::compiled_object, device, "compile step");
   return object;
 }
 
@@ -60,6 +70,7 @@ backend::program_handle build_from(std::span<const chosen_image> images, const b
   if (!view_of(*images.front().part, images.front().index, {}).relocatable) {
     backend::program_handle program = create_from(images.front(), device);
     check_image_step(device, device.table().build_program(program.get()), "build it");
+    require_type(program, abi::binary_type::executable, device, "build step");
     return program;
   }
   std::vector<backend::program_handle> owners;
@@ -72,7 +83,9 @@ backend::program_handle build_from(std::span<const chosen_image> images, const b
       device,
       device.table().link_programs(objects.data(), static_cast<std::uint32_t>(objects.size()), &linked),
       "link it");
-  return {linked, {&device.plugin()}};
+  backend::program_handle program(linked, {&device.plugin()});
+  require_type(program, abi::binary_type::executable, device, "link step");
+  return program;
 }
 
 void log_ranking(const ranked_part& ranked, const backend::device& device) {
@@ -110,7 +123,7 @@ auto try_in_rank_order(std::span<const ranked_part> parts, const backend::device
        device.info().driver_version, failures);
 }
 
-void bind_device_globals(const code_part& part, const executable& loaded) {
+void bind_device_globals(const code_part& part, const loaded_part& loaded) {
   const backend::device& device = *loaded.device;
   for (std::size_t index = 0; index < part.global_objects.size(); ++index) {
     const container::device_global& global = part.contents.device_globals[index];
@@ -122,11 +135,11 @@ void bind_device_globals(const code_part& part, const executable& loaded) {
   }
 }
 
-std::shared_ptr<executable> make_executable(const std::shared_ptr<code_part>& part, backend::device& device,
-                                            std::uint32_t global_set) {
+std::shared_ptr<loaded_part> make_loaded_part(const std::shared_ptr<code_part>& part, backend::device& device,
+                                              std::uint32_t global_set) {
   const std::vector<ranked_part> parts = rank_for(part, device);
   auto loaded = try_in_rank_order(parts, device, [&](const std::vector<chosen_image>& images) {
-    auto made = std::make_shared<executable>();
+    auto made = std::make_shared<loaded_part>();
     made->device = &device;
     made->global_set = global_set;
     made->program = build_from(images, device);
@@ -138,10 +151,10 @@ std::shared_ptr<executable> make_executable(const std::shared_ptr<code_part>& pa
 
   const auto lock = lock_registry();
   for (const ranked_part& each : parts) loaded->module_ids.push_back(module_of(*each.part).id());
-  return part->executables.emplace_back(loaded);
+  return part->loaded_parts.emplace_back(loaded);
 }
 
-std::shared_ptr<loaded_kernel> make_kernel(const kernel_place& place, const executable& loaded,
+std::shared_ptr<loaded_kernel> make_kernel(const kernel_place& place, const loaded_part& loaded,
                                            std::shared_ptr<const kernel_identity> identity) {
   auto kernel = std::make_shared<loaded_kernel>();
   kernel->device = loaded.device;
@@ -175,7 +188,7 @@ std::shared_ptr<loaded_kernel> make_kernel(const kernel_place& place, const exec
 std::shared_ptr<loaded_kernel> load_copy(const kernel_place& place, backend::device& device,
                                          backend::context& context,
                                          std::shared_ptr<const kernel_identity> identity) {
-  const std::shared_ptr<executable> loaded = load_part(place.part, device, context);
+  const std::shared_ptr<loaded_part> loaded = load_part(place.part, device, context);
   const std::scoped_lock loading(place.part->loading);
   {
     const auto lock = lock_registry();
@@ -196,13 +209,13 @@ void compile_part(const std::shared_ptr<code_part>& part, backend::device& devic
                     [&](const std::vector<chosen_image>& images) { compile_from(images.front(), device); });
 }
 
-std::shared_ptr<executable> load_part(const std::shared_ptr<code_part>& part, backend::device& device,
-                                      backend::context& context) {
+std::shared_ptr<loaded_part> load_part(const std::shared_ptr<code_part>& part, backend::device& device,
+                                       backend::context& context) {
   backend::refuse_forked_child();
   const std::scoped_lock loading(part->loading);
-  const auto loaded_for = [&](std::uint32_t global_set) -> std::shared_ptr<executable> {
+  const auto loaded_for = [&](std::uint32_t global_set) -> std::shared_ptr<loaded_part> {
     const auto lock = lock_registry();
-    for (const auto& each : part->executables)
+    for (const auto& each : part->loaded_parts)
       if (each->device == &device && each->global_set == global_set) return each;
     return nullptr;
   };
@@ -211,7 +224,7 @@ std::shared_ptr<executable> load_part(const std::shared_ptr<code_part>& part, ba
       parts_to_link(part), [](const auto& each) { return !each->global_objects.empty(); });
   const std::uint32_t global_set = uses_globals ? global_set_of(context) : 0;
   if (auto known = loaded_for(global_set)) return known;
-  return make_executable(part, device, global_set);
+  return make_loaded_part(part, device, global_set);
 }
 
 std::shared_ptr<loaded_kernel> load_any_copy(const std::vector<kernel_place>& copies, backend::device& device,

@@ -11,8 +11,8 @@ namespace sheaf::program {
 void compile_part(const std::shared_ptr<code_part>& part, backend::device& device);
 
 // Loads the part at the first call for each device, and for each context if it uses device globals.
-std::shared_ptr<executable> load_part(const std::shared_ptr<code_part>& part, backend::device& device,
-                                      backend::context& context);
+std::shared_ptr<loaded_part> load_part(const std::shared_ptr<code_part>& part, backend::device& device,
+                                       backend::context& context);
 
 // Loads the first of the copies that the device can run. Throws errc::kernel_not_supported if it can run
 // none.

@@ -174,11 +174,11 @@ void os_module::clear_slots() {
   for (const owned_link& each : links_) std::atomic_ref(each.slot->kernel).store(nullptr);
 }
 
-void os_module::take_executables(std::uint64_t module_id, std::vector<std::shared_ptr<executable>>& taken) {
+void os_module::take_loaded_parts(std::uint64_t module_id, std::vector<std::shared_ptr<loaded_part>>& taken) {
   const std::size_t before = taken.size();
   for (code_unit& unit : units_)
     for (auto& [index, part] : unit.parts)
-      std::erase_if(part->executables, [&](const std::shared_ptr<executable>& each) {
+      std::erase_if(part->loaded_parts, [&](const std::shared_ptr<loaded_part>& each) {
         const bool affected = std::ranges::count(each->module_ids, module_id) != 0;
         if (affected) taken.push_back(each);
         return affected;

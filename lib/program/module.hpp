@@ -17,7 +17,7 @@ class os_module;
 struct code_unit;
 
 // A part, with all that it imports, loaded on one device.
-struct executable {
+struct loaded_part {
   backend::device* device = nullptr;
   std::uint32_t global_set = 0; // see loaded_kernel
   backend::program_handle program;
@@ -35,7 +35,7 @@ struct code_part {
 
   os_module* module = nullptr; // null once unloaded
   code_unit* unit = nullptr;
-  std::vector<std::shared_ptr<executable>> executables;
+  std::vector<std::shared_ptr<loaded_part>> loaded_parts;
 
   // Held across plugin calls, so that a part is loaded once. Taken before the registry's lock, and never
   // inside dlclose: a plugin may be waiting for the dynamic loader.
@@ -95,8 +95,8 @@ public:
   void link_slot(abi::kernel_slot& slot, std::shared_ptr<loaded_kernel> kernel);
   void clear_slots();
 
-  // Moves out the executables that hold code of the given module.
-  void take_executables(std::uint64_t module_id, std::vector<std::shared_ptr<executable>>& taken);
+  // Moves out the loaded parts that hold code of the given module.
+  void take_loaded_parts(std::uint64_t module_id, std::vector<std::shared_ptr<loaded_part>>& taken);
   // Tells the parts that outlive this module that their bytes are gone.
   void disown_parts();
 

@@ -27,7 +27,7 @@ std::list<memory_binary>& memory_binaries() {
 
 // Only the binary and its own module still refer to it.
 bool is_unused(const memory_binary& binary) {
-  return binary.part.use_count() == 2 && std::ranges::all_of(binary.part->executables, [](const auto& each) {
+  return binary.part.use_count() == 2 && std::ranges::all_of(binary.part->loaded_parts, [](const auto& each) {
            return std::ranges::all_of(each->kernels,
                                       [](const auto& kernel) { return kernel.second.use_count() == 1; });
          });
@@ -35,17 +35,17 @@ bool is_unused(const memory_binary& binary) {
 
 // A destructor cannot do this: it would have to wait for work, on whichever thread dropped the last use.
 void unload_unused_binaries() {
-  std::vector<std::shared_ptr<executable>> executables;
+  std::vector<std::shared_ptr<loaded_part>> loaded_parts;
   {
     const auto lock = lock_registry();
     memory_binaries().remove_if([&](const memory_binary& binary) {
       if (!is_unused(binary)) return false;
-      binary.module->take_executables(binary.module->id(), executables);
+      binary.module->take_loaded_parts(binary.module->id(), loaded_parts);
       binary.module->disown_parts();
       return true;
     });
   }
-  retire(executables);
+  retire(loaded_parts);
 }
 
 } // namespace

@@ -29,20 +29,20 @@ void finish_submitted_work() {
 
 void unload_module(abi::module_anchor& anchor) {
   std::unique_ptr<os_module> gone;
-  std::vector<std::shared_ptr<executable>> executables;
+  std::vector<std::shared_ptr<loaded_part>> loaded_parts;
   {
     const std::scoped_lock lock(registry().mutex);
     auto& modules = registry().modules;
     const auto found =
         std::ranges::find_if(modules, [&](const auto& each) { return each.get() == anchor.module; });
     if (found == modules.end()) return;
-    for (const auto& each : modules) each->take_executables((*found)->id(), executables);
+    for (const auto& each : modules) each->take_loaded_parts((*found)->id(), loaded_parts);
     gone = std::move(*found);
     modules.erase(found);
     gone->disown_parts();
     anchor.module = nullptr;
   }
-  retire(executables);
+  retire(loaded_parts);
   const auto globals = take_device_globals(*gone);
   if (!globals.empty()) finish_submitted_work();
   for (const auto& each : globals) each->unload();
@@ -79,11 +79,11 @@ os_module& module_of(const code_part& part) {
 
 void wait_before_unloading(void (*wait)() noexcept) { wait_for_submitted_work = wait; }
 
-void retire(const std::vector<std::shared_ptr<executable>>& executables) {
-  if (executables.empty()) return;
+void retire(const std::vector<std::shared_ptr<loaded_part>>& loaded_parts) {
+  if (loaded_parts.empty()) return;
   finish_submitted_work();
   const std::scoped_lock lock(registry().mutex);
-  for (const auto& each : executables)
+  for (const auto& each : loaded_parts)
     for (const auto& [index, kernel] : each->kernels) kernel->unloaded.store(true, std::memory_order_release);
 }
 

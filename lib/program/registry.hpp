@@ -21,7 +21,7 @@ os_module& module_of(const code_part& part);
 // The functions below take the lock themselves.
 
 // Waits for submitted work, and then makes the kernels refuse to run. No lookup may find them any more.
-void retire(const std::vector<std::shared_ptr<executable>>& executables);
+void retire(const std::vector<std::shared_ptr<loaded_part>>& loaded_parts);
 
 // Every copy of the entry that a slot names. Throws if there is none.
 std::vector<kernel_place> find_entry(const abi::kernel_slot* slot);

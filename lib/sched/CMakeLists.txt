@@ -8,7 +8,7 @@ target_sources(sheaf PRIVATE
   queue.cpp
   stream.cpp
   ticket.cpp
-  timeline.cpp
+  traced_commands.cpp
   usm_block.cpp
   workers.cpp
 )

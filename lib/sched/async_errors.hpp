@@ -14,11 +14,12 @@ public:
   explicit async_errors(sycl::async_handler handler) : handler_(std::move(handler)) {}
 
   void report(std::exception_ptr error) noexcept { add(std::move(error), false); }
-  // For a failure of work on a device.
+  // For a failure of work on a device. Without a handler, the next wait throws it.
   void report_fault(std::exception_ptr fault) noexcept { add(std::move(fault), true); }
 
+  // Passes the waiting errors to the handler.
   void deliver();
-  // When the queue ends. Errors reported later are delivered at once.
+  // For the end of the queue: delivers now, and from now on delivers each error as it is reported.
   void close() noexcept;
 
   // Events do not know their queues, nor those of their dependencies, so they deliver for every queue.

@@ -57,7 +57,7 @@ public:
 
   buffer& whole() noexcept { return whole_; }
   buffer& part(byte_range bytes);
-  // To the queue that used the storage last.
+  // Sends a failed write-back to the queue that used the storage last.
   void report(std::exception_ptr error) noexcept;
 
   memory::replica_set replicas;
@@ -88,7 +88,8 @@ private:
   std::shared_ptr<async_errors> errors_;
 };
 
-// What a host accessor has: the buffer's contents on the host, and later commands parked until it ends.
+// What stands behind a host accessor. It brings the buffer's contents to the host, and its pending ticket
+// keeps conflicting commands parked for as long as it lives.
 class host_hold {
 public:
   // Waits for earlier accesses, but not for this thread's other holds, nor for the host task that it runs.
@@ -105,7 +106,7 @@ private:
   std::shared_ptr<buffer> target_;
   std::byte* address_ = nullptr;
   ticket_ref own_;
-  ticket_list earlier_; // the hold stands for these too, so it ends only after them
+  ticket_list earlier_; // later commands follow `own_` in place of these, so it resolves only after them
 };
 
 } // namespace sheaf::sched

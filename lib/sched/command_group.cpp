@@ -5,8 +5,7 @@ namespace sheaf::sched {
 std::span<const abi::command> command_group::commands() {
   if (sequence != nullptr) return *sequence;
   if (command.kind == abi::command_kind::empty) return {};
-  if (command.kind == abi::command_kind::launch) command.launch.arguments = bytes.data();
-  if (command.kind == abi::command_kind::fill) command.fill.pattern = bytes.data();
+  point_at_bytes(command);
   return {&command, 1};
 }
 
@@ -35,7 +34,7 @@ abi::command native_call::command() noexcept {
   made.native.enqueue = [](void* user, void* native_stream, void* native_graph) {
     auto& self = *static_cast<native_call*>(user);
     try {
-      self.group_.host_function({self.device_, self.group_, native_stream, native_graph});
+      self.submission_.host_function({self.device_, self.submission_, native_stream, native_graph});
     } catch (...) {
       self.failure_ = std::current_exception();
     }

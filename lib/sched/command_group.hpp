@@ -1,5 +1,5 @@
-// What a command-group function leaves behind. A copy of it owns everything that it needs, so it can be
-// parked, or kept as a node of a graph.
+// What a command-group function leaves behind: a payload, which says what to do, and its dependencies. A copy
+// owns everything that it needs, so it can be parked.
 #pragma once
 
 #include "program/kernel.hpp"
@@ -28,7 +28,7 @@ enum class operation : std::uint8_t {
   composite,
 };
 
-// Bytes that are borrowed from the submitting thread's stack until they are copied or moved.
+// Bytes that are borrowed, usually from the submitting thread's stack. A copy owns its bytes.
 class byte_block {
 public:
   byte_block() = default;
@@ -48,9 +48,10 @@ private:
   std::span<std::byte> view_;
 };
 
-// Device memory for the length of one launch. Its address belongs at `offset` in the arguments. It starts
-// with `zeroed_size` zero bytes, which the kernel leaves zero.
-struct scratch_request {
+// A reduction's need of device memory for its work-groups' partial results, for the length of one launch. The
+// address belongs at `offset` in the arguments. The first `zeroed_size` bytes must be zero, and the kernel
+// leaves them so.
+struct partials_request {
   static constexpr std::size_t zeroed_size = 256;
 
   std::size_t size = 0;
@@ -60,57 +61,86 @@ struct scratch_request {
 // What a host task or a native command may ask of its sycl::interop_handle.
 struct host_call {
   backend::device& device;
-  const command_group& group;
+  const command_group& submission;
   void* native_stream = nullptr;
   void* native_graph = nullptr; // while a native command is captured into a graph
 };
 
-// Work of several commands, such as an executable graph.
+// Work that the queue cannot issue as one command, such as an executable graph.
 class composite {
 public:
   virtual ~composite() = default;
-  // Enqueues the commands, the first behind `group`'s dependencies. The ticket covers them all.
-  virtual ticket_ref submit(queue& target, command_group& group) = 0;
+  // Enqueues the commands, the first behind `submission`'s dependencies. The ticket covers them all.
+  virtual ticket_ref submit(queue& target, command_group& submission) = 0;
 };
 
-struct command_group {
-  // The commands to issue, in order; none for a host task. They point into this group, which must not move
-  // while they are in use. A native command's two members are for the caller to set: see native_call.
+// The members of a payload that have one type wherever it is kept. A new one reaches graphs without more ado.
+struct payload_fields {
+  operation kind = operation::empty;
+  bool uses_interop = false;    // a host task that takes an interop_handle
+  bool has_fixed_shape = false; // a kernel whose arguments depend on its range
+  int dimensions = 0;           // of a kernel's range
+
+  abi::command command{};
+  // If set, these are issued instead of `command`, and the pointer owns whatever they refer to.
+  std::shared_ptr<const std::vector<abi::command>> sequence;
+  std::shared_ptr<const program::loaded_kernel> kernel;
+  // What else the work needs of libraries that may be closed: a copy's device_global, or all that a graph
+  // uses.
+  std::shared_ptr<const program::unloadable> unloadable;
+  partials_request partials;
+
+  std::function<void(const host_call&)> host_function; // of a host task or a native command
+  std::function<void()> epilogue; // a host task that follows the command, and that its event covers
+};
+
+// What a command does, whether it is submitted or is a node of a graph. Only the containers differ: a
+// submission's need no allocation, and a node's are small.
+template <typename Bytes, typename Offsets, typename Requirements> struct payload : payload_fields {
+  // Takes all but the bytes, which the caller either copies or borrows.
+  template <typename... Others> void assign_but_bytes(const payload<Others...>& other) {
+    static_cast<payload_fields&>(*this) = other;
+    accessor_offsets.assign(other.accessor_offsets.begin(), other.accessor_offsets.end());
+    requirements.assign(other.requirements.begin(), other.requirements.end());
+  }
+
+  // `command`, pointing to this payload's arguments or pattern.
+  abi::command resolved_command() const noexcept {
+    abi::command resolved = command;
+    point_at_bytes(resolved);
+    return resolved;
+  }
+
+  Bytes bytes;              // a kernel's arguments, with its accessors bound, or a fill's pattern
+  Offsets accessor_offsets; // where each sycl::detail::accessor_core lies in a kernel's arguments
+  Requirements requirements;
+
+protected:
+  void point_at_bytes(abi::command& target) const noexcept {
+    if (target.kind == abi::command_kind::launch) target.launch.arguments = bytes.data();
+    if (target.kind == abi::command_kind::fill) target.fill.pattern = bytes.data();
+  }
+};
+
+struct command_group
+    : payload<byte_block, boost::container::small_vector<std::uint32_t, 6>, requirement_list> {
+  // The commands to issue, in order; none for a host task or a native command (see native_call). They point
+  // into this object, which must not move while they are in use.
   std::span<const abi::command> commands();
   // The kernel's name, or the operation's.
   std::string_view name() const noexcept;
 
-  operation kind = operation::empty;
-  int dimensions = 0;           // of a kernel's range
-  bool follows_queue = false;   // a barrier without a wait list
-  bool uses_interop = false;    // a host task that takes an interop_handle
-  bool has_fixed_shape = false; // a kernel whose arguments depend on its range
-  bool can_be_profiled = true;  // if its queue profiles
-
-  abi::command command{};
-  // If set, these are issued instead, and the pointer owns whatever they refer to.
-  std::shared_ptr<const std::vector<abi::command>> sequence;
-  byte_block bytes; // a kernel's arguments, with its accessors bound, or a fill's pattern
-  std::shared_ptr<const program::loaded_kernel> kernel;
-  // What else it needs of libraries that may be closed: a copy's device_global, or all that a graph uses.
-  std::shared_ptr<const program::unloadable> unloadable;
-  scratch_request scratch;
-  // Where each sycl::detail::accessor_core lies in a kernel's arguments.
-  boost::container::small_vector<std::uint32_t, 6> accessor_offsets;
-
-  requirement_list requirements;
+  bool follows_queue = false;  // a barrier without a wait list
+  bool can_be_profiled = true; // false for the runs of a graph that was finalized without profiling
   ticket_list dependencies;
-
-  std::function<void(const host_call&)> host_function; // of a host task or a native command
-  std::function<void()> epilogue; // a host task that follows the command, and that its event covers
-  std::shared_ptr<sched::composite> parts;
+  std::shared_ptr<sched::composite> parts; // if set, it does the submitting
 };
 
-// Lets a plugin call a group's native function, and keeps what that throws.
+// Lets a plugin call the function of a native command. No exception may cross a plugin, so one is kept here.
 class native_call {
 public:
-  native_call(backend::device& device, const command_group& group) noexcept
-      : device_(device), group_(group) {}
+  native_call(backend::device& device, const command_group& submission) noexcept
+      : device_(device), submission_(submission) {}
 
   // Valid while this object is.
   abi::command command() noexcept;
@@ -118,14 +148,14 @@ public:
 
 private:
   backend::device& device_;
-  const command_group& group_;
+  const command_group& submission_;
   std::exception_ptr failure_;
 };
 
 // The requirement that the accessor with this id made, or null.
-inline auto* requirement_of(auto& group, std::uint32_t accessor_id) noexcept {
-  const auto found = std::ranges::find(group.requirements, accessor_id, &requirement::accessor_id);
-  return found != group.requirements.end() ? &*found : nullptr;
+inline auto* requirement_of(auto& submission, std::uint32_t accessor_id) noexcept {
+  const auto found = std::ranges::find(submission.requirements, accessor_id, &requirement::accessor_id);
+  return found != submission.requirements.end() ? &*found : nullptr;
 }
 
 } // namespace sheaf::sched

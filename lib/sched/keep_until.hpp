@@ -7,7 +7,7 @@
 
 namespace sheaf::sched {
 
-// Lets go of `kept` when the work has finished, without waiting for it.
+// Keeps `kept` alive until `work` has finished, and then drops it on a worker. The caller does not wait.
 inline void keep_until(const ticket_list& work, std::shared_ptr<void> kept) {
   if (backend::is_forked_child() || backend::has_exited() || std::ranges::all_of(work, &ticket::is_finished))
     return;

@@ -8,14 +8,14 @@
 
 namespace sheaf::sched {
 
-// Throws if there are too many to launch.
+// The number of items in the range. Throws errc::nd_range if that exceeds 2^63 - 1.
 std::uint64_t checked_item_count(const sycl::detail::launch_shape& shape);
 
 // Sets the extent and group size of `launch`, or throws and leaves it unchanged.
 void set_shape(abi::launch_command& launch, const program::loaded_kernel& kernel,
                const sycl::detail::launch_shape& shape);
 
-// Likewise for the bytes that its local accessors take.
+// Sets the bytes that the launch's local accessors take, or throws if the device has too few.
 void set_local_memory(abi::launch_command& launch, const program::loaded_kernel& kernel, std::size_t size);
 
 } // namespace sheaf::sched

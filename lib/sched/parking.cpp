@@ -10,7 +10,8 @@
 namespace sheaf::sched {
 namespace {
 
-// A host accessor can be handed to another thread, so waiting behind one's own is not a deadlock for sure.
+// A thread that waits behind its own host accessor may have handed it to another, which gets this long to end
+// it.
 constexpr std::chrono::seconds deadlock_grace{2};
 
 struct parking_lot {
@@ -24,7 +25,7 @@ struct parking_lot {
   std::uint64_t last_serial = 0;
   // The serials of work that runs, or waits only for a thread. Work that a worker parks inherits its serial.
   std::multiset<std::uint64_t> runnable;
-  // Few threads wait at a time. Naming their tickets spares them a wake-up for every other one.
+  // The tickets that threads are waiting for. Resolving any other ticket wakes nobody.
   std::multiset<const ticket*> awaited;
   std::condition_variable resolved;
 };
@@ -49,8 +50,9 @@ private:
 
 } // namespace
 
-// Whoever depends on a ticket sets `watched_` and then reads its phase; resolve() does the reverse. So at
-// least one of them sees what the other did.
+// resolve() skips the mutex for a ticket that nobody watches. That is safe since a dependant sets `watched_`
+// and then reads the phase, while resolve() sets the phase and then reads `watched_`: one sees the other's
+// write.
 void parking::park(ticket_ref own, const ticket_list& dependencies, std::unique_ptr<parked_work> work) {
   parking_lot& lot = parking_lot::get();
   parked_work* parked = work.release();
@@ -88,6 +90,8 @@ void parking::resolve(ticket& resolved) noexcept {
   for (parked_work* ready : release_blocked(resolved, 0)) start(ready);
 }
 
+// Returns the work for which `resolved` was the last pending dependency. `finished_serial` is that of the
+// work which has just run, or zero.
 parking::work_list parking::release_blocked(ticket& resolved, std::uint64_t finished_serial) {
   parking_lot& lot = parking_lot::get();
   work_list ready;
@@ -106,7 +110,8 @@ parking::work_list parking::release_blocked(ticket& resolved, std::uint64_t fini
   return ready;
 }
 
-// A chain stays on one thread, in a loop.
+// The worker goes on with the first work that each run releases, so a chain needs one thread and no
+// recursion.
 void parking::start(parked_work* work) {
   post_to_worker([work] {
     for (parked_work* next = work; next != nullptr;) next = run(next);

@@ -1,6 +1,6 @@
-// Work that cannot be issued yet, because it waits for the host. Plugins never see such a wait, so all that
-// has been issued finishes by itself. One mutex guards everything here; work that is issued at once never
-// takes it.
+// Holds work that cannot be given to a plugin yet, because it waits for a host task, a host accessor or
+// another plugin. A plugin never sees such a wait, so whatever has been issued finishes by itself. One mutex
+// guards everything here; a command that is issued at once never takes it.
 #pragma once
 
 #include "sched/ticket.hpp"
@@ -20,31 +20,36 @@ private:
   friend class parking;
 
   ticket_ref ticket_;
-  std::size_t blockers_ = 0;
-  std::uint64_t serial_ = 0;
+  std::size_t blockers_ = 0; // dependencies that are still pending
+  std::uint64_t serial_ = 0; // rises with each parking, so that drain() can ignore later work
 };
 
 class parking {
 public:
+  // Runs `work` on a worker once no dependency is pending. `own` is the work's pending ticket.
   static void park(ticket_ref own, const ticket_list& dependencies, std::unique_ptr<parked_work> work);
-  // Resolves `own` when `dependencies` have finished and `step`, if any, has run. It must not throw.
+  // Resolves `own` when `dependencies` have finished and `step`, if any, has run. `step` must not throw.
   static void park(ticket_ref own, ticket_list dependencies, std::function<void()> step = {});
 
   // Ends a ticket's pending phase: it is issued if it has a place in a stream, and otherwise finished.
   static void resolve(ticket& resolved) noexcept;
 
-  // Returns once the ticket is resolved. Throws errc::invalid if this thread goes on holding it up.
+  // Returns once the ticket is no longer pending. Throws errc::invalid after two seconds if the ticket waits
+  // for one that the calling thread holds.
   static void await(ticket& awaited);
 
-  // Says that a pending ticket stands for what this thread is doing, or for a host accessor that it has.
+  // Notes that a pending ticket cannot resolve until the calling thread acts: it is that of the host task
+  // which the thread runs, or of a host accessor that it has made. This is how deadlocks are found.
   static void hold(ticket& held);
   static bool is_held(const ticket& candidate);
   static bool is_held_here(const ticket& candidate);
 
-  // True while this thread destroys work whose ticket is still pending, when it must not wait for tickets.
+  // True while this thread destroys a host task's captures. The task's ticket is still pending then, so a
+  // destructor that waited for pending work could wait for itself.
   static bool is_destroying_work() noexcept;
 
-  // Returns when all work parked so far has run, but for what host accessors or this thread hold up.
+  // Waits for the work that has been parked so far, except what a host accessor or the calling thread holds
+  // up.
   static void drain() noexcept;
 
 private:

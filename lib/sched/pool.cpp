@@ -9,9 +9,11 @@
 namespace sheaf::sched {
 namespace {
 
-// Below this, idle memory waits for the next allocation to be trimmed, which spares a wake-up a free.
+// Up to this much idle memory stays until the pool next grows. Giving it back sooner would cost each
+// async_free the wake-up of a worker.
 constexpr std::size_t idle_allowance = std::size_t{256} << 20;
 
+// async_free is given only an address, so the blocks that are lent out are listed in one place.
 struct pool_register {
   struct loan {
     std::shared_ptr<pool> lender;
@@ -175,7 +177,7 @@ bool pool::wait_for_oldest_free() {
   return true;
 }
 
-ticket_ref pool::free(void* address, queue& target, command_group& group) {
+ticket_ref pool::free(void* address, queue& target, command_group& submission) {
   pool_register& all = pool_register::get();
   std::unique_lock lock(all.mutex);
   auto entry = all.loans.extract(address);
@@ -184,7 +186,7 @@ ticket_ref pool::free(void* address, queue& target, command_group& group) {
     fail(errc::invalid, "async_free of {}, which is not a live async_malloc from outside a graph", address);
   ticket_ref freed;
   try {
-    freed = target.enqueue(group);
+    freed = target.enqueue(submission);
   } catch (...) {
     lock.lock();
     all.loans.insert(std::move(entry));

@@ -38,8 +38,8 @@ public:
   void raise_threshold(std::size_t bytes);
 
   void* allocate(queue& target, std::size_t size);
-  // Enqueues `group` as the async_free of `address`. Throws errc::invalid if no pool has lent that out.
-  static ticket_ref free(void* address, queue& target, command_group& group);
+  // Enqueues `submission` as the async_free of `address`. Throws errc::invalid if no pool has lent that out.
+  static ticket_ref free(void* address, queue& target, command_group& submission);
 
 private:
   // Who may take an idle block: these two, or the id of the in-order queue whose async_free has not been seen

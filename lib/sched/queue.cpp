@@ -3,7 +3,7 @@
 #include "backend/runtime.hpp"
 #include "program/first_release.hpp"
 #include "sched/parking.hpp"
-#include "sched/timeline.hpp"
+#include "sched/traced_commands.hpp"
 #include "support/error.hpp"
 #include "support/trace.hpp"
 
@@ -20,15 +20,15 @@ bool writers_have_finished(const requirement& access) {
   return !access.has_several_writers && (access.last_writer == nullptr || access.last_writer->is_finished());
 }
 
-void wait_for_writers(const requirement& access, const command_group& group) {
+void wait_for_writers(const requirement& access, const command_group& submission) {
   if (access.has_several_writers)
-    for (const ticket_ref& dependency : group.dependencies) dependency->wait();
+    for (const ticket_ref& dependency : submission.dependencies) dependency->wait();
   else if (access.last_writer != nullptr)
     access.last_writer->wait();
 }
 
-void mark_writes(const command_group& group) noexcept {
-  for (const requirement& access : group.requirements)
+void mark_writes(const command_group& submission) noexcept {
+  for (const requirement& access : submission.requirements)
     if (access.writes) access.target->replicas.mark_written(*access.replica, access.target->bytes);
 }
 
@@ -48,16 +48,17 @@ void hook_into_runtime() {
   memory::postpone_frees_with(postpone_free);
 }
 
-// Around a command, for its buffers that have property::buffer::use_mutex. The user may have changed their
-// memory, and finds the command's results there.
+// Holds the user's mutexes (property::buffer::use_mutex) around one command. While a mutex is free the user
+// may read and change their memory, so that counts as the latest contents before the command, and is updated
+// after it.
 class user_locks {
 public:
-  explicit user_locks(const command_group& group) {
+  explicit user_locks(const command_group& submission) {
     std::vector<std::mutex*> mutexes;
-    for (const requirement& access : group.requirements) {
+    for (const requirement& access : submission.requirements) {
       std::mutex* const user_mutex = access.target->storage.user_mutex;
       if (user_mutex == nullptr) continue;
-      wait_for_writers(access, group);
+      wait_for_writers(access, submission);
       guarded_.push_back(access.target.get());
       if (std::ranges::find(mutexes, user_mutex) == mutexes.end()) mutexes.push_back(user_mutex);
     }
@@ -83,23 +84,23 @@ private:
 
 class queue::parked_command final : public parked_work {
 public:
-  parked_command(std::shared_ptr<queue> owner, command_group&& group)
-      : owner_(std::move(owner)), group_(std::move(group)) {}
+  parked_command(std::shared_ptr<queue> owner, command_group&& submission)
+      : owner_(std::move(owner)), submission_(std::move(submission)) {}
 
-  const ticket_list& dependencies() const noexcept { return group_.dependencies; }
+  const ticket_list& dependencies() const noexcept { return submission_.dependencies; }
 
   void run(ticket& own) noexcept override {
     try {
-      owner_->run(own, group_);
+      owner_->run(own, submission_);
     } catch (...) {
       owner_->errors_->report(std::current_exception());
-      for (const ticket_ref& dependency : group_.dependencies) dependency->wait_patiently();
+      for (const ticket_ref& dependency : submission_.dependencies) dependency->wait_patiently();
     }
   }
 
 private:
   std::shared_ptr<queue> owner_;
-  command_group group_;
+  command_group submission_;
 };
 
 queue::queue(backend::device& device, std::shared_ptr<backend::context> context,
@@ -124,106 +125,108 @@ queue::~queue() {
   errors_->close();
 }
 
-ticket_ref queue::submit(command_group& group) {
+ticket_ref queue::submit(command_group& submission) {
   backend::refuse_forked_child();
   if (has_recorder_.load(std::memory_order_acquire)) [[unlikely]]
-    if (const std::shared_ptr<recorder> graph = current_recorder()) return graph->record(*this, group);
-  for (const ticket_ref& dependency : group.dependencies) {
+    if (const std::shared_ptr<recorder> graph = current_recorder()) return graph->record(*this, submission);
+  for (const ticket_ref& dependency : submission.dependencies) {
     if (dependency->recorded() == nullptr) continue;
     if (const std::shared_ptr<recorder> graph = dependency->recorded()->graph.lock())
-      return graph->record(*this, group);
+      return graph->record(*this, submission);
     fail(errc::invalid, "the command depends on an event of a graph that has been destroyed");
   }
-  if (group.parts == nullptr) return enqueue(group);
-  const std::shared_ptr<composite> parts = std::move(group.parts);
-  return parts->submit(*this, group);
+  if (submission.parts == nullptr) return enqueue(submission);
+  const std::shared_ptr<composite> parts = std::move(submission.parts);
+  return parts->submit(*this, submission);
 }
 
-ticket_ref queue::enqueue(command_group& group) {
-  if (!group.epilogue) [[likely]]
-    return enqueue_step(group);
+ticket_ref queue::enqueue(command_group& submission) {
+  if (!submission.epilogue) [[likely]]
+    return enqueue_step(submission);
   command_group epilogue;
   epilogue.kind = operation::host_task;
-  epilogue.can_be_profiled = group.can_be_profiled;
-  epilogue.host_function = [step = std::exchange(group.epilogue, nullptr)](const host_call&) { step(); };
-  const ticket_ref first = enqueue_step(group);
+  epilogue.can_be_profiled = submission.can_be_profiled;
+  epilogue.host_function = [step = std::exchange(submission.epilogue, nullptr)](const host_call&) { step(); };
+  const ticket_ref first = enqueue_step(submission);
   epilogue.dependencies.push_back(first);
   ticket_ref last = enqueue_step(epilogue);
   last->start_with(first);
   return last;
 }
 
-ticket_ref queue::enqueue_step(command_group& group) {
+ticket_ref queue::enqueue_step(command_group& submission) {
   ticket_ref own = ticket::make(&device_);
-  const bool profiled = options_.profiling && group.can_be_profiled;
+  const bool profiled = options_.profiling && submission.can_be_profiled;
   std::optional<trace::span> traced;
   if (profiled || trace::enabled()) [[unlikely]] {
     own->start_timing(profiled);
     if (trace::enabled()) {
-      traced.emplace("submit", group.name());
-      if (group.kind != operation::host_task) timeline::add(own, group);
+      traced.emplace("submit", submission.name());
+      if (submission.kind != operation::host_task) traced_commands::add(own, submission);
     }
   }
 
   try {
     std::unique_lock lock(mutex_);
-    put_in_order(own, group);
-    const readiness ready = readiness_of(group);
+    put_in_order(own, submission);
+    const readiness ready = readiness_of(submission);
     if (ready == readiness::at_once) [[likely]] {
-      choose_stream(group).issue(*own, group);
-      mark_writes(group);
+      choose_stream(submission).issue(*own, submission);
+      mark_writes(submission);
     } else {
       options_.in_order ? void(gate_ = own) : unissued_.add(own);
       lock.unlock();
       if (ready == readiness::must_wait) {
-        auto parked = std::make_unique<parked_command>(shared_from_this(), std::move(group));
+        auto parked = std::make_unique<parked_command>(shared_from_this(), std::move(submission));
         const ticket_list& dependencies = parked->dependencies();
         parking::park(own, dependencies, std::move(parked));
         return own;
       }
-      run(*own, group);
+      run(*own, submission);
     }
     parking::resolve(*own);
   } catch (...) {
     // Later commands follow a failed one in place of its dependencies, so its ticket must still cover them.
-    parking::park(own, std::move(group.dependencies));
+    parking::park(own, std::move(submission.dependencies));
     throw;
   }
   return own;
 }
 
-void queue::put_in_order(const ticket_ref& own, command_group& group) {
+// Adds the dependencies that the queue's order, its barriers and the buffers imply.
+void queue::put_in_order(const ticket_ref& own, command_group& submission) {
   if (gate_ != nullptr) {
     if (options_.in_order ? gate_->is_pending() : !gate_->is_finished())
-      group.dependencies.push_back(gate_);
+      submission.dependencies.push_back(gate_);
     else
       gate_ = nullptr;
   }
-  if (group.kind == operation::barrier && !options_.in_order) {
-    if (group.follows_queue) {
-      for (const ticket_ref& earlier : unissued_.tickets()) group.dependencies.push_back(earlier);
+  if (submission.kind == operation::barrier && !options_.in_order) {
+    if (submission.follows_queue) {
+      for (const ticket_ref& earlier : unissued_.tickets()) submission.dependencies.push_back(earlier);
       for (stream* each : streams_)
-        if (ticket_ref tail = each->checkpoint()) group.dependencies.push_back(std::move(tail));
+        if (ticket_ref tail = each->checkpoint()) submission.dependencies.push_back(std::move(tail));
       unissued_.clear();
     }
     gate_ = own;
   }
-  if (!group.requirements.empty()) buffer::order(own, group.requirements, group.dependencies, errors_);
+  if (!submission.requirements.empty())
+    buffer::order(own, submission.requirements, submission.dependencies, errors_);
 }
 
-// Only a stream of the same plugin can wait for a ticket.
+// Unfinished work of another plugin, which no stream of this queue's can wait for.
 bool queue::is_foreign(const ticket& issued) const noexcept {
   return !issued.is_finished() && &issued.device()->plugin() != &device_.plugin();
 }
 
-queue::readiness queue::readiness_of(const command_group& group) const {
-  if (group.kind == operation::host_task) return readiness::must_wait;
-  for (const ticket_ref& dependency : group.dependencies)
+queue::readiness queue::readiness_of(const command_group& submission) const {
+  if (submission.kind == operation::host_task) return readiness::must_wait;
+  for (const ticket_ref& dependency : submission.dependencies)
     if (dependency->is_pending() || is_foreign(*dependency)) return readiness::must_wait;
 
   // A copy may be of pageable memory, and a native command runs the user's code.
-  bool may_block = group.kind == operation::copy || group.kind == operation::native;
-  for (const requirement& access : group.requirements) {
+  bool may_block = submission.kind == operation::copy || submission.kind == operation::native;
+  for (const requirement& access : submission.requirements) {
     if (access.target->storage.user_mutex != nullptr) return readiness::must_wait;
     if (!needs_copy(access)) continue;
     if (!writers_have_finished(access)) return readiness::must_wait;
@@ -232,11 +235,12 @@ queue::readiness queue::readiness_of(const command_group& group) const {
   return may_block ? readiness::may_block : readiness::at_once;
 }
 
-// A command that continues a stream's work stays on it, and needs no driver event; others spread out.
-stream& queue::choose_stream(const command_group& group) {
+// A command goes behind a dependency that is last on its stream, where it needs no driver event to follow it.
+// Other commands spread over the streams, so that they can overlap.
+stream& queue::choose_stream(const command_group& submission) {
   if (streams_.empty()) return add_stream();
   if (options_.in_order || options_.streams.adopt) return *streams_.front();
-  for (const ticket_ref& dependency : group.dependencies)
+  for (const ticket_ref& dependency : submission.dependencies)
     for (stream* each : streams_)
       if (each->ends_with(*dependency)) return *each;
   if (const auto idle = std::ranges::find_if(streams_, &stream::is_idle); idle != streams_.end())
@@ -249,48 +253,49 @@ stream& queue::add_stream() {
   return *streams_.emplace_back(&stream::acquire(device_, options_.streams, errors_));
 }
 
-// No dependency is pending any more. Nothing here waits when the command was found ready at its submission.
-void queue::run(ticket& own, command_group& group) {
-  const bool on_host = group.kind == operation::host_task;
-  for (const ticket_ref& dependency : group.dependencies)
+// Runs a command that was not issued at once, when none of its dependencies is pending. On the submitting
+// thread (readiness::may_block), all that it would wait for has finished already.
+void queue::run(ticket& own, command_group& submission) {
+  const bool on_host = submission.kind == operation::host_task;
+  for (const ticket_ref& dependency : submission.dependencies)
     if (on_host || is_foreign(*dependency)) dependency->wait_patiently();
   if (on_host && options_.in_order)
     for (stream* each : streams()) each->finish_patiently(nullptr);
-  if (group.kernel != nullptr) group.kernel->check_loaded();
-  if (group.unloadable != nullptr) group.unloadable->check_loaded();
+  if (submission.kernel != nullptr) submission.kernel->check_loaded();
+  if (submission.unloadable != nullptr) submission.unloadable->check_loaded();
 
-  const user_locks locks(group);
-  for (const requirement& access : group.requirements) {
+  const user_locks locks(submission);
+  for (const requirement& access : submission.requirements) {
     if (!needs_copy(access)) continue;
-    wait_for_writers(access, group);
+    wait_for_writers(access, submission);
     access.target->replicas.make_current(*access.replica, access.target->bytes);
   }
   if (on_host) {
-    run_host_task(own, group);
+    run_host_task(own, submission);
   } else {
     std::unique_lock lock(mutex_);
-    stream& chosen = choose_stream(group);
+    stream& chosen = choose_stream(submission);
     lock.unlock();
-    chosen.issue(own, group);
-    mark_writes(group);
+    chosen.issue(own, submission);
+    mark_writes(submission);
     if (!locks.empty()) chosen.finish_patiently(&own);
   }
   locks.copy_back();
 }
 
-void queue::run_host_task(ticket& own, command_group& group) {
+void queue::run_host_task(ticket& own, command_group& submission) {
   const trace::span traced("host task", "host task");
   std::optional<backend::native_scope> scope;
-  stream* shared = group.uses_interop ? &main_stream() : nullptr;
+  stream* shared = submission.uses_interop ? &main_stream() : nullptr;
   if (shared != nullptr) scope.emplace(device_);
-  const host_call call{device_, group, shared != nullptr ? shared->expose() : nullptr};
+  const host_call call{device_, submission, shared != nullptr ? shared->expose() : nullptr};
 
-  mark_writes(group);
+  mark_writes(submission);
   parking::hold(own);
   timing* times = own.times();
   if (times != nullptr) times->started = trace::now();
   try {
-    group.host_function(call);
+    submission.host_function(call);
   } catch (...) {
     errors_->report(std::current_exception());
   }
@@ -316,7 +321,7 @@ queue::stream_list queue::streams() {
 void queue::wait() {
   if (has_recorder_ && current_recorder() != nullptr)
     fail(errc::invalid, "cannot wait for a queue while it is recording a graph");
-  // Latest first: in a chain, that is the only one to sleep for.
+  // The latest ticket first: if they form a chain, this thread then sleeps only once.
   for (ticket_list tickets = unissued_tickets(); !tickets.empty(); tickets.pop_back())
     if (tickets.back()->is_pending()) parking::await(*tickets.back());
   for (stream* each : streams()) each->finish(true);
@@ -359,7 +364,7 @@ void drain() noexcept {
   parking::drain();
   stream::finish_all();
   memory::free_postponed_blocks();
-  if (trace::enabled()) timeline::flush();
+  if (trace::enabled()) traced_commands::flush();
 }
 
 } // namespace sheaf::sched

@@ -15,7 +15,7 @@ namespace sheaf::sched {
 class recorder {
 public:
   virtual ~recorder() = default;
-  virtual ticket_ref record(queue& source, command_group& group) = 0;
+  virtual ticket_ref record(queue& source, command_group& submission) = 0;
 };
 
 class queue : public std::enable_shared_from_this<queue> {
@@ -40,10 +40,11 @@ public:
   bool is_in_order() const noexcept { return options_.in_order; }
   async_errors& errors() const noexcept { return *errors_; }
 
-  // Records the group or runs it. Both of these use the group up, and never wait for earlier work.
-  ticket_ref submit(command_group& group);
-  // Runs it, even while the queue records. Its `parts` are ignored.
-  ticket_ref enqueue(command_group& group);
+  // Records the command group if a graph wants it, and otherwise runs it. This and enqueue may move from
+  // their argument, and never wait for earlier work.
+  ticket_ref submit(command_group& submission);
+  // Runs the command group, even while the queue records. Its `parts` are ignored.
+  ticket_ref enqueue(command_group& submission);
 
   void wait();
   bool is_empty();
@@ -52,23 +53,29 @@ public:
   stream& main_stream();
 
   std::shared_ptr<recorder> current_recorder();
-  // Does nothing and returns false unless `expected` is the current one. The queue does not own it.
+  // Does nothing and returns false unless `expected` is the current recorder. The queue refers to `next`
+  // weakly.
   bool replace_recorder(const recorder* expected, const std::shared_ptr<recorder>& next);
 
 private:
   class parked_command;
-  enum class readiness { at_once, may_block, must_wait };
+  enum class readiness {
+    at_once,   // issued under the queue's mutex
+    may_block, // issued on the caller's thread, but outside the mutex, since the driver or a copy may take
+               // long
+    must_wait, // parked
+  };
   static constexpr std::size_t max_streams = 8;
   using stream_list = boost::container::static_vector<stream*, max_streams>;
 
-  ticket_ref enqueue_step(command_group& group);
-  void put_in_order(const ticket_ref& own, command_group& group);
-  readiness readiness_of(const command_group& group) const;
+  ticket_ref enqueue_step(command_group& submission);
+  void put_in_order(const ticket_ref& own, command_group& submission);
+  readiness readiness_of(const command_group& submission) const;
   bool is_foreign(const ticket& issued) const noexcept;
-  stream& choose_stream(const command_group& group);
+  stream& choose_stream(const command_group& submission);
   stream& add_stream();
-  void run(ticket& own, command_group& group);
-  void run_host_task(ticket& own, command_group& group);
+  void run(ticket& own, command_group& submission);
+  void run_host_task(ticket& own, command_group& submission);
   ticket_list unissued_tickets();
   bool has_pending_commands();
   stream_list streams();
@@ -81,13 +88,14 @@ private:
   const std::shared_ptr<async_errors> errors_;
   std::atomic<bool> has_recorder_ = false;
 
-  // Guards all below. It comes before the mutexes of buffers and streams, and is never held while waiting.
+  // Guards all below. It is taken before the mutexes of buffers and streams, and never held while waiting.
   std::mutex mutex_;
   stream_list streams_;
   std::size_t next_stream_ = 0;
-  // What every later command follows: the last barrier, or in order, the last command not issued at once.
+  // Every later command follows this. Out of order it is the last barrier. In order it is the last command
+  // that was not issued at once; the stream keeps the others in order.
   ticket_ref gate_;
-  frontier unissued_; // out of order: the commands that were not issued at once
+  frontier unissued_; // of an out-of-order queue: the commands that were not issued at once
   std::weak_ptr<recorder> recorder_;
 };
 

@@ -149,19 +149,20 @@ bool stream::try_to_finish(bool block) noexcept {
 void stream::end_ownership() noexcept {
   {
     const std::scoped_lock lock(mutex_);
-    scratch_.clear();
+    partials_.clear();
   }
   disown(nullptr);
 }
 
 void stream::disown(std::shared_ptr<async_errors> later_errors) noexcept {
   const std::scoped_lock lock(stream_pool::get().mutex);
-  errors_.swap(later_errors); // the old ones hold the user's handler, so they outlive the lock
+  errors_.swap(later_errors); // dropping the old errors may destroy the user's handler: not under the lock
   exposed_ = false;
   stream_pool::get().unowned.push_back(this);
 }
 
-// A stream of its own waits for the event, so the user may record that again or destroy it.
+// The ticket is a place in a spare stream that waits for the event. So the user is free to record the event
+// again, or to destroy it.
 ticket_ref stream::follow_native_event(backend::device& device, void* native,
                                        const sycl::async_handler& handler) {
   const backend::event_handle adopted = backend::create_event(device, 0, native);
@@ -207,9 +208,9 @@ bool stream::is_any_busy(const backend::plugin& plugin) noexcept {
 
 void stream::lose_patience() noexcept { stream_pool::get().is_patient = false; }
 
-void stream::issue(ticket& own, command_group& group) {
+void stream::issue(ticket& own, command_group& submission) {
   boost::container::small_vector<abi::event_object*, ticket_list::static_capacity> waits;
-  for (const ticket_ref& dependency : group.dependencies)
+  for (const ticket_ref& dependency : submission.dependencies)
     if (dependency->on_stream() != this && !dependency->is_finished())
       waits.push_back(dependency->on_stream()->marker_of(*dependency));
 
@@ -218,30 +219,30 @@ void stream::issue(ticket& own, command_group& group) {
   try {
     for (abi::event_object* marker : waits)
       device_.check(device_.table().stream_wait(handle_.get(), marker), "make a command wait for another");
-    if (group.scratch.size != 0) bind_scratch(group);
-    submit(own, group);
+    if (submission.partials.size != 0) bind_partials(submission);
+    submit(own, submission);
   } catch (...) {
-    group.dependencies.push_back(append_empty());
+    submission.dependencies.push_back(append_empty());
     throw;
   }
   place(own);
 }
 
-void stream::submit(ticket& own, command_group& group) {
+void stream::submit(ticket& own, command_group& submission) {
   backend::event_handle start;
   if (own.timing_ != nullptr) start = record_marker(true);
 
-  if (group.kind == operation::native) {
-    native_call call(device_, group);
+  if (submission.kind == operation::native) {
+    native_call call(device_, submission);
     const abi::command native = call.command();
     const abi::status result = device_.table().submit(handle_.get(), &native);
     call.rethrow_failure();
     device_.check(result, "run a native command");
   }
-  for (const abi::command& command : group.commands()) {
+  for (const abi::command& command : submission.commands()) {
     const abi::status result = device_.table().submit(handle_.get(), &command);
     if (result != abi::status::ok) [[unlikely]]
-      throw device_.plugin().error(result, "submit " + std::string(group.name()));
+      throw device_.plugin().error(result, "submit " + std::string(submission.name()));
   }
 
   if (own.timing_ == nullptr) return;
@@ -253,29 +254,31 @@ void stream::submit(ticket& own, command_group& group) {
   }
 }
 
-void stream::bind_scratch(command_group& group) {
+void stream::bind_partials(command_group& submission) {
   constexpr std::size_t least_size = std::size_t{64} << 10;
-  if (scratch_.empty() || scratch_.back().get_deleter().shape.size < group.scratch.size) {
-    const std::size_t size = std::bit_ceil(std::max(group.scratch.size, least_size));
-    scratch_.push_back(
-        memory::allocate({&device_, abi::memory_kind::device, size}, "a kernel's scratch space"));
-    scratch_is_dirty_ = true;
+  if (partials_.empty() || partials_.back().get_deleter().shape.size < submission.partials.size) {
+    const std::size_t size = std::bit_ceil(std::max(submission.partials.size, least_size));
+    partials_.push_back(
+        memory::allocate({&device_, abi::memory_kind::device, size}, "a reduction's partial results"));
+    partials_are_dirty_ = true;
   }
-  void* address = scratch_.back().get();
-  if (scratch_is_dirty_) {
+  void* address = partials_.back().get();
+  if (partials_are_dirty_) {
     const std::uint32_t zero = 0;
     const abi::command clear =
-        memory::fill_region(memory::bytes_at(address, scratch_request::zeroed_size), &zero, sizeof zero);
-    device_.check(device_.table().submit(handle_.get(), &clear), "clear a kernel's scratch space");
-    scratch_is_dirty_ = false;
+        memory::fill_region(memory::bytes_at(address, partials_request::zeroed_size), &zero, sizeof zero);
+    device_.check(device_.table().submit(handle_.get(), &clear),
+                  "clear the memory for a reduction's partial results");
+    partials_are_dirty_ = false;
   }
-  std::memcpy(group.bytes.data() + group.scratch.offset, &address, sizeof address);
+  std::memcpy(submission.bytes.data() + submission.partials.offset, &address, sizeof address);
 }
 
-// A marker that is recorded only when somebody waits for the tail would cover all that has been issued since.
-// So a tail that an event or a buffer still refers to is marked before the next command. Chains, in which
-// nothing but that command needs the tail, would pay a driver call a link for this; so the stream stops when
-// its markers keep going unused, and starts again when one is missed.
+// Called before a command is issued. If something still refers to the previous command's ticket, it may wait
+// for that later, and a marker recorded only then would also cover this command and all after it. So the
+// marker is recorded now. In a chain nobody uses those markers, and each costs a driver call; so every unused
+// one lowers `marker_credit_`, at zero the stream stops recording them, and a marker that is missed restores
+// the credit.
 void stream::mark_tail_if_watched() {
   if (tail_ == nullptr || tail_->references_.load(std::memory_order_relaxed) == 1) return;
   if (marker_credit_.load(std::memory_order_relaxed) > 0 && tail_->marker_ == nullptr &&
@@ -336,7 +339,7 @@ ticket_ref stream::checkpoint() {
 template <typename Ask> bool stream::finish_up_to(std::uint64_t sequence, Ask ask) {
   bool finished = false;
   if (std::exception_ptr fault = memory::finish_with(device_, "finish submitted work", finished, ask)) {
-    scratch_is_dirty_ = true;
+    partials_are_dirty_ = true;
     report(std::move(fault));
   }
   if (!finished) return false;

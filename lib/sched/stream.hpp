@@ -13,7 +13,8 @@ struct command_group;
 
 class stream {
 public:
-  // An idle stream, whose failures go to `errors` until it is released.
+  // An idle stream, reused or new. Faults of its work go to `errors` until it has been released and has
+  // finished.
   static stream& acquire(backend::device& device, const abi::stream_options& options,
                          std::shared_ptr<async_errors> errors);
   // Never waits. A stream that is still busy becomes an orphan: until its work is seen to have finished, it
@@ -47,10 +48,10 @@ public:
     return issued.on_stream() == this && issued.sequence() == issued_.load(std::memory_order_relaxed);
   }
 
-  // Issues the group's commands and gives `own` their place, without resolving it. Each dependency has
-  // finished, or has been issued to a stream of this plugin. After a failure, the group's dependencies also
-  // cover whatever part of it was issued.
-  void issue(ticket& own, command_group& group);
+  // Gives the commands to the plugin and `own` their place in the stream; the caller then resolves it. Each
+  // dependency must have finished, or have been issued to a stream of this plugin. If this throws, it adds a
+  // dependency that covers the commands that did get through.
+  void issue(ticket& own, command_group& submission);
   // A ticket for everything on the stream so far; null if that has finished.
   ticket_ref checkpoint();
 
@@ -60,11 +61,13 @@ public:
   // Waits for the ticket, or without one for the whole stream. While the driver refuses, it tries again.
   void finish_patiently(ticket* issued) noexcept;
 
-  // The ticket's driver event, recorded now if it has none.
+  // The ticket's marker: a plugin's event that is reached no earlier than its command's end. If it has none,
+  // one is recorded now, behind all that has been issued since.
   abi::event_object* marker_of(ticket& issued);
   void recycle_markers(ticket& dead) noexcept;
 
-  // From now on, the stream may hold work that was not issued through this class.
+  // Gives the native stream. The user may put work there that is not counted, so from now on a wait always
+  // asks the plugin.
   void* expose();
 
 private:
@@ -72,8 +75,8 @@ private:
 
   static boost::container::small_vector<stream*, 16> busy_streams();
 
-  void submit(ticket& own, command_group& group);
-  void bind_scratch(command_group& group);
+  void submit(ticket& own, command_group& submission);
+  void bind_partials(command_group& submission);
   void mark_tail_if_watched();
   backend::event_handle record_marker(bool timed);
   void place(ticket& own);
@@ -88,20 +91,20 @@ private:
   const abi::stream_options options_;
   const backend::stream_handle handle_;
   const unsigned number_;
-  std::atomic<std::uint64_t> issued_ = 0, finished_ = 0;
+  std::atomic<std::uint64_t> issued_ = 0, finished_ = 0; // sequence numbers, from 1
   std::atomic<bool> exposed_ = false;
   // An adopted stream may be destroyed by its maker once its queue is gone. From then on it is closed: its
   // handle is not used, and `closing_marker_` stands for all of its work.
   std::atomic<bool> is_closed_ = false;
   backend::event_handle closing_marker_;
-  std::atomic<bool> scratch_is_dirty_ = false;
-  std::atomic<int> marker_credit_ = 0; // see mark_tail_if_watched
+  std::atomic<bool> partials_are_dirty_ = false; // new, or a fault may have left a counter in it
+  std::atomic<int> marker_credit_ = 0;           // see mark_tail_if_watched
 
   std::shared_ptr<async_errors> errors_; // guarded by the pool's mutex
 
-  std::mutex mutex_; // held while the plugin is given work; guards the two below
-  ticket_ref tail_;
-  std::vector<memory::block> scratch_; // the last is the largest; work in flight may use the others
+  std::mutex mutex_;                    // held while the plugin is given work; guards the two below
+  ticket_ref tail_;                     // of the last command issued
+  std::vector<memory::block> partials_; // the last is the largest; work in flight may use the others
 };
 
 } // namespace sheaf::sched

@@ -13,8 +13,9 @@
 namespace sheaf::sched {
 namespace {
 
-// The memory of tickets that died on this thread. A pthread key empties it, because registering a
-// thread_local's destructor takes the loader's lock, under which dlclose may be waiting for this thread.
+// The memory of tickets that were destroyed on this thread, for its next ones. A pthread key frees it when
+// the thread ends, because registering a thread_local's destructor takes the loader's lock, under which
+// dlclose may be waiting for this thread.
 struct ticket_pool {
   static constexpr unsigned capacity = 64;
 
@@ -120,7 +121,7 @@ std::uint64_t ticket::submit_time() const noexcept {
   return timing_->first != nullptr ? timing_->first->submit_time() : timing_->submitted;
 }
 
-// Device clocks are only calibrated against the host's, so the times are kept in order by force.
+// A device's clock agrees with the host's only roughly, so the times are clamped: submit <= start <= end.
 std::uint64_t ticket::start_time() {
   if (timing_->first != nullptr) return timing_->first->start_time();
   wait();

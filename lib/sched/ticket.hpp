@@ -1,6 +1,6 @@
 // What stands behind a sycl::event: a command's place in a stream. A ticket is pending until its command has
-// been issued, or, for work on the host, until that has finished. It has no driver event unless
-// something needs one.
+// been issued, or, for work on the host, until that has finished. It has no driver event (a *marker*) unless
+// something needs one. doc/internals.md shows its states.
 #pragma once
 
 #include "backend/device.hpp"
@@ -25,7 +25,7 @@ using ticket_list = boost::container::small_vector<ticket_ref, 8>;
 
 enum class phase : std::uint8_t { pending, issued, finished, recorded };
 
-// Of a profiled or traced command. Times are nanoseconds of std::chrono::steady_clock.
+// The times of a profiled or traced command, in nanoseconds of std::chrono::steady_clock.
 struct timing {
   bool profiled = false; // else only traced
   std::uint64_t submitted = 0;
@@ -59,7 +59,7 @@ public:
   stream* on_stream() const noexcept { return stream_; }
   std::uint64_t sequence() const noexcept { return sequence_; }
 
-  // From what is known already; poll() asks the device.
+  // is_finished() answers from what is known already; poll() asks the device.
   bool is_finished() const noexcept;
   bool poll();
   bool is_running() const;
@@ -75,8 +75,9 @@ public:
   std::uint64_t start_time();
   std::uint64_t end_time();
 
-  // The user's events are counted apart. A ticket remembers what it was told to wait for only while it has
-  // one, or a chain of commands would keep every link alive.
+  // Counts the sycl::events that refer to this ticket. event::get_wait_list needs the dependencies that the
+  // user gave, but they are dropped with the last event; otherwise a chain's last ticket would keep them all
+  // alive.
   void add_event() noexcept {
     if (events_.fetch_add(1, std::memory_order_relaxed) == 0) intrusive_ptr_add_ref(this);
   }
@@ -112,21 +113,21 @@ private:
   std::mutex wait_list_mutex_;
   boost::container::small_vector<ticket_ref, 2> wait_list_;
 
-  // The stream's.
+  // Only the stream sets these.
   stream* stream_ = nullptr;
   std::uint64_t sequence_ = 0;
   std::atomic<abi::event_object*> marker_ = nullptr; // reached no earlier than the command's end
   std::atomic<bool> marker_used_ = false;
 
-  // Parking's, and guarded by its mutex, which is needed only once the ticket is watched.
+  // Only parking uses these, under its mutex. Until `watched_` is set, the others are empty.
   std::atomic<bool> watched_ = false;
   std::thread::id holder_;            // the thread that must act before this can finish
   std::vector<ticket_ref> blockers_;  // what was pending when this was parked
   std::vector<parked_work*> blocked_; // what is parked behind this
 };
 
-// Unfinished work, without the tickets that a later one of their stream implies: its size does not grow
-// with the length of the program.
+// A set of work to wait for. Now and then it drops the tickets that have finished, and those that a later
+// ticket of their stream implies, so its size does not grow with the length of the program.
 class frontier {
 public:
   void add(ticket_ref latest);

@@ -5,7 +5,7 @@
 
 namespace sheaf::sched {
 
-// `job` may block, even on a job posted later: that one then gets another thread. It must not throw.
+// `job` must not throw. It may block, even on a job that is posted later, which then gets another thread.
 void post_to_worker(std::function<void()> job);
 
 } // namespace sheaf::sched

@@ -63,6 +63,11 @@ inline abi::fill_command with_shortest_pattern(abi::fill_command fill) {
   return fill;
 }
 
+// A newer runtime may know kinds that this plugin does not.
+[[noreturn]] inline void fail_unknown(abi::command_kind kind) {
+  fail(abi::status::unsupported, "the plugin knows no command of kind {}", static_cast<unsigned>(kind));
+}
+
 [[noreturn]] inline void fail_native_command() { fail(abi::status::failed, "a native command failed"); }
 
 inline void run_native(const abi::native_command& native, void* stream) {

@@ -26,6 +26,10 @@ template <class... Values>
   throw failure{code, fmt::format(message, std::forward<Values>(values)...)};
 }
 
+[[noreturn]] inline void fail_unknown(abi::device_query query) {
+  fail(abi::status::unsupported, "the plugin knows no device query {}", static_cast<unsigned>(query));
+}
+
 // Not a string: exit handlers still call plugins after a thread's destructors have run.
 inline thread_local std::array<char, 16384> latest_message{};
 

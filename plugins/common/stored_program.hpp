@@ -17,8 +17,8 @@ struct stored_image {
   std::string bytes;
 };
 
-// `Executable` is made from a device and images, and has bind_global() and make_kernel().
-template <class Executable> class stored_program : public abi::program_object {
+// `LinkedCode` is made from a device and images, and has bind_global() and make_kernel().
+template <class LinkedCode> class stored_program : public abi::program_object {
 public:
   static void create(abi::device_object* device, const abi::image_view* image, abi::program_object** result) {
     if (image->bytes == nullptr || image->size == 0) fail(abi::status::invalid_value, "the image is empty");
@@ -53,47 +53,47 @@ public:
 
   void build() {
     const std::lock_guard lock{mutex_};
-    if (executable_) return;
+    if (code_) return;
     std::vector<const stored_image*> inputs;
     inputs.reserve(images_.size());
     for (const auto& image : images_) inputs.push_back(image.get());
-    executable_ = std::make_unique<Executable>(device_, inputs);
+    code_ = std::make_unique<LinkedCode>(device_, inputs);
     images_.clear();
   }
 
   abi::binary_type type() {
     const std::lock_guard lock{mutex_};
-    return executable_ ? abi::binary_type::executable : abi::binary_type::compiled_object;
+    return code_ ? abi::binary_type::executable : abi::binary_type::compiled_object;
   }
 
   void bind_global(const char* symbol, void* address) {
     const std::lock_guard lock{mutex_};
-    executable().bind_global(symbol, address);
+    code().bind_global(symbol, address);
   }
 
   void get_kernel(const abi::entry_view* entry, abi::kernel_object** result, abi::kernel_info* info) {
     const std::lock_guard lock{mutex_};
     auto& kernel = kernels_[entry->symbol];
-    if (!kernel) kernel = executable().make_kernel(*entry);
+    if (!kernel) kernel = code().make_kernel(*entry);
     *result = kernel.get();
     *info = kernel->info;
   }
 
 private:
   void require_compiled_object() const {
-    if (executable_) fail(abi::status::invalid_value, "the program is an executable, not a compiled object");
+    if (code_) fail(abi::status::invalid_value, "the program is an executable, not a compiled object");
   }
 
-  Executable& executable() const {
-    if (!executable_) fail(abi::status::invalid_value, "the program has not been built or linked");
-    return *executable_;
+  LinkedCode& code() const {
+    if (!code_) fail(abi::status::invalid_value, "the program has not been built or linked");
+    return *code_;
   }
 
   abi::device_object* device_ = nullptr;
   std::mutex mutex_;
   std::vector<std::shared_ptr<const stored_image>> images_;
-  std::unique_ptr<Executable> executable_;
-  std::map<std::string, std::unique_ptr<typename Executable::kernel_type>> kernels_;
+  std::unique_ptr<LinkedCode> code_;
+  std::map<std::string, std::unique_ptr<typename LinkedCode::kernel_type>> kernels_;
 };
 
 } // namespace sheaf::plugin

@@ -125,15 +125,15 @@ void device::list(abi::device_object* const** devices, std::uint32_t* count) {
   *count = 1;
 }
 
-void device::query(abi::device_query query, abi::device_object* /*peer*/, std::uint64_t* value) const {
+void device::query(abi::device_query query, std::uint64_t* answer) const {
   switch (query) {
   case abi::device_query::free_memory:
-    *value = std::min(info_.global_memory_size,
-                      leading_number(system_fact("/proc/meminfo", "MemAvailable", "0")) * kibibyte);
+    *answer = std::min(info_.global_memory_size,
+                       leading_number(system_fact("/proc/meminfo", "MemAvailable", "0")) * kibibyte);
     break;
-  case abi::device_query::enable_peer:
-  case abi::device_query::disable_peer: fail(abi::status::unsupported, "the CPU device has no peers");
-  default: *value = 0; // there are no contexts, native handles or peers
+  case abi::device_query::native_device:
+  case abi::device_query::native_context: *answer = 0; break; // there are no native handles
+  default: fail_unknown(query);
   }
 }
 

@@ -16,7 +16,7 @@ public:
   static void list(abi::device_object* const** devices, std::uint32_t* count);
 
   const abi::device_info* describe() const { return &info_; }
-  void query(abi::device_query query, abi::device_object* peer, std::uint64_t* value) const;
+  void query(abi::device_query query, std::uint64_t* answer) const;
   std::uint32_t rank(const abi::image_view* image) const;
 
   // The system's numbers of the processors. A quota or a setting may give fewer or more compute units.

@@ -21,13 +21,13 @@ void* find_system_symbol(const std::string& name) {
 
 } // namespace
 
-executable::executable(abi::device_object* /*owner*/, std::span<const stored_image* const> images) {
+linked_code::linked_code(abi::device_object* /*owner*/, std::span<const stored_image* const> images) {
   std::vector<elf_object> objects;
   for (const stored_image* image : images) objects.emplace_back(image->bytes);
   code_ = link_objects(objects, find_system_symbol);
 }
 
-void executable::bind_global(const char* symbol, void* address) {
+void linked_code::bind_global(const char* symbol, void* address) {
   const auto [first, last] = code_.variables.equal_range(symbol);
   if (first == last) fail(abi::status::invalid_value, "the program has no variable {}", symbol);
   for (auto variable = first; variable != last; ++variable) {
@@ -37,7 +37,7 @@ void executable::bind_global(const char* symbol, void* address) {
   }
 }
 
-std::unique_ptr<kernel> executable::make_kernel(const abi::entry_view& entry) const {
+std::unique_ptr<kernel> linked_code::make_kernel(const abi::entry_view& entry) const {
   const auto found = code_.functions.find(entry.symbol);
   if (found == code_.functions.end())
     fail(abi::status::invalid_value, "the program has no kernel {}", entry.symbol);

@@ -7,18 +7,18 @@
 
 namespace sheaf::plugin::cpu {
 
-class executable {
+class linked_code {
 public:
   using kernel_type = kernel;
 
-  executable(abi::device_object* owner, std::span<const stored_image* const> images);
+  linked_code(abi::device_object* owner, std::span<const stored_image* const> images);
   void bind_global(const char* symbol, void* address);
   std::unique_ptr<kernel> make_kernel(const abi::entry_view& entry) const;
 
 private:
-  linked_code code_;
+  linked_objects code_;
 };
 
-using program = stored_program<executable>;
+using program = stored_program<linked_code>;
 
 } // namespace sheaf::plugin::cpu

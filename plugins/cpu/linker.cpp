@@ -47,7 +47,7 @@ public:
     for (const elf_object& object : objects) inputs_.push_back({&object, {}});
   }
 
-  linked_code run() && {
+  linked_objects run() && {
     lay_out();
     for (const input& object : inputs_) load(object);
     for (const input& object : inputs_) relocate(object);
@@ -191,12 +191,12 @@ private:
   std::array<std::uint64_t, segment_count> segment_end_{};
   std::map<std::string, definition> definitions_;
   std::map<std::uintptr_t, far_reference*> far_references_;
-  linked_code result_;
+  linked_objects result_;
 };
 
 } // namespace
 
-linked_code link_objects(std::span<const elf_object> objects, symbol_finder find_outside) {
+linked_objects link_objects(std::span<const elf_object> objects, symbol_finder find_outside) {
   return linker{objects, find_outside}.run();
 }
 

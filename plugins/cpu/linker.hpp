@@ -11,7 +11,7 @@
 
 namespace sheaf::plugin::cpu {
 
-struct linked_code {
+struct linked_objects {
   std::unique_ptr<mapping> memory;
   std::map<std::string, std::byte*, std::less<>> functions;
   // The writable ones. Several objects may each have their own of one name.
@@ -21,6 +21,6 @@ struct linked_code {
 // Gives the address of a symbol that no object defines, or null.
 using symbol_finder = void* (*)(const std::string& name);
 
-linked_code link_objects(std::span<const elf_object> objects, symbol_finder find_outside);
+linked_objects link_objects(std::span<const elf_object> objects, symbol_finder find_outside);
 
 } // namespace sheaf::plugin::cpu

@@ -52,6 +52,13 @@ constexpr abi::plugin_table table{
     .create_graph = nullptr,
     .update_graph = nullptr,
     .release_graph = nullptr,
+
+    .can_access_peer = nullptr,
+    .set_peer_access = nullptr,
+    .owns_context = nullptr,
+    .enter_context = nullptr,
+    .leave_context = nullptr,
+    .end_capture = nullptr,
 };
 
 } // namespace

@@ -39,7 +39,8 @@ void stream::submit(const abi::command* command) {
   }
   case abi::command_kind::native: run_native(command->native, nullptr); break;
   case abi::command_kind::hint: break;
-  default: fail(abi::status::unsupported, "the CPU device has no native graphs");
+  case abi::command_kind::graph: fail(abi::status::unsupported, "the CPU device has no native graphs");
+  default: fail_unknown(command->kind);
   }
 }
 

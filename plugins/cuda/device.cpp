@@ -1,6 +1,5 @@
 #include "cuda/device.hpp"
 
-#include "cuda/capture.hpp"
 #include "cuda/ranking.hpp"
 #include "support/arithmetic.hpp"
 #include "support/log.hpp"
@@ -146,39 +145,33 @@ std::uint32_t device::rank(const abi::image_view* image) const {
   return rank_image(*image, capability_, driver.version);
 }
 
-void device::query(abi::device_query query, abi::device_object* peer, std::uint64_t* value) {
+void device::query(abi::device_query query, std::uint64_t* answer) {
   switch (query) {
   case abi::device_query::free_memory: {
     const context_guard guard{*this};
     std::size_t total = 0;
-    check(driver.cuMemGetInfo(value, &total), "ask for the free memory");
+    check(driver.cuMemGetInfo(answer, &total), "ask for the free memory");
     break;
   }
-  case abi::device_query::native_device: *value = static_cast<std::uint64_t>(handle_); break;
-  case abi::device_query::native_context: *value = reinterpret_cast<std::uint64_t>(context()); break;
-  case abi::device_query::can_access_peer: {
-    int can = 0;
-    if (peer != this)
-      check(driver.cuDeviceCanAccessPeer(&can, handle_, static_cast<device*>(peer)->handle_),
-            "ask for peers");
-    *value = can != 0 ? 1 : 0;
-    break;
-  }
-  case abi::device_query::enable_peer: set_peer_access(*static_cast<device*>(peer), true); break;
-  case abi::device_query::disable_peer: set_peer_access(*static_cast<device*>(peer), false); break;
-  case abi::device_query::enter_context:
-    *value = reinterpret_cast<std::uint64_t>(enqueue_guard::enter(*this));
-    break;
-  case abi::device_query::leave_context: enqueue_guard::leave(reinterpret_cast<CUcontext>(*value)); break;
-  case abi::device_query::owns_context: *value = owns(reinterpret_cast<CUcontext>(*value)) ? 1 : 0; break;
-  case abi::device_query::end_capture: end_capture_on_this_thread(); break;
+  case abi::device_query::native_device: *answer = static_cast<std::uint64_t>(handle_); break;
+  case abi::device_query::native_context: *answer = reinterpret_cast<std::uint64_t>(context()); break;
+  default: fail_unknown(query);
   }
 }
 
-void device::set_peer_access(device& peer, bool enable) {
+void device::can_access_peer(abi::device_object* peer, bool* can) {
+  int answer = 0;
+  if (peer != this)
+    check(driver.cuDeviceCanAccessPeer(&answer, handle_, static_cast<device*>(peer)->handle_),
+          "ask for peers");
+  *can = answer != 0;
+}
+
+void device::set_peer_access(abi::device_object* peer, bool enabled) {
   const context_guard guard{*this};
-  const CUresult result = enable ? driver.cuCtxEnablePeerAccess(peer.context(), 0)
-                                 : driver.cuCtxDisablePeerAccess(peer.context());
+  CUcontext other = static_cast<device*>(peer)->context();
+  const CUresult result =
+      enabled ? driver.cuCtxEnablePeerAccess(other, 0) : driver.cuCtxDisablePeerAccess(other);
   // The context is shared, so another library may have been first.
   if (result != CUDA_ERROR_PEER_ACCESS_ALREADY_ENABLED) check(result, "change the access to a peer");
 }
@@ -195,11 +188,11 @@ CUcontext device::retain_context() {
 }
 
 // Retaining a context that is already active creates nothing.
-bool device::owns(CUcontext candidate) {
+void device::owns_context(void* native, bool* owns) {
   unsigned flags = 0;
   int is_active = 0;
   check(driver.cuDevicePrimaryCtxGetState(handle_, &flags, &is_active), "ask for the context's state");
-  return is_active != 0 && context() == candidate;
+  *owns = is_active != 0 && context() == native;
 }
 
 owned_stream device::make_stream(int priority) {

@@ -16,7 +16,10 @@ public:
   static device* with_ordinal(int ordinal);
 
   const abi::device_info* describe() const { return &info_; }
-  void query(abi::device_query query, abi::device_object* peer, std::uint64_t* value);
+  void query(abi::device_query query, std::uint64_t* answer);
+  void can_access_peer(abi::device_object* peer, bool* can);
+  void set_peer_access(abi::device_object* peer, bool enabled);
+  void owns_context(void* native, bool* owns);
   std::uint32_t rank(const abi::image_view* image) const;
 
   CUdevice handle() const { return handle_; }
@@ -56,10 +59,8 @@ public:
 private:
   [[noreturn]] void raise(CUresult result, const char* action);
   CUcontext retain_context();
-  bool owns(CUcontext candidate);
   std::uint32_t attribute(CUdevice_attribute which);
   void read_limits();
-  void set_peer_access(device& peer, bool enable);
 
   CUdevice handle_ = 0;
   std::uint32_t capability_ = 0; // 90 for sm_90

@@ -3,10 +3,10 @@
 #include "common/command_shape.hpp"
 #include "cuda/image.hpp"
 #include "support/arithmetic.hpp"
+#include "support/box.hpp"
 
 #include <bit>
 #include <cstring>
-#include <utility>
 
 namespace sheaf::plugin::cuda {
 namespace {
@@ -28,17 +28,6 @@ struct alignas(16) fill_arguments {
   std::uint32_t unit;
 };
 static_assert(sizeof(fill_arguments) == 320);
-
-abi::fill_command flattened(abi::fill_command box) {
-  for (int pass = 0; pass < 2 && (box.height == 1 || box.row_pitch == box.width); ++pass) {
-    box.width *= box.height;
-    box.height = std::exchange(box.depth, 1);
-    box.row_pitch = std::exchange(box.slice_pitch, 0);
-  }
-  if (box.height == 1) box.row_pitch = 0;
-  if (box.depth == 1) box.slice_pitch = 0;
-  return box;
-}
 
 bool suits_memset(const abi::fill_command& box) {
   return box.height == 1 && box.depth == 1 && box.pattern_size <= 4 && box.pattern_size != 3 &&
@@ -98,7 +87,8 @@ void fill_by_kernel(device& gpu, const abi::fill_command& box, operation_sink& s
 
 void translate_fill(device& gpu, const abi::fill_command& command, fill_method method, operation_sink& sink) {
   check_pattern(command);
-  const abi::fill_command box = flattened(with_shortest_pattern(command));
+  abi::fill_command box = with_shortest_pattern(command);
+  flatten(box, {{box.row_pitch, box.slice_pitch}});
   if (method == fill_method::cheapest && suits_memset(box))
     sink.add(memset_of(box));
   else

@@ -21,7 +21,7 @@ public:
     if (!does_nothing(command))
       translate(gpu_, command, fill_method::kernel, *this);
     else if (placed_.starts_early || placed_.lets_successor_start)
-      add(idle_launch(gpu_, true)); // a disabled node would not pass the order on along programmatic edges
+      add(idle_launch(gpu_, command)); // a disabled node would not pass the order on along programmatic edges
     else
       return enable(false);
     return operations_ == 1 && is_applied_ && enable(true);

@@ -2,7 +2,6 @@
 
 #include "common/command_shape.hpp"
 #include "cuda/idle_kernel.hpp"
-#include "cuda/kernel.hpp"
 
 namespace sheaf::plugin::cuda {
 namespace {
@@ -67,10 +66,8 @@ private:
 
   // A copy node cannot be made without memory, so a copy of no bytes gets an empty node.
   void hold_place_of(const abi::command& command) {
-    if (command.kind == abi::command_kind::launch)
-      add(idle_launch(gpu_, static_cast<const kernel*>(command.launch.kernel)->may_start_early()));
-    else if (command.kind == abi::command_kind::fill)
-      add(idle_launch(gpu_, false));
+    if (command.kind == abi::command_kind::launch || command.kind == abi::command_kind::fill)
+      add(idle_launch(gpu_, command));
   }
 
   // Every command ends in a node of its own, so no successor can depend on one node twice.

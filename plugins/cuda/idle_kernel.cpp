@@ -2,6 +2,8 @@
 
 #include "cuda/image.hpp"
 
+#include <algorithm>
+
 namespace sheaf::plugin::cuda {
 namespace {
 
@@ -20,7 +22,18 @@ constexpr const char* waiting_idle_source = R"(.version 7.8
 
 } // namespace
 
-kernel_operation idle_launch(device& gpu, bool may_start_early) {
+kernel_operation idle_launch(device& gpu, const abi::command& empty) {
+  auto* own = empty.kind == abi::command_kind::launch ? static_cast<kernel*>(empty.launch.kernel) : nullptr;
+  // A range kernel can idle by itself, as one thread outside its range. That spares the driver's compiler,
+  // whose first use takes tens of milliseconds.
+  if (own != nullptr && own->tests_bounds()) {
+    abi::launch_command one_item = empty.launch;
+    std::ranges::fill(one_item.extent, 1);
+    kernel_operation launch = own->plan(one_item);
+    launch.range = {};
+    return launch;
+  }
+  const bool may_start_early = own != nullptr && own->may_start_early();
   return {.function =
               built_in_kernel(gpu, may_start_early ? waiting_idle_source : plain_idle_source, "sheaf_idle"),
           .may_start_early = may_start_early,

@@ -65,7 +65,7 @@ owned_module link_module(device& gpu, std::span<const stored_image* const> image
 
 } // namespace
 
-executable::executable(abi::device_object* owner, std::span<const stored_image* const> images)
+linked_code::linked_code(abi::device_object* owner, std::span<const stored_image* const> images)
     : gpu_{*static_cast<device*>(owner)} {
   const context_guard guard{gpu_};
   std::vector<owned_module> modules; // so that a failure unloads them while the context is current
@@ -80,7 +80,7 @@ executable::executable(abi::device_object* owner, std::span<const stored_image* 
   modules_ = std::move(modules);
 }
 
-executable::~executable() {
+linked_code::~linked_code() {
   try {
     const context_guard guard{gpu_};
     modules_.clear();
@@ -89,7 +89,7 @@ executable::~executable() {
   }
 }
 
-void executable::bind_global(const char* symbol, void* address) {
+void linked_code::bind_global(const char* symbol, void* address) {
   const context_guard guard{gpu_};
   CUstream stream = gpu_.service_stream();
   bool is_bound = false;
@@ -107,7 +107,7 @@ void executable::bind_global(const char* symbol, void* address) {
   if (!is_bound) fail(abi::status::invalid_value, "the program has no variable {}", symbol);
 }
 
-CUfunction executable::find_function(const char* symbol) const {
+CUfunction linked_code::find_function(const char* symbol) const {
   for (const owned_module& module : modules_) {
     CUfunction function = nullptr;
     const CUresult result = driver.cuModuleGetFunction(&function, module.get(), symbol);
@@ -118,7 +118,7 @@ CUfunction executable::find_function(const char* symbol) const {
   fail(abi::status::invalid_value, "the program has no kernel {}", symbol);
 }
 
-std::unique_ptr<kernel> executable::make_kernel(const abi::entry_view& entry) const {
+std::unique_ptr<kernel> linked_code::make_kernel(const abi::entry_view& entry) const {
   const context_guard guard{gpu_};
   const bool has_wide = entry.wide_symbol != nullptr && entry.resources.wide_items > 1;
   abi::entry_view linked = entry;
@@ -129,7 +129,7 @@ std::unique_ptr<kernel> executable::make_kernel(const abi::entry_view& entry) co
 
 CUfunction built_in_kernel(device& gpu, const char* ptx, const char* symbol) {
   static std::mutex mutex;
-  static auto& programs = *new std::map<std::pair<device*, const char*>, executable>;
+  static auto& programs = *new std::map<std::pair<device*, const char*>, linked_code>;
   const std::lock_guard lock{mutex};
   const std::pair key{&gpu, ptx};
   if (!programs.contains(key)) {

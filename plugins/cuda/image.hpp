@@ -8,14 +8,14 @@
 
 namespace sheaf::plugin::cuda {
 
-class executable {
+class linked_code {
 public:
   using kernel_type = kernel;
 
-  executable(abi::device_object* owner, std::span<const stored_image* const> images);
-  executable(const executable&) = delete;
-  executable& operator=(const executable&) = delete;
-  ~executable();
+  linked_code(abi::device_object* owner, std::span<const stored_image* const> images);
+  linked_code(const linked_code&) = delete;
+  linked_code& operator=(const linked_code&) = delete;
+  ~linked_code();
 
   void bind_global(const char* symbol, void* address);
   std::unique_ptr<kernel> make_kernel(const abi::entry_view& entry) const;
@@ -33,6 +33,6 @@ private:
 // with that text. `ptx` is static; the kernel is kept as long as the device.
 CUfunction built_in_kernel(device& gpu, const char* ptx, const char* symbol);
 
-using program = stored_program<executable>;
+using program = stored_program<linked_code>;
 
 } // namespace sheaf::plugin::cuda

@@ -11,6 +11,7 @@ public:
   // The context is current. `wide` may be null.
   kernel(device& gpu, const abi::entry_view& entry, CUfunction function, CUfunction wide);
 
+  bool tests_bounds() const { return kind_ == abi::kernel_kind::range; }
   bool may_start_early() const { return may_start_early_; }
   void max_resident_groups(std::uint32_t group_size, std::uint32_t local_memory_size, std::uint32_t* count);
   // The context is current, and the launch is not empty. Throws if it does not fit the device.

@@ -7,6 +7,16 @@
 namespace sheaf::plugin::cuda {
 namespace {
 
+void enter_context(abi::device_object* entered, void** displaced) {
+  *displaced = enqueue_guard::enter(*static_cast<device*>(entered));
+}
+
+void leave_context(abi::device_object* /*entered*/, void* displaced) {
+  if (!is_forked_child) enqueue_guard::leave(static_cast<CUcontext>(displaced));
+}
+
+void end_capture(abi::device_object* /*owner*/) { end_capture_on_this_thread(); }
+
 constexpr abi::plugin_table table{
     .version = abi::plugin_version,
     .size = sizeof(abi::plugin_table),
@@ -50,6 +60,13 @@ constexpr abi::plugin_table table{
     .create_graph = guarded<&graph::create>,
     .update_graph = guarded<&graph::update>,
     .release_graph = release<graph>,
+
+    .can_access_peer = guarded<&device::can_access_peer>,
+    .set_peer_access = guarded<&device::set_peer_access>,
+    .owns_context = guarded<&device::owns_context>,
+    .enter_context = guarded<&enter_context>,
+    .leave_context = leave_context,
+    .end_capture = guarded<&end_capture>,
 };
 
 } // namespace

@@ -3,31 +3,20 @@
 #include "common/command_shape.hpp"
 #include "cuda/fill.hpp"
 #include "cuda/kernel.hpp"
+#include "support/box.hpp"
 
 #include <limits>
-#include <utility>
 
 namespace sheaf::plugin::cuda {
 namespace {
 
 constexpr std::uint64_t max_copy_pitch = std::numeric_limits<std::int32_t>::max();
 
-// The same copy in as few dimensions as its pitches allow.
-abi::copy_command flattened(abi::copy_command box) {
-  for (int pass = 0; pass < 2; ++pass) {
-    if (box.height != 1 && (box.source_row_pitch != box.width || box.destination_row_pitch != box.width))
-      break;
-    box.width *= box.height;
-    box.height = std::exchange(box.depth, 1);
-    box.source_row_pitch = box.source_slice_pitch;
-    box.destination_row_pitch = box.destination_slice_pitch;
-  }
-  return box;
-}
-
 // The driver takes rows of a limited pitch, and slices that are a whole number of rows apart. Any
 // other box is cut into slices or rows.
-void translate_copy(const abi::copy_command& box, operation_sink& sink) {
+void translate_copy(abi::copy_command box, operation_sink& sink) {
+  flatten(box, {{box.source_row_pitch, box.source_slice_pitch},
+                {box.destination_row_pitch, box.destination_slice_pitch}});
   const auto takes_rows = [&](std::uint64_t pitch) { return pitch >= box.width && pitch <= max_copy_pitch; };
   const auto takes_slices = [&](std::uint64_t pitch, std::uint64_t row_pitch) {
     return pitch % row_pitch == 0 && pitch / row_pitch >= box.height;
@@ -61,12 +50,16 @@ void translate_copy(const abi::copy_command& box, operation_sink& sink) {
 
 void translate(device& gpu, const abi::command& command, fill_method fills, operation_sink& sink) {
   if (does_nothing(command)) return;
-  if (command.kind == abi::command_kind::launch)
-    sink.add(static_cast<kernel*>(command.launch.kernel)->plan(command.launch));
-  else if (command.kind == abi::command_kind::copy)
-    translate_copy(flattened(command.copy), sink);
-  else if (command.kind == abi::command_kind::fill)
-    translate_fill(gpu, command.fill, fills, sink);
+  switch (command.kind) {
+  case abi::command_kind::launch:
+    return sink.add(static_cast<kernel*>(command.launch.kernel)->plan(command.launch));
+  case abi::command_kind::copy: return translate_copy(command.copy, sink);
+  case abi::command_kind::fill: return translate_fill(gpu, command.fill, fills, sink);
+  case abi::command_kind::hint:
+  case abi::command_kind::native:
+  case abi::command_kind::graph: return;
+  default: fail_unknown(command.kind);
+  }
 }
 
 } // namespace sheaf::plugin::cuda

@@ -118,11 +118,14 @@ TEST_CASE_METHOD(graph_fixture, "each alternative of a dynamic command group kee
 TEST_CASE_METHOD(graph_fixture, "nodes that updates switch off and on keep the others in order") {
   const auto slowly_append = [&](int digit, std::size_t items) {
     return [=, cell = values](handler& group) {
-      group.parallel_for(sycl::nd_range<1>{items, 1}, [=](sycl::nd_item<1>) {
+      const auto append = [=](auto) {
         unsigned delay = *cell;
         for (int step = 0; step < 20'000; ++step) delay = delay * delay + 1;
         *cell = *cell * 10 + digit + (delay == 0 ? 1 : 0); // a square plus one is never a multiple of four
-      });
+      };
+      digit % 2 == 0
+          ? group.parallel_for(sycl::nd_range<1>{items, 1}, [=](sycl::nd_item<1> item) { append(item); })
+          : group.parallel_for(sycl::range{items}, [=](sycl::id<1> item) { append(item); });
     };
   };
   const auto last = graphs::property::node::depends_on_all_leaves{};

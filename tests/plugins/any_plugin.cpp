@@ -49,14 +49,28 @@ private:
 TEST_CASE_METHOD(plugin_fixture, "the table and its device describe themselves") {
   CHECK(table.version == abi::plugin_version);
   CHECK(table.size == sizeof table);
+  CHECK(info->size == sizeof *info);
   CHECK(table.backend == tested_backend());
   CHECK(std::strlen(info->name) > 0);
   CHECK(info->compute_units > 0);
   CHECK(info->max_group_size == 1024);
   CHECK(info->local_memory_size >= 48 * 1024);
   std::uint64_t free_memory = 0;
-  ok(table.query_device(device, abi::device_query::free_memory, nullptr, &free_memory));
+  ok(table.query_device(device, abi::device_query::free_memory, &free_memory));
   CHECK((free_memory > 0 && free_memory <= info->global_memory_size));
+}
+
+TEST_CASE_METHOD(plugin_fixture, "an unknown command or query is refused by its number") {
+  std::uint64_t answer = 0;
+  refused(table.query_device(device, abi::device_query{77}, &answer), status::unsupported, "query 77");
+  const abi::command unknown{.kind = abi::command_kind{99}, .room = {}};
+  refused(table.submit(stream, &unknown), status::unsupported, "kind 99");
+  if (table.create_graph == nullptr) return;
+  for (const bool updatable : {false, true}) {
+    const abi::graph_description description{&unknown, 1, nullptr, 0, updatable};
+    abi::graph_object* graph = nullptr;
+    refused(table.create_graph(device, &description, &graph), status::unsupported, "kind 99");
+  }
 }
 
 TEST_CASE_METHOD(plugin_fixture, "memory is aligned as asked, and a refusal harms nothing") {

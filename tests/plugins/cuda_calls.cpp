@@ -79,14 +79,15 @@ TEST_CASE("only using a device opens its context") {
   REQUIRE(table.list_devices(&devices, &count) == status::ok);
   REQUIRE(count == 2);
   CHECK(table.describe_device(devices[1])->architecture == std::string{"sm_90"});
-  std::uint64_t value = 2;
-  CHECK(table.query_device(devices[1], abi::device_query::owns_context, nullptr, &value) == status::ok);
-  CHECK(value == 0);
+  bool owns = true;
+  CHECK(table.owns_context(devices[1], reinterpret_cast<void*>(2), &owns) == status::ok);
+  CHECK_FALSE(owns);
   CHECK(stand_in.retained.empty());
 
-  CHECK(table.query_device(devices[1], abi::device_query::native_context, nullptr, &value) == status::ok);
-  CHECK(table.query_device(devices[1], abi::device_query::owns_context, nullptr, &value) == status::ok);
-  CHECK(value == 1);
+  std::uint64_t context = 0;
+  CHECK(table.query_device(devices[1], abi::device_query::native_context, &context) == status::ok);
+  CHECK(table.owns_context(devices[1], reinterpret_cast<void*>(context), &owns) == status::ok);
+  CHECK(owns);
   CHECK(stand_in.retained == std::set<CUdevice>{1});
 }
 
@@ -233,10 +234,10 @@ TEST_CASE_METHOD(scripted_plugin, "an update instantiates again only where it mu
   CHECK(calls_of_update(2, copy(some_memory, some_memory, 16)) == "cuGraphExecMemcpyNodeSetParams");
   CHECK(calls_of_update(3, launch(foreign, some_arguments, {0, 1, 1})) == "cuGraphNodeSetEnabled");
   CHECK(calls_of_update(3, theirs) == "cuGraphExecKernelNodeSetParams cuGraphNodeSetEnabled");
-  // Along programmatic edges, an idle kernel stands in for an empty one.
+  // A node with programmatic edges is not disabled, but left to idle.
   for (const std::uint32_t index : {0, 1})
-    CHECK(calls_of_update(index, launch(range, some_arguments, {0, 1, 1}))
-              .ends_with("cuModuleGetFunction cuGraphExecKernelNodeSetParams"));
+    CHECK(calls_of_update(index, launch(range, some_arguments, {0, 1, 1})) ==
+          "cuGraphExecKernelNodeSetParams");
   submit(graph);
   CHECK(stand_in.take_calls() == "cuStreamWaitEvent cuGraphLaunch cuEventRecord");
 
@@ -287,6 +288,14 @@ TEST_CASE("the stack is raised only for a recursive kernel, within the free memo
   setenv("SHEAF_GPU_STACK_SIZE", "65536", 1);
   CHECK(stack_after_loading(0, 80, 1024) == 65536);
   unsetenv("SHEAF_GPU_STACK_SIZE");
+}
+
+TEST_CASE_METHOD(scripted_plugin, "what the plugin does not know is refused, and reaches no driver") {
+  const abi::command unknown{.kind = abi::command_kind{99}, .room = {}};
+  std::uint64_t answer = 0;
+  refused(table.submit(stream, &unknown), status::unsupported, "kind 99");
+  refused(table.query_device(device, abi::device_query{77}, &answer), status::unsupported, "query 77");
+  CHECK(stand_in.take_calls().empty());
 }
 
 TEST_CASE_METHOD(scripted_plugin, "a sticky error is kept for every later call") {

@@ -89,10 +89,8 @@ TEST_CASE_METHOD(plugin_fixture, "native commands are captured, or build their o
     auto* target = static_cast<CUstream>(native_stream);
     auto* graph = static_cast<CUgraph>(native_graph);
     CUdeviceptr scratch = 0;
-    std::uint64_t unused = 0;
     if (how == style::captures_itself) {
-      plugin->ok(
-          plugin->table.query_device(plugin->device, abi::device_query::end_capture, nullptr, &unused));
+      plugin->ok(plugin->table.end_capture(plugin->device));
       const auto begin = reinterpret_cast<PFN_cuStreamBeginCaptureToGraph_v12030>(
           driver_symbol("cuStreamBeginCaptureToGraph"));
       CHECK(begin(target, graph, nullptr, nullptr, 0, CU_STREAM_CAPTURE_MODE_GLOBAL) == CUDA_SUCCESS);

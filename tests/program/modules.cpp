@@ -12,6 +12,7 @@
 
 #include "../container/read_anything.hpp"
 
+#include <map>
 #include <thread>
 
 using sycl::errc;
@@ -55,20 +56,37 @@ template <class Edit> library with_damaged_store(const std::string& variant, Edi
   });
 }
 
+std::string label_of(const container::image& image) {
+  return image.architecture + (image.format == sheaf::abi::image_format::ptx ? " ptx" : " compiled");
+}
+
+// Cubins of the GPU's generation, then any PTX. Of each, the newest architecture that it has reached comes
+// first.
+std::vector<std::string> expected_gpu_ranking() {
+  const std::string version = test::device().get_info<sycl::info::device::version>();
+  const int capability = std::stoi(version) * 10 + (version.back() - '0');
+  std::map<std::pair<bool, int>, std::string, std::greater<>> usable;
+  with_parts("split", [&](const container::part& part) {
+    for (const container::image& image : part.images) {
+      if (image.target != sheaf::abi::target::cuda) continue;
+      const int built_for = std::stoi(image.architecture.substr(3));
+      const bool is_cubin = image.format != sheaf::abi::image_format::ptx;
+      if (built_for <= capability && (!is_cubin || built_for / 10 == capability / 10))
+        usable[{is_cubin, built_for}] = label_of(image);
+    }
+  });
+  std::vector<std::string> ranking;
+  for (const auto& [rank, label] : usable) ranking.push_back(label);
+  return ranking;
+}
+
 // What the library "split" has for the device under test, the best first.
 std::vector<std::string> expected_ranking() {
-  if (test::device().is_gpu()) {
-    if (test::device().get_info<sycl::info::device::version>() != "9.0") return {};
-    return {"sm_90 compiled", "sm_90 ptx", "sm_80 ptx"};
-  }
+  if (test::device().is_gpu()) return expected_gpu_ranking();
   std::vector<std::string> ranking{"x86-64 compiled"};
   if (__builtin_cpu_supports("avx2")) ranking.insert(ranking.begin(), "x86-64-v3 compiled");
   if (__builtin_cpu_supports("avx512vl")) ranking.insert(ranking.begin(), "x86-64-v4 compiled");
   return ranking;
-}
-
-std::string label_of(const container::image& image) {
-  return image.architecture + (image.format == sheaf::abi::image_format::ptx ? " ptx" : " compiled");
 }
 
 void spoil(container::image& image) { image.bytes = std::string("this is not code") + '\0'; }
@@ -300,7 +318,7 @@ TEST_CASE("an import is unresolved until a library defines it, and again once th
 
 TEST_CASE("the best image is taken in any order, and the next if it fails to load") {
   const std::vector<std::string> ranking = expected_ranking();
-  if (ranking.empty()) WARN("the ranking is known only for compute capability 9.0");
+  REQUIRE_FALSE(ranking.empty());
   const std::size_t rotation = GENERATE(0, 1, 2, 3, 4, 5);
   for (std::size_t failing = 0; failing < ranking.size(); ++failing) {
     const library opened = with_parts("split", [&](container::part& part) {
@@ -335,6 +353,23 @@ TEST_CASE("with no image that fits or loads, the error lists what there is") {
         with_parts("split", [](container::part& part) { std::ranges::for_each(part.images, spoil); });
     check_error(errc::build, device.is_gpu() ? "CUDA_ERROR" : "ELF", [&] { opened.run("store"); });
   }
+}
+
+TEST_CASE("a program of the wrong binary type is neither linked nor asked for kernels") {
+  const library opened(library::path_of("split"));
+  const probe counts(test::device());
+  auto& type_of = probe::writable_table(test::device()).program_type;
+  type_of = [](sheaf::abi::program_object*) { return sheaf::abi::binary_type::compiled_object; };
+  const auto call_import = [](sycl::queue& queue, int* result) {
+    queue.single_task([=] { *result = library_value(); });
+  };
+  check_error(errc::build, "step did not give an executable", [&] { opened.run("store"); });
+  check_error(errc::build, "link step did not give an executable", [&] { result_of(call_import); });
+  CHECK(probe::calls<&probe::table::get_kernel>() == 0);
+  probe::reset();
+  type_of = [](sheaf::abi::program_object*) { return sheaf::abi::binary_type::executable; };
+  check_error(errc::build, "did not give a compiled object", [&] { result_of(call_import); });
+  CHECK(probe::calls<&probe::table::link_programs>() == 0);
 }
 
 TEST_CASE("damaged device code is refused, and other kernels go on working") {

@@ -10,3 +10,12 @@ foreach(sample program closures habits)
 endforeach()
 
 sheaf_add_shell_test(released_symbols symbols.sh)
+
+add_library(sheaf-old MODULE plugin-0.1.cpp)
+add_executable(old_plugin_user old_plugin_user.cpp)
+target_compile_options(old_plugin_user PRIVATE ${SHEAF_TEST_OPTIMIZATION})
+target_link_libraries(old_plugin_user PRIVATE sheaf)
+# So that LD_LIBRARY_PATH can choose another copy of the runtime.
+target_link_options(old_plugin_user PRIVATE LINKER:--enable-new-dtags)
+add_dependencies(old_plugin_user sheaf-old)
+sheaf_add_shell_test(released_plugin old_plugin.sh STAGED)

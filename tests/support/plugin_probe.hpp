@@ -34,7 +34,8 @@ public:
          &table::create_stream, &table::submit, &table::stream_wait, &table::finish_stream,
          &table::release_stream, &table::create_event, &table::record_event, &table::finish_event,
          &table::event_time, &table::release_event, &table::create_graph, &table::update_graph,
-         &table::release_graph>();
+         &table::release_graph, &table::can_access_peer, &table::set_peer_access, &table::owns_context,
+         &table::enter_context, &table::leave_context, &table::end_capture>();
     reset();
   }
   plugin_probe(const plugin_probe&) = delete;

@@ -3,12 +3,12 @@
 
 #include "sched/command_group.hpp"
 
-namespace sheaf::sched::timeline {
+namespace sheaf::sched::traced_commands {
 
 // The ticket must be timed. It is kept until its command has finished, or a little longer.
-void add(ticket_ref timed, const command_group& group);
+void add(ticket_ref timed, const command_group& submission);
 
-// Writes the commands that have finished.
+// Writes the commands that have finished to the trace, and forgets them.
 void flush() noexcept;
 
-} // namespace sheaf::sched::timeline
+} // namespace sheaf::sched::traced_commands

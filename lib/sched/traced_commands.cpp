@@ -1,10 +1,10 @@
-#include "sched/timeline.hpp"
+#include "sched/traced_commands.hpp"
 
 #include "sched/stream.hpp"
 #include "support/log.hpp"
 #include "support/trace.hpp"
 
-namespace sheaf::sched::timeline {
+namespace sheaf::sched::traced_commands {
 namespace {
 
 struct traced_command {
@@ -41,14 +41,14 @@ bool write_if_finished(const traced_command& command) noexcept {
 
 } // namespace
 
-void add(ticket_ref timed, const command_group& group) {
-  const char* category = group.kind == operation::kernel      ? "kernel"
-                         : group.kind == operation::composite ? "graph"
-                                                              : "command";
+void add(ticket_ref timed, const command_group& submission) {
+  const char* category = submission.kind == operation::kernel      ? "kernel"
+                         : submission.kind == operation::composite ? "graph"
+                                                                   : "command";
   unwritten_commands& unwritten = unwritten_commands::get();
   {
     const std::scoped_lock lock(unwritten.mutex);
-    unwritten.commands.push_back({std::move(timed), category, std::string(group.name())});
+    unwritten.commands.push_back({std::move(timed), category, std::string(submission.name())});
     if (unwritten.commands.size() < unwritten.flush_at) return;
   }
   flush();
@@ -65,4 +65,4 @@ void flush() noexcept {
   unwritten.flush_at = std::max(unwritten_commands::batch, 2 * unwritten.commands.size());
 }
 
-} // namespace sheaf::sched::timeline
+} // namespace sheaf::sched::traced_commands
