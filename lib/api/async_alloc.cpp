@@ -22,19 +22,19 @@ sheaf::abi::memory_kind pool_kind(const sheaf::backend::context& owner, const sh
 }
 
 void* allocate_in_order(sheaf::api::group_builder& builder, pool& source, std::size_t size) {
-  sheaf::sched::command_group& group = builder.begin(sheaf::sched::operation::composite);
+  sheaf::sched::command_group& submission = builder.begin(sheaf::sched::operation::composite);
   const sheaf::api::explicit_command* added = builder.added_to_graph;
   const auto graph = added != nullptr
                          ? added->graph.shared_from_this()
-                         : sheaf::graph::recording::receiving(*builder.submitted_to, group.dependencies);
+                         : sheaf::graph::recording::receiving(*builder.submitted_to, submission.dependencies);
   if (graph != nullptr && source.kind() != sheaf::abi::memory_kind::device)
     sheaf::fail(errc::invalid, "a graph can own only device memory, not host or shared memory");
 
   const auto command = std::make_shared<memory_command>(node_type::async_malloc, nullptr);
-  group.parts = command;
+  submission.parts = command;
   if (size == 0) return nullptr;
   if (graph == nullptr) return source.allocate(*builder.submitted_to, size);
-  command->block = graph->allocate(builder.submitted_to, group.dependencies,
+  command->block = graph->allocate(builder.submitted_to, submission.dependencies,
                                    added != nullptr ? added->where : sheaf::graph::recording::placement{},
                                    size, source.is_zeroed());
   return command->block->address();
@@ -42,22 +42,22 @@ void* allocate_in_order(sheaf::api::group_builder& builder, pool& source, std::s
 
 } // namespace
 
-void* async_malloc(handler& group, usm::alloc kind, std::size_t size) {
-  sheaf::api::group_builder& builder = sycl::detail::handler_access::builder(group);
+void* async_malloc(handler& commands, usm::alloc kind, std::size_t size) {
+  sheaf::api::group_builder& builder = sycl::detail::handler_access::builder(commands);
   return allocate_in_order(
       builder, *pool::default_for(*builder.context(), builder.device(), sheaf::api::usm_kind_of(kind).kind),
       size);
 }
 
-void* async_malloc_from_pool(handler& group, std::size_t size, const memory_pool& pool) {
-  sheaf::api::group_builder& builder = sycl::detail::handler_access::builder(group);
+void* async_malloc_from_pool(handler& commands, std::size_t size, const memory_pool& pool) {
+  sheaf::api::group_builder& builder = sycl::detail::handler_access::builder(commands);
   if (impl_of(pool.get_context()) != builder.context() || &impl_of(pool)->device() != &builder.device())
     sheaf::fail(errc::invalid, "the memory pool is for another device or context than the command");
   return allocate_in_order(builder, *impl_of(pool), size);
 }
 
-void async_free(handler& group, void* address) {
-  sycl::detail::handler_access::builder(group).begin(sheaf::sched::operation::composite).parts =
+void async_free(handler& commands, void* address) {
+  sycl::detail::handler_access::builder(commands).begin(sheaf::sched::operation::composite).parts =
       std::make_shared<memory_command>(node_type::async_free, address);
 }
 

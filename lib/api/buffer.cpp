@@ -212,8 +212,8 @@ void accessor_core::attach(buffer_impl& buffer, const element_box& box) {
   is_misaligned = buffer.offset() % sheaf::backend::base_alignment != 0;
 }
 
-void accessor_core::require_in(handler& group) {
-  if (id != 0) data = handler_access::builder(group).require(*this).replica->address + first_byte;
+void accessor_core::require_in(handler& commands) {
+  if (id != 0) data = handler_access::builder(commands).require(*this).replica->address + first_byte;
 }
 
 std::shared_ptr<void> accessor_core::hold_on_host(const std::shared_ptr<buffer_impl>& buffer) {
@@ -232,8 +232,9 @@ std::shared_ptr<void> accessor_core::hold_on_host(const std::shared_ptr<buffer_i
 
 void accessor_core::report_copy() { sheaf::api::group_builder::report_copy(*this); }
 
-void local_accessor_core::reserve_in(handler& group, const element_box& box, std::size_t element_alignment) {
-  offset = handler_access::builder(group).reserve_local_memory(
+void local_accessor_core::reserve_in(handler& commands, const element_box& box,
+                                     std::size_t element_alignment) {
+  offset = handler_access::builder(commands).reserve_local_memory(
       bytes_in(box), std::max<std::size_t>(element_alignment, alignment));
   id = next_accessor_id();
 }

@@ -14,8 +14,9 @@ using member_list = std::vector<const closure_member*>;
 
 class capture_finder {
 public:
-  capture_finder(const sched::command_group& group, std::span<const given_argument> arguments, int index)
-      : group_(group), arguments_(arguments), index_(index), members_(members_of(group.kernel->entry)) {
+  capture_finder(const sched::command_group& submission, std::span<const given_argument> arguments, int index)
+      : submission_(submission), arguments_(arguments), index_(index),
+        members_(members_of(submission.kernel->entry)) {
     member_list in_order, as_dpcpp;
     for (const closure_member& member : members_)
       if (member.depth == 1) {
@@ -41,7 +42,7 @@ public:
     if (!both.empty()) return both.size() == 1 ? both : offset_list();
     if (equal.size() == 1 || (!equal.empty() && parameter.kind == argument_category::buffer)) {
       log("kernel {}: dynamic argument {} is the capture at byte {}, which has its value but another index",
-          group_.kernel->name, index_, equal.front());
+          submission_.kernel->name, index_, equal.front());
       return equal;
     }
     return numbered.size() == 1 && parameter.kind != argument_category::local ? numbered : offset_list();
@@ -57,11 +58,11 @@ public:
            "dynamic argument {} of kernel {} fits its captures more than once; give the capture's place in "
            "the "
            "list as the index, and the captures before it to set_arg too",
-           index_, group_.kernel->name);
+           index_, submission_.kernel->name);
     fail(errc::invalid,
          "kernel {} captures nothing that fits its dynamic argument {}, of {} bytes, by its index or its "
          "value",
-         group_.kernel->name, index_, parameter.bytes.size());
+         submission_.kernel->name, index_, parameter.bytes.size());
   }
 
 private:
@@ -113,10 +114,12 @@ private:
   // Padding is left out of the comparison, and accessors compare by their identities.
   [[nodiscard]] bool holds(const closure_member& member, const given_argument& argument) const {
     const auto is_equal = [&](std::size_t from, std::size_t size) {
-      return std::memcmp(group_.bytes.data() + member.offset + from, argument.bytes.data() + from, size) == 0;
+      return std::memcmp(submission_.bytes.data() + member.offset + from, argument.bytes.data() + from,
+                         size) == 0;
     };
     if (argument.kind == argument_category::buffer)
-      return accessor_id_at(group_.bytes.data() + member.offset) == accessor_id_at(argument.bytes.data());
+      return accessor_id_at(submission_.bytes.data() + member.offset) ==
+             accessor_id_at(argument.bytes.data());
     if (argument.kind == argument_category::local)
       return is_equal(0, offsetof(sycl::detail::local_accessor_fields, no_init)) &&
              (member.size < abi::local_extents_offset + sizeof(sycl::detail::parameter_ref) ||
@@ -126,7 +129,7 @@ private:
     });
   }
 
-  const sched::command_group& group_;
+  const sched::command_group& submission_;
   std::span<const given_argument> arguments_;
   std::size_t index_;
   std::vector<closure_member> members_;
@@ -135,10 +138,10 @@ private:
 
 } // namespace
 
-offset_list find_capture(const sched::command_group& group, std::span<const given_argument> arguments,
+offset_list find_capture(const sched::command_group& submission, std::span<const given_argument> arguments,
                          int index, abi::member_kind kind) {
-  if (group.kernel->entry.closure.empty()) return version_1::find_capture(group, arguments, index);
-  const capture_finder finder(group, arguments, index);
+  if (submission.kernel->entry.closure.empty()) return version_1::find_capture(submission, arguments, index);
+  const capture_finder finder(submission, arguments, index);
   offset_list found = finder.find(kind);
   if (found.empty()) found = finder.find(abi::member_kind::opaque);
   if (found.empty()) finder.refuse();

@@ -24,7 +24,7 @@ inline std::size_t identity_offset(const given_argument& dynamic_local_memory) n
 // Where the parameter that was given as argument `index` lies in the finished group's argument block. Only
 // copies of one accessor give several places. `kind` is opaque if the type is not a scalar or not known.
 // Throws errc::invalid if no member or several could be meant; doc/graphs.md has the rules.
-offset_list find_capture(const sched::command_group& group, std::span<const given_argument> arguments,
+offset_list find_capture(const sched::command_group& submission, std::span<const given_argument> arguments,
                          int index, abi::member_kind kind);
 
 } // namespace sheaf::api

@@ -51,7 +51,7 @@ std::shared_ptr<recording> make_recording(const context& owner, const device& ta
                                              "ext_codeplay_enqueue_native_command records library calls");
   allow_only(properties, {property_id::graph_no_cycle_check, property_id::graph_assume_buffer_outlives_graph},
              "command_graph");
-  return std::make_shared<recording>(sheaf::graph::site{*impl_of(target), impl_of(owner)},
+  return std::make_shared<recording>(sheaf::graph::graph_device{*impl_of(target), impl_of(owner)},
                                      !properties.has_property<property::graph::no_cycle_check>());
 }
 
@@ -73,28 +73,28 @@ class prepared_command {
 public:
   prepared_command(recording& graph, const recording::placement& where,
                    sycl::detail::group_function function) {
-    const sheaf::graph::site& site = graph.nodes().where();
+    const sheaf::graph::graph_device& target = graph.nodes().where();
     sheaf::api::explicit_command command{graph, where, {}};
-    sheaf::api::group_builder builder(site.device, site.context);
+    sheaf::api::group_builder builder(target.device, target.context);
     builder.added_to_graph = &command;
-    proposal = graph.propose(builder.build(function));
+    pending = graph.prepare(builder.build(function));
     if (command.arguments.empty()) return;
 
-    if (proposal.own.does->type != node_type::kernel)
+    if (pending.own.does->type != node_type::kernel)
       sheaf::fail(errc::invalid, "only a kernel can have dynamic parameters, not a node of type {}",
-                  sheaf::graph::name_of(proposal.own.does->type));
-    const auto kernel = std::make_shared<sheaf::graph::work>(*proposal.own.does);
+                  sheaf::graph::name_of(pending.own.does->type));
+    const auto kernel = std::make_shared<sheaf::graph::work>(*pending.own.does);
     const auto layout = std::make_shared<sheaf::api::local_layout>();
     layout->fixed_size = kernel->command.launch.local_memory_size;
     for (const auto& [index, parameter] : command.arguments) {
       uses_.push_back(parameter->locate(builder, index, *kernel, layout, uses_));
       parameters_.push_back(parameter);
     }
-    proposal.own.does = kernel;
+    pending.own.does = kernel;
   }
 
-  // Says where the proposal has gone, so that its parameters can reach it.
-  void settle(builder& graph, sheaf::graph::content& kernel) {
+  // Says where the work has been added, so that its dynamic parameters can reach it.
+  void settle(builder& graph, sheaf::graph::held_work& kernel) {
     for (std::size_t index = 0; index < uses_.size(); ++index) {
       uses_[index].graph = graph.weak_from_this();
       uses_[index].kernel = &kernel;
@@ -102,7 +102,7 @@ public:
     }
   }
 
-  sheaf::graph::proposal proposal;
+  sheaf::graph::pending_node pending;
 
 private:
   std::vector<sycl::detail::parameter_ref> parameters_;
@@ -125,11 +125,11 @@ make_alternatives(recording& graph, const std::vector<std::function<void(handler
   if (functions.empty())
     sheaf::fail(errc::invalid, "a dynamic command group needs at least one command group");
   std::vector<prepared_command> commands;
-  std::vector<sheaf::graph::proposal> choices;
+  std::vector<sheaf::graph::pending_node> choices;
   for (const std::function<void(handler&)>& function : functions) {
     if (!function)
       sheaf::fail(errc::invalid, "function {} of the dynamic command group is empty", choices.size());
-    choices.push_back(std::move(commands.emplace_back(graph, recording::placement{}, function).proposal));
+    choices.push_back(std::move(commands.emplace_back(graph, recording::placement{}, function).pending));
     check_alternative(choices.back().own.does->type, choices.front().own.does->type);
   }
   sheaf::graph::alternatives& added = graph.nodes().add_alternatives(std::move(choices));
@@ -181,14 +181,14 @@ modifiable_graph::command_graph(const context& owner, const device& target, cons
     : reference_type(make_recording(owner, target, properties)) {}
 
 node modifiable_graph::add(const property_list& properties) {
-  return add([](handler& /*group*/) {}, properties);
+  return add([](handler& /*commands*/) {}, properties);
 }
 
 node modifiable_graph::add_group(sycl::detail::group_function function, const property_list& properties) {
   impl_->require_idle("add a node");
   const recording::placement where = placement_from(properties, impl_->nodes());
   prepared_command command(*impl_, where, function);
-  sheaf::graph::node& added = impl_->add(std::move(command.proposal), where);
+  sheaf::graph::node& added = impl_->add(std::move(command.pending), where);
   command.settle(impl_->nodes(), added.own);
   return handle_of(impl_->nodes(), added.index);
 }

@@ -32,8 +32,8 @@ std::ptrdiff_t count_uses(const graph::work& kernel, std::span<const given_argum
   });
 }
 
-explicit_command& explicit_command_of(sycl::handler& group) {
-  explicit_command* command = sycl::detail::handler_access::builder(group).added_to_graph;
+explicit_command& explicit_command_of(sycl::handler& commands) {
+  explicit_command* command = sycl::detail::handler_access::builder(commands).added_to_graph;
   if (command == nullptr)
     fail(errc::invalid,
          "a dynamic parameter can only be used in a command group given to command_graph::add");
@@ -106,7 +106,7 @@ graph_parameter::use graph_parameter::locate(const group_builder& builder, int i
   found.place = std::make_shared<argument_place>();
   found.place->offsets = builder.launches_object()
                              ? offset_list{argument.offset}
-                             : find_capture(builder.group(), arguments, index, member_kind_);
+                             : find_capture(builder.submission(), arguments, index, member_kind_);
   for (const use& other : earlier)
     if (other.place->offsets == found.place->offsets) return other;
 
@@ -140,7 +140,7 @@ void graph_parameter::add_use(use added) {
   uses_.push_back(std::move(added));
 }
 
-void graph_parameter::write(use& where, const graph::site& site, graph::work& kernel) const {
+void graph_parameter::write(use& where, const graph::graph_device& target, graph::work& kernel) const {
   if (kind_ == category::local) {
     local_layout resized = *where.layout;
     std::ranges::find(resized.arrays, where.place->offsets.front(), &local_layout::array::at)->size =
@@ -154,7 +154,7 @@ void graph_parameter::write(use& where, const graph::site& site, graph::work& ke
     return;
   }
   const auto access = value_from_bytes<accessor_fields>(bytes_.data());
-  group_builder builder(site.device, site.context);
+  group_builder builder(target.device, target.context);
   const sched::requirement& required = builder.require(access);
   *sched::requirement_of(kernel, std::exchange(where.place->accessor_id, access.id)) = required;
   for (const std::uint32_t offset : where.place->offsets) {
@@ -222,9 +222,10 @@ parameter_ref make_local_parameter(const element_box& size, int dimensions, std:
 
 void update_local_parameter(graph_parameter& parameter, const element_box& size) { parameter.resize(size); }
 
-void set_parameter(handler& group, int index, const parameter_ref& parameter, const kernel_argument* object) {
-  auto& arguments = sheaf::api::explicit_command_of(group).arguments;
-  parameter->store_in(handler_access::builder(group), index, object);
+void set_parameter(handler& commands, int index, const parameter_ref& parameter,
+                   const kernel_argument* object) {
+  auto& arguments = sheaf::api::explicit_command_of(commands).arguments;
+  parameter->store_in(handler_access::builder(commands), index, object);
   // As in DPC++, one argument may follow several parameters.
   std::erase_if(arguments, [&](const auto& earlier) {
     return earlier.index == index && earlier.parameter == parameter;
@@ -232,9 +233,9 @@ void set_parameter(handler& group, int index, const parameter_ref& parameter, co
   arguments.push_back({index, parameter});
 }
 
-void require_parameter(handler& group, graph_parameter& parameter) {
-  sheaf::api::explicit_command_of(group);
-  parameter.require_in(handler_access::builder(group));
+void require_parameter(handler& commands, graph_parameter& parameter) {
+  sheaf::api::explicit_command_of(commands);
+  parameter.require_in(handler_access::builder(commands));
 }
 
 void refuse_local_memory_on_host() {

@@ -51,7 +51,7 @@ public:
   // One kernel's use of the parameter.
   struct use {
     std::weak_ptr<graph::builder> graph;
-    graph::content* kernel = nullptr; // the graph's
+    graph::held_work* kernel = nullptr; // the graph's
     std::shared_ptr<argument_place> place;
     std::shared_ptr<local_layout> layout; // shared by the kernel's parameters; guarded by the graph's mutex
   };
@@ -75,7 +75,7 @@ private:
   using category = sycl::detail::kernel_argument::category;
 
   void assign(const sycl::detail::kernel_argument& value);
-  void write(use& where, const graph::site& site, graph::work& kernel) const;
+  void write(use& where, const graph::graph_device& target, graph::work& kernel) const;
   void write_everywhere();
 
   const category kind_;

@@ -31,41 +31,44 @@ sched::command_group& group_builder::build(sycl::detail::group_function function
                                            sycl::detail::event_view after) {
   depend_on(after);
   function(handler_);
-  if (group_.kind == operation::kernel) finish_kernel();
-  return group_;
+  if (submission_.kind == operation::kernel) finish_kernel();
+  return submission_;
 }
 
 sched::command_group& group_builder::begin(operation kind) {
-  if (group_.kind != operation::empty)
+  if (submission_.kind != operation::empty)
     fail(errc::invalid, "a command group holds at most one command, and this one already has: {}",
-         group_.name());
-  group_.kind = kind;
-  return group_;
+         submission_.name());
+  submission_.kind = kind;
+  return submission_;
 }
 
 void group_builder::depend_on(sycl::detail::event_view events) {
   for (const sycl::event& event : events) {
     sched::ticket* dependency = sycl::detail::impl_of(event);
-    if (dependency != nullptr && !dependency->is_finished()) group_.dependencies.emplace_back(dependency);
+    if (dependency != nullptr && !dependency->is_finished())
+      submission_.dependencies.emplace_back(dependency);
   }
 }
 
 void group_builder::add_epilogue(std::function<void()> step) {
-  if (!group_.epilogue)
-    group_.epilogue = std::move(step);
+  if (!submission_.epilogue)
+    submission_.epilogue = std::move(step);
   else
-    group_.epilogue = [first = std::move(group_.epilogue), second = std::move(step)] { first(), second(); };
+    submission_.epilogue = [first = std::move(submission_.epilogue), second = std::move(step)] {
+      first(), second();
+    };
 }
 
 std::byte* group_builder::reserve_bytes(std::size_t size) {
   if (size > sizeof stack_) heap_ = std::make_unique<chunk[]>(divide_up(size, sizeof(chunk)));
   bytes_ = {reinterpret_cast<std::byte*>(heap_ != nullptr ? heap_.get() : stack_), size};
-  group_.bytes.borrow(bytes_);
+  submission_.bytes.borrow(bytes_);
   return bytes_.data();
 }
 
 sched::requirement& group_builder::require(const accessor_fields& access) {
-  if (sched::requirement* known = requirement_of(group_, access.id)) return *known;
+  if (sched::requirement* known = requirement_of(submission_, access.id)) return *known;
   sched::buffer& target = *access.target;
   if (access.is_misaligned && !access.on_host)
     fail(errc::invalid,
@@ -73,7 +76,7 @@ sched::requirement& group_builder::require(const accessor_fields& access) {
          backend::base_alignment);
   memory::replica& replica = target.replicas.locate(access.on_host || runs_on_host() ? nullptr : &device_);
   buffers_.push_back(target.owner.lock());
-  return group_.requirements.emplace_back(
+  return submission_.requirements.emplace_back(
       sched::requirement{target.shared_from_this(), &replica, access.id, access.writes,
                          !(access.discards && access.covers_buffer), nullptr});
 }
@@ -98,10 +101,10 @@ std::byte* group_builder::begin_kernel(const program::loaded_kernel& kernel,
   sched::set_shape(launch, kernel, shape);
 
   begin(operation::kernel);
-  group_.kernel = kernel.shared_from_this();
-  group_.dimensions = shape.dimensions;
-  group_.command.kind = abi::command_kind::launch;
-  group_.command.launch = launch;
+  submission_.kernel = kernel.shared_from_this();
+  submission_.dimensions = shape.dimensions;
+  submission_.command.kind = abi::command_kind::launch;
+  submission_.command.launch = launch;
   // Graphs compare arguments, so padding must not differ by chance.
   return static_cast<std::byte*>(std::memset(reserve_bytes(size), 0, size));
 }
@@ -123,12 +126,12 @@ void group_builder::store_argument(int index, const sycl::detail::kernel_argumen
 }
 
 void group_builder::finish_kernel() {
-  const program::loaded_kernel& kernel = *group_.kernel;
-  if (launches_object_) captures_local_memory_ = arguments_.pack(group_);
+  const program::loaded_kernel& kernel = *submission_.kernel;
+  if (launches_object_) captures_local_memory_ = arguments_.pack(submission_);
   bind_accessors();
 
   if (kernel.entry.kind == abi::kernel_kind::nd_range || kernel.entry.kind == abi::kernel_kind::foreign)
-    sched::set_local_memory(group_.command.launch, kernel, local_memory_size_);
+    sched::set_local_memory(submission_.command.launch, kernel, local_memory_size_);
   else if (captures_local_memory_)
     fail(errc::kernel_argument,
          "kernel {} uses a local accessor, which needs an nd_range or a hierarchical launch", kernel.name);
@@ -139,15 +142,15 @@ void group_builder::finish_kernel() {
 }
 
 void group_builder::bind_accessors() {
-  for (const std::uint32_t offset : group_.accessor_offsets) {
+  for (const std::uint32_t offset : submission_.accessor_offsets) {
     const auto access = value_from_bytes<accessor_fields>(bytes_.data() + offset);
     if (access.id == 0) continue;
-    const sched::requirement* required = requirement_of(group_, access.id);
+    const sched::requirement* required = requirement_of(submission_, access.id);
     if (required == nullptr)
       fail(errc::kernel_argument,
            "kernel {} uses an accessor that is not of its command group; give a placeholder to "
            "handler::require",
-           group_.kernel->name);
+           submission_.kernel->name);
     const void* address = required->replica->address + access.first_byte;
     std::memcpy(bytes_.data() + offset + offsetof(accessor_fields, data), &address, sizeof address);
   }
@@ -158,14 +161,14 @@ void group_builder::bind_accessors() {
 void group_builder::begin_host_work(operation kind, bool uses_interop) {
   begin(kind).uses_interop = uses_interop;
   if (runs_on_host())
-    for (sched::requirement& access : group_.requirements)
+    for (sched::requirement& access : submission_.requirements)
       access.replica = &access.target->replicas.locate(nullptr);
   copies_host_function_ = true;
 }
 
 void group_builder::set_host_function(std::function<void(const sched::host_call&)> function) {
   copies_host_function_ = false;
-  group_.host_function = std::move(function);
+  submission_.host_function = std::move(function);
 }
 
 std::optional<std::uint32_t> group_builder::offset_in_arguments(const void* address) const noexcept {
@@ -179,10 +182,10 @@ void group_builder::report_copy(sycl::detail::accessor_core& copy) {
   group_builder* self = innermost_builder;
   if (self == nullptr) return;
   if (const auto offset = self->offset_in_arguments(&copy)) {
-    self->group_.accessor_offsets.push_back(*offset);
+    self->submission_.accessor_offsets.push_back(*offset);
   } else if (self->copies_host_function_ && copy.id != 0) {
     // One that is not required may be for a command that the task submits.
-    if (const sched::requirement* required = requirement_of(self->group_, copy.id))
+    if (const sched::requirement* required = requirement_of(self->submission_, copy.id))
       copy.data = required->replica->address + copy.first_byte;
   }
 }

@@ -25,8 +25,8 @@ public:
 
   backend::device& device() const noexcept { return device_; }
   const std::shared_ptr<backend::context>& context() const noexcept { return context_; }
-  sched::command_group& group() noexcept { return group_; }
-  const sched::command_group& group() const noexcept { return group_; }
+  sched::command_group& submission() noexcept { return submission_; }
+  const sched::command_group& submission() const noexcept { return submission_; }
   std::size_t local_memory_size() const noexcept { return local_memory_size_; }
 
   // Throws errc::invalid if the group has its command already.
@@ -69,7 +69,7 @@ private:
   static constexpr std::size_t stack_chunks = 16;
 
   bool runs_on_host() const noexcept {
-    return group_.kind == sched::operation::host_task && !group_.uses_interop;
+    return submission_.kind == sched::operation::host_task && !submission_.uses_interop;
   }
   std::optional<std::uint32_t> offset_in_arguments(const void* address) const noexcept;
   void finish_kernel();
@@ -85,7 +85,7 @@ private:
   sycl::handler handler_{*this};
   // A buffer that ends inside the command-group function must still wait for the command.
   boost::container::small_vector<std::shared_ptr<void>, sched::requirement_list::static_capacity> buffers_;
-  sched::command_group group_;
+  sched::command_group submission_;
   group_builder* outer_; // a command-group function may submit to another queue
 
   std::size_t local_memory_size_ = 0;

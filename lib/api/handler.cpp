@@ -48,12 +48,12 @@ void note_overwrite(group_builder& builder, const detail::copy_operand& destinat
 }
 
 void set_copy(group_builder& builder, const region& destination, const region& source) {
-  command_group& group = builder.begin(operation::copy);
+  command_group& submission = builder.begin(operation::copy);
   std::vector<sheaf::abi::command> rest;
-  group.command = sheaf::memory::copy_region(destination, source, rest);
+  submission.command = sheaf::memory::copy_region(destination, source, rest);
   if (rest.empty()) return;
-  rest.insert(rest.begin(), group.command);
-  group.sequence = std::make_shared<std::vector<sheaf::abi::command>>(std::move(rest));
+  rest.insert(rest.begin(), submission.command);
+  submission.sequence = std::make_shared<std::vector<sheaf::abi::command>>(std::move(rest));
 }
 
 void set_fill(group_builder& builder, operation kind, const region& destination, const void* pattern,
@@ -168,10 +168,10 @@ void handler::ext_oneapi_barrier(const std::vector<event>& wait_list) {
 
 namespace detail {
 
-launch_limits handler_access::limits(handler& group, sheaf::abi::kernel_slot* slot) {
-  const sheaf::abi::device_info& device = group.builder_.device().info();
+launch_limits handler_access::limits(handler& commands, sheaf::abi::kernel_slot* slot) {
+  const sheaf::abi::device_info& device = commands.builder_.device().info();
   const sheaf::program::loaded_kernel& kernel =
-      sheaf::program::kernel_for(slot, group.builder_.device(), *group.builder_.context());
+      sheaf::program::kernel_for(slot, commands.builder_.device(), *commands.builder_.context());
   const auto [x, y, z] = kernel.entry.required_group_size;
   return {device.compute_units,
           device.max_items_per_compute_unit,
@@ -180,20 +180,26 @@ launch_limits handler_access::limits(handler& group, sheaf::abi::kernel_slot* sl
           device.type == sheaf::abi::device_type::gpu};
 }
 
-void handler_access::bind_scratch(handler& group, std::size_t offset, std::size_t size) {
-  group.builder_.group().partials = {std::max(size, sheaf::sched::partials_request::zeroed_size),
-                                     static_cast<std::uint32_t>(offset)};
+void handler_access::bind_scratch(handler& commands, std::size_t offset, std::size_t size) {
+  commands.builder_.submission().partials = {std::max(size, sheaf::sched::partials_request::zeroed_size),
+                                             static_cast<std::uint32_t>(offset)};
 }
 
-void handler_access::after_command(handler& group, std::function<void()> step) {
-  group.builder_.add_epilogue(std::move(step));
+void handler_access::after_command(handler& commands, std::function<void()> step) {
+  commands.builder_.add_epilogue(std::move(step));
 }
 
-void handler_access::fix_shape(handler& group) noexcept { group.builder_.group().has_fixed_shape = true; }
+void handler_access::fix_shape(handler& commands) noexcept {
+  commands.builder_.submission().has_fixed_shape = true;
+}
 
-device handler_access::get_device(handler& group) { return from_impl<device>(&group.builder_.device()); }
+device handler_access::get_device(handler& commands) {
+  return from_impl<device>(&commands.builder_.device());
+}
 
-context handler_access::get_context(handler& group) { return from_impl<context>(group.builder_.context()); }
+context handler_access::get_context(handler& commands) {
+  return from_impl<context>(commands.builder_.context());
+}
 
 } // namespace detail
 } // namespace sycl

@@ -14,7 +14,7 @@ void* handler::global_address(const detail::global_object& variable, std::size_t
   const auto memory =
       sheaf::program::device_global_on(builder_.device(), sheaf::program::global_set_of(*builder_.context()),
                                        variable.on_host, variable.size, variable.alignment);
-  builder_.group().unloadable = memory;
+  builder_.submission().unloadable = memory;
   return static_cast<std::byte*>(memory->address()) + (start * element_size);
 }
 

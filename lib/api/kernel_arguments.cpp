@@ -62,32 +62,33 @@ void kernel_arguments::store(int index, const sycl::detail::kernel_argument& arg
   arguments_[index] = {true, argument.kind, argument.alignment, {bytes, bytes + argument.size}};
 }
 
-bool kernel_arguments::pack(sched::command_group& group) {
+bool kernel_arguments::pack(sched::command_group& submission) {
   if (const auto unset = std::ranges::find(arguments_, false, &given_argument::is_set);
       unset != arguments_.end())
     fail(errc::kernel_argument, "argument {} of kernel {} has not been set", unset - arguments_.begin(),
-         group.kernel->name);
-  group.kernel->entry.kind == abi::kernel_kind::foreign ? pack_foreign(group) : pack_closure(group);
+         submission.kernel->name);
+  submission.kernel->entry.kind == abi::kernel_kind::foreign ? pack_foreign(submission)
+                                                             : pack_closure(submission);
   return std::ranges::count(arguments_, argument_category::local, &given_argument::kind) != 0;
 }
 
-void kernel_arguments::pack_closure(sched::command_group& group) {
-  const program::loaded_kernel& kernel = *group.kernel;
+void kernel_arguments::pack_closure(sched::command_group& submission) {
+  const program::loaded_kernel& kernel = *submission.kernel;
   kernel.entry.closure.empty() ? version_1::place_arguments(kernel, arguments_)
                                : place_on_members(kernel, arguments_);
   for (const given_argument& argument : arguments_) {
-    std::ranges::copy(argument.bytes, group.bytes.data() + argument.offset);
+    std::ranges::copy(argument.bytes, submission.bytes.data() + argument.offset);
     if (argument.kind == argument_category::buffer && kernel.entry.closure.empty())
-      group.accessor_offsets.push_back(argument.offset);
+      submission.accessor_offsets.push_back(argument.offset);
   }
   for (const closure_member& member : members_of(kernel.entry))
-    if (member.kind == abi::member_kind::accessor) group.accessor_offsets.push_back(member.offset);
-  check_constant_arguments(kernel, group.bytes.data());
+    if (member.kind == abi::member_kind::accessor) submission.accessor_offsets.push_back(member.offset);
+  check_constant_arguments(kernel, submission.bytes.data());
 }
 
 // A foreign kernel takes a pointer for an accessor, and a 32-bit offset for a local one.
-void kernel_arguments::pack_foreign(sched::command_group& group) {
-  const program::loaded_kernel& kernel = *group.kernel;
+void kernel_arguments::pack_foreign(sched::command_group& submission) {
+  const program::loaded_kernel& kernel = *submission.kernel;
   if (arguments_.size() != kernel.entry.parameters.size())
     fail(errc::kernel_argument, "kernel {} takes {} arguments, but {} were given", kernel.name,
          kernel.entry.parameters.size(), arguments_.size());
@@ -99,12 +100,13 @@ void kernel_arguments::pack_foreign(sched::command_group& group) {
       if (size != parameter.size)
         fail(errc::kernel_argument, "argument {} of kernel {} has {} bytes, but {} were given", index,
              kernel.name, parameter.size, size);
-      std::memcpy(group.bytes.data() + parameter.offset, value, size);
+      std::memcpy(submission.bytes.data() + parameter.offset, value, size);
     };
     if (argument.kind == argument_category::buffer) {
       const auto access = value_from_bytes<sycl::detail::accessor_fields>(argument.bytes.data());
-      const void* address =
-          access.id != 0 ? requirement_of(group, access.id)->replica->address + access.first_byte : nullptr;
+      const void* address = access.id != 0
+                                ? requirement_of(submission, access.id)->replica->address + access.first_byte
+                                : nullptr;
       store(&address, sizeof address);
     } else if (argument.kind == argument_category::local) {
       const auto local = value_from_bytes<sycl::detail::local_accessor_fields>(argument.bytes.data());

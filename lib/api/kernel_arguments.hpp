@@ -24,11 +24,11 @@ public:
 
   // Writes them into the group's argument block, and notes where its accessors lie. The group must already
   // require those. Returns whether there is local memory among them.
-  bool pack(sched::command_group& group);
+  bool pack(sched::command_group& submission);
 
 private:
-  void pack_foreign(sched::command_group& group);
-  void pack_closure(sched::command_group& group);
+  void pack_foreign(sched::command_group& submission);
+  void pack_closure(sched::command_group& submission);
 
   std::vector<given_argument> arguments_;
 };

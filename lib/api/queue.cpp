@@ -53,9 +53,9 @@ event queue::submit_group(events after, detail::group_function function) const {
   sheaf::backend::refuse_forked_child();
   sheaf::api::group_builder builder(impl_->device(), impl_->context());
   builder.submitted_to = impl_.get();
-  sheaf::sched::command_group& group = builder.build(function, after);
-  const sheaf::sched::ticket_list wait_list = group.dependencies;
-  const sheaf::sched::ticket_ref own = impl_->submit(group);
+  sheaf::sched::command_group& submission = builder.build(function, after);
+  const sheaf::sched::ticket_list wait_list = submission.dependencies;
+  const sheaf::sched::ticket_ref own = impl_->submit(submission);
   if (!wait_list.empty() && own->recorded() == nullptr) own->set_wait_list(wait_list);
   return detail::from_impl<event>(own.get());
 }
@@ -87,11 +87,11 @@ bool queue::khr_empty() const { return impl_->is_empty(); }
 void queue::khr_flush() const { impl_->is_empty(); }
 
 event queue::ext_oneapi_submit_barrier() {
-  return submit_group({}, [](handler& group) { group.ext_oneapi_barrier(); });
+  return submit_group({}, [](handler& commands) { commands.ext_oneapi_barrier(); });
 }
 
 event queue::ext_oneapi_submit_barrier(const std::vector<event>& wait_list) {
-  return submit_group({}, [&](handler& group) { group.ext_oneapi_barrier(wait_list); });
+  return submit_group({}, [&](handler& commands) { commands.ext_oneapi_barrier(wait_list); });
 }
 
 event queue::memcpy(void* destination, const void* source, std::size_t size, events after) {
@@ -103,25 +103,26 @@ event queue::memset(void* destination, int value, std::size_t size, events after
 }
 
 event queue::prefetch(const void* address, std::size_t size, events after) {
-  return submit_group(after, [&](handler& group) { group.prefetch(address, size); });
+  return submit_group(after, [&](handler& commands) { commands.prefetch(address, size); });
 }
 
 event queue::mem_advise(const void* address, std::size_t size, int advice, events after) {
-  return submit_group(after, [&](handler& group) { group.mem_advise(address, size, advice); });
+  return submit_group(after, [&](handler& commands) { commands.mem_advise(address, size, advice); });
 }
 
 event queue::ext_oneapi_memcpy2d(void* destination, std::size_t destination_pitch, const void* source,
                                  std::size_t source_pitch, std::size_t width, std::size_t height,
                                  events after) {
-  return submit_group(after, [&](handler& group) {
-    group.ext_oneapi_memcpy2d(destination, destination_pitch, source, source_pitch, width, height);
+  return submit_group(after, [&](handler& commands) {
+    commands.ext_oneapi_memcpy2d(destination, destination_pitch, source, source_pitch, width, height);
   });
 }
 
 event queue::ext_oneapi_memset2d(void* destination, std::size_t pitch, int value, std::size_t width,
                                  std::size_t height, events after) {
-  return submit_group(
-      after, [&](handler& group) { group.ext_oneapi_memset2d(destination, pitch, value, width, height); });
+  return submit_group(after, [&](handler& commands) {
+    commands.ext_oneapi_memset2d(destination, pitch, value, width, height);
+  });
 }
 
 } // namespace sycl

@@ -22,11 +22,12 @@ std::optional<std::uint32_t> expected_offset(std::span<const given_argument> arg
 }
 
 // `expected` settles a tie.
-std::uint32_t search_bytes(const sched::command_group& group, int index, std::span<const std::byte> value,
-                           std::size_t alignment, std::optional<std::uint32_t> expected) {
+std::uint32_t search_bytes(const sched::command_group& submission, int index,
+                           std::span<const std::byte> value, std::size_t alignment,
+                           std::optional<std::uint32_t> expected) {
   std::vector<std::uint32_t> matches;
-  for (std::size_t offset = 0; offset + value.size() <= group.bytes.size(); offset += alignment)
-    if (std::memcmp(group.bytes.data() + offset, value.data(), value.size()) == 0)
+  for (std::size_t offset = 0; offset + value.size() <= submission.bytes.size(); offset += alignment)
+    if (std::memcmp(submission.bytes.data() + offset, value.data(), value.size()) == 0)
       matches.push_back(static_cast<std::uint32_t>(offset));
   if (expected && std::ranges::count(matches, *expected) != 0) return *expected;
   if (matches.size() == 1) return matches.front();
@@ -34,7 +35,7 @@ std::uint32_t search_bytes(const sched::command_group& group, int index, std::sp
        "kernel {} captures the value of its dynamic argument {} {} times; rebuild its file with this Sheaf, "
        "which "
        "records where its captures are",
-       group.kernel->name, index, matches.size());
+       submission.kernel->name, index, matches.size());
 }
 
 } // namespace
@@ -59,25 +60,26 @@ void place_arguments(const program::loaded_kernel& kernel, std::span<given_argum
          end);
 }
 
-offset_list find_capture(const sched::command_group& group, std::span<const given_argument> arguments,
+offset_list find_capture(const sched::command_group& submission, std::span<const given_argument> arguments,
                          int index) {
   const given_argument& argument = arguments[index];
   if (argument.kind == argument_category::value)
-    return {
-        search_bytes(group, index, argument.bytes, argument.alignment, expected_offset(arguments, index))};
+    return {search_bytes(submission, index, argument.bytes, argument.alignment,
+                         expected_offset(arguments, index))};
   if (argument.kind == argument_category::local) {
     const std::size_t at = identity_offset(argument);
-    return {static_cast<std::uint32_t>(
-        search_bytes(group, index, std::span(argument.bytes).subspan(at, sizeof(void*)), alignof(void*), {}) -
-        at)};
+    return {static_cast<std::uint32_t>(search_bytes(submission, index,
+                                                    std::span(argument.bytes).subspan(at, sizeof(void*)),
+                                                    alignof(void*), {}) -
+                                       at)};
   }
   offset_list offsets;
-  for (const std::uint32_t offset : group.accessor_offsets)
-    if (accessor_id_at(group.bytes.data() + offset) == accessor_id_at(argument.bytes.data()))
+  for (const std::uint32_t offset : submission.accessor_offsets)
+    if (accessor_id_at(submission.bytes.data() + offset) == accessor_id_at(argument.bytes.data()))
       offsets.push_back(offset);
   if (offsets.empty())
     fail(errc::invalid, "kernel {} does not capture the accessor given as its dynamic argument {}",
-         group.kernel->name, index);
+         submission.kernel->name, index);
   return offsets;
 }
 

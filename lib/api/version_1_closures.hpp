@@ -10,7 +10,7 @@ namespace sheaf::api::version_1 {
 void place_arguments(const program::loaded_kernel& kernel, std::span<given_argument> arguments);
 
 // As api::find_capture.
-offset_list find_capture(const sched::command_group& group, std::span<const given_argument> arguments,
+offset_list find_capture(const sched::command_group& submission, std::span<const given_argument> arguments,
                          int index);
 
 } // namespace sheaf::api::version_1

@@ -40,16 +40,16 @@ void expand_sub_graph(blueprint& into, const blueprint& child) {
 
 } // namespace
 
-void site::require_same(const backend::device& other_device,
-                        const std::shared_ptr<backend::context>& other_context,
-                        std::string_view whose) const {
+void graph_device::require_same(const backend::device& other_device,
+                                const std::shared_ptr<backend::context>& other_context,
+                                std::string_view whose) const {
   if (&other_device != &device)
     fail(errc::invalid, "the graph is for {}, but {} is for another device, {}", device.name(), whose,
          other_device.name());
   if (other_context != context) fail(errc::invalid, "the graph and {} have different contexts", whose);
 }
 
-builder::builder(site where, bool checks_cycles)
+builder::builder(graph_device where, bool checks_cycles)
     : where_(std::move(where)), id_(next_graph_id++), checks_cycles_(checks_cycles) {
   backend::refuse_forked_child();
   if (!where_.context->contains(where_.device))
@@ -57,7 +57,7 @@ builder::builder(site where, bool checks_cycles)
          where_.device.name());
 }
 
-node& builder::add(content&& own, index_list& follows) {
+node& builder::add(held_work&& own, index_list& follows) {
   const std::scoped_lock lock(mutex_);
   add_implied(*own.does, follows);
   node& added = append(follows);
@@ -69,7 +69,7 @@ node& builder::add(content&& own, index_list& follows) {
 node& builder::add(alternatives& shared, index_list& follows) {
   if (shared.graph != this) fail(errc::invalid, "the dynamic command group was made for another graph");
   const std::scoped_lock lock(mutex_);
-  const auto implied_by = [&](const proposal& choice) {
+  const auto implied_by = [&](const pending_node& choice) {
     index_list implied = choice.follows;
     add_implied(*choice.own.does, implied);
     return implied;
@@ -84,11 +84,11 @@ node& builder::add(alternatives& shared, index_list& follows) {
 
   node& added = append(follows);
   added.shared = &shared;
-  for (const proposal& choice : shared.choices) note_accesses(*choice.own.does, added.index);
+  for (const pending_node& choice : shared.choices) note_accesses(*choice.own.does, added.index);
   return added;
 }
 
-alternatives& builder::add_alternatives(std::vector<proposal> choices) {
+alternatives& builder::add_alternatives(std::vector<pending_node> choices) {
   const std::scoped_lock lock(mutex_);
   return alternatives_.emplace_back(alternatives{this, std::move(choices)});
 }
@@ -192,7 +192,7 @@ bool builder::surely_precedes(node_index first, const index_list& lasts) {
 
 work_ref builder::work_of(node& member, buffer_owners* owners) const {
   const std::scoped_lock lock(mutex_);
-  const content& current = member.current();
+  const held_work& current = member.current();
   if (owners != nullptr) std::ranges::copy(current.owners, std::back_inserter(*owners));
   return current.does;
 }

@@ -12,7 +12,7 @@ namespace sheaf::graph {
 class builder;
 
 // The device and context that a graph is made for.
-struct site {
+struct graph_device {
   // Throws errc::invalid unless both are the graph's. `whose` names their owner in the message: "the queue".
   void require_same(const backend::device& other_device,
                     const std::shared_ptr<backend::context>& other_context, std::string_view whose) const;
@@ -23,11 +23,11 @@ struct site {
 
 // A node's work, with shares that keep its buffers from being written back. Once it is in a builder, the
 // builder's mutex guards it.
-struct content {
-  content() = default;
-  explicit content(work_ref given) : does(std::move(given)), owners(owners_of(does->requirements)) {}
+struct held_work {
+  held_work() = default;
+  explicit held_work(work_ref given) : does(std::move(given)), owners(owners_of(does->requirements)) {}
 
-  void swap(content& other) noexcept {
+  void swap(held_work& other) noexcept {
     does.swap(other.does);
     owners.swap(other.owners);
   }
@@ -37,8 +37,8 @@ struct content {
 };
 
 // A command group that is ready to become a node, but has not been added yet.
-struct proposal {
-  content own;
+struct pending_node {
+  held_work own;
   index_list follows;         // the nodes whose events it depends on
   sched::ticket_list outside; // the ordinary events that it depends on
 };
@@ -46,31 +46,31 @@ struct proposal {
 // What stands behind a dynamic_command_group: the commands among which its nodes can be switched.
 struct alternatives {
   builder* graph = nullptr;
-  std::vector<proposal> choices;
+  std::vector<pending_node> choices;
   std::size_t active = 0;
 };
 
 struct node {
-  content& current() noexcept { return shared != nullptr ? shared->choices[shared->active].own : own; }
+  held_work& current() noexcept { return shared != nullptr ? shared->choices[shared->active].own : own; }
 
   builder* graph = nullptr;
   node_index index = 0;
-  content own;
+  held_work own;
   alternatives* shared = nullptr; // for a node of a dynamic command group, whose `own` is empty
 };
 
 class builder : public std::enable_shared_from_this<builder> {
 public:
-  builder(site where, bool checks_cycles);
+  builder(graph_device where, bool checks_cycles);
 
-  const site& where() const noexcept { return where_; }
+  const graph_device& where() const noexcept { return where_; }
   std::uint64_t id() const noexcept { return id_; }
 
   // Both put the node behind `follows`, and behind the earlier nodes whose use of a buffer conflicts with its
   // own. They leave all of its predecessors in `follows`.
-  node& add(content&& own, index_list& follows);
+  node& add(held_work&& own, index_list& follows);
   node& add(alternatives& shared, index_list& follows);
-  alternatives& add_alternatives(std::vector<proposal> choices);
+  alternatives& add_alternatives(std::vector<pending_node> choices);
   void make_edge(const node& from, const node& to);
   // Makes every replay wait for an ordinary event.
   void follow_outside(const sched::ticket_ref& event);
@@ -91,11 +91,11 @@ public:
   void activate(alternatives& shared, std::size_t index);
 
   // Replaces the target's work by a copy that `change` has edited. If `change` throws, nothing changes.
-  template <typename Change> void edit(content& target, Change change) {
-    edit_chosen([&]() -> content& { return target; }, change);
+  template <typename Change> void edit(held_work& target, Change change) {
+    edit_chosen([&]() -> held_work& { return target; }, change);
   }
   template <typename Change> void edit(node& target, Change change) {
-    edit_chosen([&]() -> content& { return target.current(); }, change);
+    edit_chosen([&]() -> held_work& { return target.current(); }, change);
   }
 
   // `owners` receives shares in all buffers of the blueprint.
@@ -111,7 +111,7 @@ private:
   template <typename Choose, typename Change> void edit_chosen(Choose choose, Change change) {
     buffer_owners replaced; // dropping these may wait for a write-back, so they outlive the lock
     const std::scoped_lock lock(mutex_);
-    content& target = choose();
+    held_work& target = choose();
     std::shared_ptr<work> edited = copy_for_editing(*target.does);
     change(*edited);
     if (!target.owners.empty() || !edited->requirements.empty())
@@ -124,7 +124,7 @@ private:
   node& append(const index_list& predecessors);
   void note_accesses(const work& does, node_index by);
 
-  const site where_;
+  const graph_device where_;
   const std::uint64_t id_;
   const bool checks_cycles_;
 

@@ -115,14 +115,14 @@ sched::ticket_ref executable::submit(sched::queue& target, sched::command_group&
   return unfinished_.front();
 }
 
-content executable::as_sub_graph(const site& parent, std::shared_ptr<work> node) {
+held_work executable::as_sub_graph(const graph_device& parent, std::shared_ptr<work> node) {
   parent.require_same(where_.device, where_.context, "its sub-graph");
   if (!memory_.empty()) fail(errc::invalid, "a graph that owns allocations cannot be a sub-graph");
   const std::scoped_lock lock(mutex_);
   node->type = node_type::subgraph;
   node->child = blueprint_;
   std::ranges::copy(blueprint_->requirements(), std::back_inserter(node->requirements));
-  return content(std::move(node));
+  return held_work(std::move(node));
 }
 
 void executable::require_updatable() const {

@@ -23,7 +23,7 @@ public:
   sched::ticket_ref submit(sched::queue& target, sched::command_group& submission) override;
   // Makes `node` a sub-graph that runs this executable as it is now. `node` keeps the buffers that its own
   // command group has asked for.
-  content as_sub_graph(const site& parent, std::shared_ptr<work> node);
+  held_work as_sub_graph(const graph_device& parent, std::shared_ptr<work> node);
 
   // Each changes nothing if it throws. Each first waits for parked runs, which would see the new values.
   void update(std::span<node* const> nodes);
@@ -45,7 +45,7 @@ private:
   void hold_buffers(const work& does);
   void release_buffers(const work& does, buffer_owners& released);
 
-  const site where_;
+  const graph_device where_;
   const options options_;
   const std::uint64_t origin_id_; // of the finalized graph, whose nodes stay valid after a whole-graph update
   std::vector<std::shared_ptr<owned_block>>

@@ -4,7 +4,7 @@
 
 namespace sheaf::graph {
 
-owned_block::owned_block(const site& where, std::size_t size, bool zeroed)
+owned_block::owned_block(const graph_device& where, std::size_t size, bool zeroed)
     : device_(where.device), size_(size), zeroed_(zeroed),
       memory_({&device_, abi::memory_kind::device, size}, where.context) {}
 

@@ -11,7 +11,7 @@ namespace sheaf::graph {
 
 class owned_block {
 public:
-  owned_block(const site& where, std::size_t size, bool zeroed);
+  owned_block(const graph_device& where, std::size_t size, bool zeroed);
 
   void* address() const noexcept { return memory_.address(); }
   std::size_t size() const noexcept { return size_; }

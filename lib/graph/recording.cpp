@@ -6,7 +6,7 @@
 
 namespace sheaf::graph {
 
-recording::recording(site where, bool checks_cycles)
+recording::recording(graph_device where, bool checks_cycles)
     : nodes_(std::make_shared<builder>(std::move(where), checks_cycles)) {}
 
 recording::~recording() {
@@ -76,7 +76,7 @@ bool recording::is_recording() {
 sched::ticket_ref recording::record(sched::queue& source, sched::command_group& submission) {
   const queue_key key = source.weak_from_this();
   const std::scoped_lock lock(mutex_);
-  proposal command = make_proposal(submission);
+  pending_node command = make_pending_node(submission);
   // A queue that is not recording starts to when it is given a command that depends on one of the graph's
   // events.
   if (!sources_.contains(key)) {
@@ -105,7 +105,7 @@ sched::ticket_ref recording::record(sched::queue& source, sched::command_group& 
   return sched::ticket::make(&source.device(), sched::recorded_command{weak_from_this(), added});
 }
 
-void recording::sort_dependencies(const sched::ticket_list& dependencies, proposal& into) const {
+void recording::sort_dependencies(const sched::ticket_list& dependencies, pending_node& into) const {
   for (const sched::ticket_ref& dependency : dependencies) {
     const sched::recorded_command* recorded = dependency->recorded();
     if (recorded == nullptr)
@@ -117,8 +117,8 @@ void recording::sort_dependencies(const sched::ticket_list& dependencies, propos
   }
 }
 
-proposal recording::make_proposal(const sched::command_group& submission) const {
-  proposal made;
+pending_node recording::make_pending_node(const sched::command_group& submission) const {
+  pending_node made;
   sort_dependencies(submission.dependencies, made);
   auto does = std::make_shared<work>(submission);
   if (auto* child = dynamic_cast<executable*>(submission.parts.get())) {
@@ -136,15 +136,15 @@ proposal recording::make_proposal(const sched::command_group& submission) const 
   return made;
 }
 
-proposal recording::propose(const sched::command_group& submission) {
+pending_node recording::prepare(const sched::command_group& submission) {
   if (submission.kind == sched::operation::barrier)
     fail(errc::invalid, "a barrier can be recorded but not added; use an empty node with edges");
   const std::scoped_lock lock(mutex_);
-  return make_proposal(submission);
+  return make_pending_node(submission);
 }
 
 // Leaves all of the node's predecessors in `command.follows`.
-node& recording::commit(proposal& command) {
+node& recording::commit(pending_node& command) {
   const work_ref does = command.own.does;
   node& added = nodes_->add(std::move(command.own), command.follows);
   for (const sched::ticket_ref& event : command.outside) nodes_->follow_outside(event);
@@ -170,7 +170,7 @@ void recording::place(const placement& where, index_list& follows) {
   follows.insert(follows.end(), where.follows.begin(), where.follows.end());
 }
 
-node& recording::add(proposal command, const placement& where) {
+node& recording::add(pending_node command, const placement& where) {
   const std::scoped_lock lock(mutex_);
   check_idle("add a node");
   place(where, command.follows);
@@ -183,7 +183,7 @@ node& recording::add(alternatives& shared, const placement& where) {
   index_list follows;
   place(where, follows);
   node& added = nodes_->add(shared, follows);
-  for (const proposal& choice : shared.choices)
+  for (const pending_node& choice : shared.choices)
     for (const sched::ticket_ref& event : choice.outside) nodes_->follow_outside(event);
   return added;
 }
@@ -196,7 +196,7 @@ void recording::make_edge(const node& from, const node& to) {
 
 std::shared_ptr<owned_block> recording::allocate(sched::queue* source, const sched::ticket_list& dependencies,
                                                  const placement& where, std::size_t size, bool zeroed) {
-  proposal command;
+  pending_node command;
   sort_dependencies(dependencies, command);
   const std::scoped_lock lock(mutex_);
   place(where, command.follows);

@@ -19,7 +19,7 @@ public:
     bool follows_all_leaves = false;
   };
 
-  recording(site where, bool checks_cycles);
+  recording(graph_device where, bool checks_cycles);
   recording(const recording&) = delete;
   recording& operator=(const recording&) = delete;
   ~recording() override;
@@ -37,12 +37,12 @@ public:
 
   // These throw errc::invalid while a queue is recording.
   void require_idle(std::string_view action);
-  node& add(proposal command, const placement& where);
+  node& add(pending_node command, const placement& where);
   node& add(alternatives& shared, const placement& where);
   void make_edge(const node& from, const node& to);
 
   // Turns a command group into work and dependencies, without adding a node.
-  proposal propose(const sched::command_group& submission);
+  pending_node prepare(const sched::command_group& submission);
   // Memory for an async_malloc that is about to become a node. `source` is its queue, or null for `add`.
   std::shared_ptr<owned_block> allocate(sched::queue* source, const sched::ticket_list& dependencies,
                                         const placement& where, std::size_t size, bool zeroed);
@@ -62,9 +62,9 @@ private:
   bool is_recording();
   void check_idle(std::string_view action);
   void place(const placement& where, index_list& follows);
-  void sort_dependencies(const sched::ticket_list& dependencies, proposal& into) const;
-  proposal make_proposal(const sched::command_group& submission) const;
-  node& commit(proposal& command);
+  void sort_dependencies(const sched::ticket_list& dependencies, pending_node& into) const;
+  pending_node make_pending_node(const sched::command_group& submission) const;
+  node& commit(pending_node& command);
 
   const std::shared_ptr<builder> nodes_;
 

@@ -17,7 +17,7 @@ template <typename Predicate> bool any_first_release_unit(Predicate matches) {
       const auto version = container::read_at<std::uint32_t>(
           {static_cast<const char*>(descriptor.container), descriptor.container_size},
           offsetof(abi::container_header, version));
-      if (version && *version < abi::container_version && matches(descriptor)) return true;
+      if (version == 1 && matches(descriptor)) return true;
     }
   return false;
 }

@@ -2,6 +2,7 @@
 // with that in a case an eighth of its size: 1 is linear, and 8 quadratic.
 #include "rows.hpp"
 
+#include <ctime>
 #include <numeric>
 #include <random>
 
@@ -14,11 +15,21 @@ constexpr unsigned large = 16'000, small = large / 8;
 constexpr double linear = 2; // leaves room for caches, and for a logarithm
 constexpr auto device_memory = sycl::usm::alloc::device;
 
+// Of this thread. On a busy machine, the wall clock would count against the longer case, which is interrupted
+// more.
+double processor_microseconds() {
+  timespec now{};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+  return static_cast<double>(now.tv_sec) * 1e6 + static_cast<double>(now.tv_nsec) / 1e3;
+}
+
 // Measures the part of a pattern that it is given, with all that the pattern has built still alive.
 class meter {
 public:
   template <class Work> void operator()(const Work& work) {
-    microseconds = microseconds_of(work);
+    const double start = processor_microseconds();
+    work();
+    microseconds = processor_microseconds() - start;
     bytes = heap_bytes() - start_;
   }
 
