@@ -104,6 +104,13 @@ function(sheaf_add_device_test name)
   sheaf_register(${name} DEVICES ${arg_DEVICES} ENVIRONMENT ${arg_ENVIRONMENT} COMMAND ${name})
 endfunction()
 
+# sheaf_add_language_test(NAME ...) takes the same. It also builds NAME_parsed, whose kernels all come from
+# device parses, as those of most large code bases do.
+function(sheaf_add_language_test name)
+  sheaf_add_device_test(${name} ${ARGN})
+  sheaf_add_device_test(${name}_parsed ${ARGN} OPTIONS --sheaf-device-parse)
+endfunction()
+
 # sheaf_add_host_test(NAME SOURCES ... [LIBRARIES ...] [DEVICES ...] [ENVIRONMENT ...])
 # A Catch2 program without kernels, which may include the headers under lib/. It runs once, or per DEVICES.
 function(sheaf_add_host_test name)

@@ -55,9 +55,10 @@ build -include branch.hpp -march=native -MMD -MF main.d main.cpp
 expect_branches
 expect_output device_only.hpp cat main.d
 
-# A precompiled header brings its tests, and the macros of its own command.
-build -x c++-header -DHAS_FLAG -DNEEDS_FLAG branch.hpp -o branch.pch
-build -include-pch branch.pch -DNEEDS_FLAG main.cpp
+# A precompiled header brings its tests, its kernels, and the macros of its own command.
+{ echo '#include "branch.hpp"' && sed 's/int main/inline void run/' main.cpp; } >whole.hpp
+build -x c++-header -fpch-instantiate-templates -DHAS_FLAG -DNEEDS_FLAG whole.hpp -o whole.pch
+build -include-pch whole.pch -DNEEDS_FLAG -x c++ - <<<'int main() { run(); }'
 expect_branches
 
 printf 'module;\n#include "branch.hpp"\nexport module tests;\nexport using ::branch;\n' >tests.cppm
@@ -100,8 +101,6 @@ fi
 expect_error 'for GPUs' build -include gpu_only.hpp -include branch.hpp -c main.cpp
 expect_error 'precompiled into' build -std=c++20 -DIMPORT=tests -fprebuilt-module-path=. -c main.cpp
 
-build -include branch.hpp -x c++ - <main.cpp
-expect_branches
 build -include branch.hpp -x c++ <(cat main.cpp)
 expect_branches
 

@@ -6,6 +6,7 @@
 #include <clang/AST/GlobalDecl.h>
 #include <clang/AST/Mangle.h>
 #include <clang/Lex/Lexer.h>
+#include <llvm/Support/Path.h>
 #include <llvm/Support/xxhash.h>
 
 namespace sheaf::compiler {
@@ -64,9 +65,18 @@ void write_identity(llvm::raw_ostream& out, const CXXRecordDecl& functor) {
     }
 }
 
+// A precompiled header may know a file by another path than the device parse does.
+struct without_folders final : PrintingCallbacks {
+  [[nodiscard]] std::string remapPath(StringRef path) const override {
+    return llvm::sys::path::filename(path).str();
+  }
+};
+
 // A lambda prints as its file, line and column; the templates around it tell its instances apart.
 void write_place(llvm::raw_ostream& out, const FunctionDecl& entry, const CXXRecordDecl& functor) {
-  const PrintingPolicy policy = entry.getASTContext().getPrintingPolicy();
+  const without_folders paths;
+  PrintingPolicy policy = entry.getASTContext().getPrintingPolicy();
+  policy.Callbacks = &paths;
   entry.getNameForDiagnostic(out, policy, false);
   for (const DeclContext* scope = functor.getDeclContext(); scope; scope = scope->getParent())
     if (const auto* named = dyn_cast<NamedDecl>(scope)) named->getNameForDiagnostic(out, policy, false);
