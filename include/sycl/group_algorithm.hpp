@@ -53,7 +53,7 @@ OutPtr scan_range(const Group& group, InPtr first, InPtr last, OutPtr result, ma
     return carry.is_set ? static_cast<T>(op(carry.stored.value, x)) : x;
   };
   group_barrier(group);
-  if (__sheaf_has(device_feature::lockstep_lanes)) {
+  if (__sheaf_has(device_feature::hardware_lanes)) {
     for (std::ptrdiff_t start = 0; start < count; start += size_of(group)) {
       // Items past the end bring a spare value, which no earlier item sees.
       const std::ptrdiff_t i = start + rank_in(group);

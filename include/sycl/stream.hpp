@@ -69,9 +69,9 @@ private:
   static std::uint64_t writer() noexcept {
     const std::uint64_t item =
         detail::make_group<3>().get_group_linear_id() * sheaf::abi::max_group_size + detail::rank_in_group();
-    if (__sheaf_has(detail::device_feature::lockstep_lanes)) return item;
+    if (__sheaf_has(detail::device_feature::hardware_lanes)) return item;
     constexpr std::uint64_t spread = 0x9e3779b97f4a7c15;
-    return item + reinterpret_cast<std::uintptr_t>(__sheaf_group_scratch(1, 1)) * spread;
+    return item + reinterpret_cast<std::uintptr_t>(__sheaf_collective_memory(1, 1)) * spread;
   }
 
   const stream& put(token kind, std::uint64_t value) const noexcept {

@@ -13,15 +13,27 @@ using namespace llvm;
 
 namespace {
 
-constexpr std::array pure_builtins = {builtin::is_device,    builtin::has,      builtin::local_id,
-                                      builtin::local_size,   builtin::group_id, builtin::group_count,
-                                      builtin::lane_id,      builtin::scoped,   builtin::read_only,
-                                      builtin::local_memory, builtin::space_of, builtin::group_scratch};
-constexpr std::array ordered_builtins = {
-    builtin::group_barrier,  builtin::sub_group_barrier,   builtin::shuffle,
-    builtin::ballot,         builtin::sub_group_reduce,    builtin::fence,
-    builtin::group_count_if, builtin::static_local_memory, builtin::specialization_constant,
-    builtin::reuse_barrier};
+enum class builtin_effects {
+  pure,     // depends only on its arguments and the running item
+  ordered,  // keeps its place among memory accesses and other items
+  distinct, // ordered, and two calls give two results
+};
+
+struct builtin_row {
+  StringLiteral name;
+  builtin_effects effects;
+  bool synchronises;
+};
+
+#define SHEAF_BUILTIN_ROW(name, effects, synchronises)                                                       \
+  {builtin::name, builtin_effects::effects, synchronises},
+constexpr builtin_row builtin_rows[] = {SHEAF_BUILTINS(SHEAF_BUILTIN_ROW)};
+#undef SHEAF_BUILTIN_ROW
+
+const builtin_row* find_builtin(StringRef name) {
+  const builtin_row* found = find_if(builtin_rows, [&](const builtin_row& row) { return row.name == name; });
+  return found == std::end(builtin_rows) ? nullptr : found;
+}
 
 // By the name of the double version; the float version adds an f.
 constexpr StringLiteral libm_names =
@@ -32,8 +44,11 @@ constexpr StringLiteral libm_names =
 
 } // namespace
 
-bool is_builtin(StringRef name) {
-  return is_contained(pure_builtins, name) || is_contained(ordered_builtins, name);
+bool is_builtin(StringRef name) { return find_builtin(name) != nullptr; }
+
+bool is_synchronising_builtin(StringRef name) {
+  const builtin_row* row = find_builtin(name);
+  return row && row->synchronises;
 }
 
 bool is_libm_function(StringRef name) {
@@ -50,7 +65,8 @@ bool is_libm_function(StringRef name) {
 
 void describe_effects(Function& declaration) {
   const StringRef name = declaration.getName();
-  if (is_contained(pure_builtins, name)) {
+  const builtin_row* row = find_builtin(name);
+  if (row && row->effects == builtin_effects::pure) {
     mark_pure(declaration);
   } else if (is_libm_function(name)) {
     if (none_of(declaration.args(),
@@ -61,7 +77,7 @@ void describe_effects(Function& declaration) {
       declaration.setOnlyAccessesArgMemory();
       declaration.setWillReturn();
     }
-  } else if (name == builtin::static_local_memory) {
+  } else if (row && row->effects == builtin_effects::distinct) {
     declaration.addFnAttr(Attribute::NoMerge);
   }
 }

@@ -1,13 +1,13 @@
 #include "compiler/check.hpp"
 
 #include "compiler/builtins.hpp"
+#include "compiler/target.hpp"
 
 #include <llvm/ADT/MapVector.h>
 #include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/DiagnosticInfo.h>
 #include <llvm/IR/InlineAsm.h>
-#include <llvm/TargetParser/Triple.h>
 
 namespace sheaf::compiler {
 
@@ -27,8 +27,8 @@ bool is_extended_float(const Type* type) {
 // Each finder completes "<kernel> ...", or returns nothing if devices can run the construct.
 class construct_finder {
 public:
-  construct_finder(const Function& root, const source_scan& scan)
-      : gpu_parse_(Triple(root.getParent()->getTargetTriple()).isNVPTX()), scan_(scan) {}
+  construct_finder(const source_scan& scan, bool allows_assembly)
+      : allows_assembly_(allows_assembly), scan_(scan) {}
 
   std::string in_instruction(const Instruction& instruction) {
     if (const auto* call = dyn_cast<CallBase>(&instruction))
@@ -54,8 +54,8 @@ public:
 private:
   std::string in_call(const CallBase& call) const {
     if (const auto* assembly = dyn_cast<InlineAsm>(call.getCalledOperand())) {
-      if (gpu_parse_ || StringRef(assembly->getAsmString()).trim().empty()) return {};
-      return "has host assembly; inline PTX belongs under '#ifdef __NVPTX__'";
+      if (allows_assembly_ || StringRef(assembly->getAsmString()).trim().empty()) return {};
+      return "has host assembly; " + advice_on_assembly().str();
     }
     const auto* callee = dyn_cast<Function>(call.getCalledOperand());
     if (!callee) return "makes a virtual call or calls through a function pointer, which devices cannot do";
@@ -83,7 +83,7 @@ private:
   }
 
   [[nodiscard]] std::string in_builtin(const CallBase& call, StringRef name) const {
-    if (name == builtin::static_local_memory || name == builtin::group_scratch)
+    if (name == builtin::static_local_memory || name == builtin::collective_memory)
       if (constant_argument(call, 0).value_or(~0ULL) > abi::max_static_local_memory)
         return "needs more than " + std::to_string(abi::max_static_local_memory) +
                " bytes of group-local memory; a local_accessor can be larger";
@@ -124,7 +124,7 @@ private:
     return any_of(scan_.imports, [&](const Function* known) { return known->getName() == name; });
   }
 
-  bool gpu_parse_;
+  bool allows_assembly_;
   const source_scan& scan_;
   SmallPtrSet<const Constant*, 16> seen_;
 };
@@ -154,9 +154,9 @@ problem problem_along(ArrayRef<const Instruction*> path, const Twine& message) {
 
 } // namespace
 
-std::optional<problem> check_device_code(Function& root, const std::string& subject,
-                                         const source_scan& scan) {
-  construct_finder finder(root, scan);
+std::optional<problem> check_device_code(Function& root, const std::string& subject, const source_scan& scan,
+                                         bool allows_assembly) {
+  construct_finder finder(scan, allows_assembly);
   DenseMap<const Function*, const Instruction*> first_call{{&root, nullptr}};
   for (const Function* function : reached_functions(root))
     for (const Instruction& instruction : instructions(*function)) {

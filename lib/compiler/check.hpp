@@ -12,9 +12,10 @@ struct problem {
   llvm::DebugLoc location;
 };
 
-// `root` is a lifted kernel or exported function, and `subject` names it for its author.
+// `root` is a lifted kernel or exported function, and `subject` names it for its author. Inline assembly is
+// allowed only in a parse for the device itself.
 std::optional<problem> check_device_code(llvm::Function& root, const std::string& subject,
-                                         const source_scan& scan);
+                                         const source_scan& scan, bool allows_assembly);
 
 // A problem at an instruction of a root itself.
 problem problem_at(const llvm::Instruction& instruction, const llvm::Twine& message);

@@ -30,7 +30,7 @@ std::uint64_t aspects_used_by(const Instruction& instruction) {
   return aspects;
 }
 
-// Each of these returns what is wrong with the attribute, or nothing.
+// This and read_attribute return what is wrong with the attribute, or nothing.
 std::string read_group_size(ArrayRef<std::int64_t> values, const container::kernel& kernel,
                             group_extent& extent) {
   if (values.empty() || values.size() > abi::axes) return "takes one to three sizes";
@@ -131,7 +131,7 @@ std::optional<problem> describe_root(Function& root, root_description& descripti
   const bool is_kernel = !description.kernel.symbol.empty();
   for (Function* function : reached_functions(root)) {
     if (auto found = read_attributes(*function, description, is_kernel)) return found;
-    // Every device has these three, so the exports are not held to those that one of them uses.
+    // Every device has fp16, fp64 and atomic64. So an export that uses one need not restrict its whole part.
     if (is_kernel)
       for (const Instruction& instruction : instructions(*function))
         description.required_aspects |= aspects_used_by(instruction);

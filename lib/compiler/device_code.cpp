@@ -1,5 +1,6 @@
 #include "compiler/device_code.hpp"
 
+#include "compiler/device_library.hpp"
 #include "compiler/lift.hpp"
 
 #include <llvm/Demangle/Demangle.h>
@@ -61,7 +62,8 @@ Expected<std::vector<kernel_site>> pair_kernels(const source_scan& parsed, const
   return twins;
 }
 
-std::optional<problem> check_kernel(Function& entry, const kernel_site& site, const source_scan& scan) {
+std::optional<problem> check_kernel(Function& entry, const kernel_site& site, const source_scan& scan,
+                                    bool allows_assembly) {
   const std::string subject = "kernel '" + readable_name(site) + "'";
   if (site.argument_size > abi::max_argument_size)
     return problem{subject + " captures " + std::to_string(site.argument_size) + " bytes; the limit is " +
@@ -71,19 +73,20 @@ std::optional<problem> check_kernel(Function& entry, const kernel_site& site, co
     return problem{subject + " captures a value aligned to " + std::to_string(site.argument_alignment) +
                        " bytes; the limit is " + std::to_string(abi::max_argument_alignment),
                    {}};
-  return check_device_code(entry, subject, scan);
+  return check_device_code(entry, subject, scan, allows_assembly);
 }
 
 } // namespace
 
 Expected<device_code> make_device_code(const Module& parsed, source_scan parsed_scan,
-                                       const source_scan& host_scan, layout_check layouts) {
+                                       const source_scan& host_scan, const target* parsed_for,
+                                       layout_check layouts) {
   if (parsed_scan.module != host_scan.module) {
     auto twins = pair_kernels(parsed_scan, host_scan, layouts);
     if (!twins) return twins.takeError();
     parsed_scan.kernels = std::move(*twins);
   }
-  auto module = lift(parsed, parsed_scan);
+  auto module = lift(parsed, parsed_scan, parsed_for ? parsed_for->device_library() : host_device_library());
   if (!module) return module.takeError();
 
   device_code code;
@@ -94,7 +97,7 @@ Expected<device_code> make_device_code(const Module& parsed, source_scan parsed_
   for (Function* entry : code.kernels) entry->setName("");
   for (auto [entry, site] : zip(code.kernels, host_scan.kernels)) {
     entry->setName(site.entry->getName());
-    code.problems.push_back(check_kernel(*entry, site, parsed_scan));
+    code.problems.push_back(check_kernel(*entry, site, parsed_scan, parsed_for != nullptr));
     if (code.problems.back()) entry = nullptr;
   }
 
@@ -102,9 +105,9 @@ Expected<device_code> make_device_code(const Module& parsed, source_scan parsed_
   for (const Function* original : parsed_scan.exports) {
     code.exports.push_back(code.module->getFunction(original->getName()));
     if (!export_problem)
-      export_problem =
-          check_device_code(*code.exports.back(),
-                            "SYCL_EXTERNAL function '" + demangle(original->getName()) + "'", parsed_scan);
+      export_problem = check_device_code(*code.exports.back(),
+                                         "SYCL_EXTERNAL function '" + demangle(original->getName()) + "'",
+                                         parsed_scan, parsed_for != nullptr);
   }
   if (export_problem) code.exports.clear();
   for (const Function* import : parsed_scan.imports) code.imports.push_back(import->getName().str());

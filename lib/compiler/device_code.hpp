@@ -2,7 +2,7 @@
 #pragma once
 
 #include "compiler/check.hpp"
-#include "compiler/options.hpp"
+#include "compiler/target.hpp"
 
 #include "container/unit.hpp"
 
@@ -30,7 +30,7 @@ struct device_code {
   std::vector<llvm::Function*> kernels;
   std::vector<llvm::Function*> exports;
   std::vector<std::string> imports, device_globals;
-  // By kernel, then one for the exports.
+  // Why a kernel is unfit for devices, by kernel; then one element for all the exports.
   std::vector<std::optional<problem>> problems;
 };
 
@@ -42,8 +42,10 @@ struct layout_mismatch final : llvm::ErrorInfo<layout_mismatch, llvm::StringErro
   static inline char ID = 0; // NOLINT(readability-identifier-naming)
 };
 
-// Lifts and checks `parsed`, which is the host's module or another parse of the same source.
+// Lifts and checks `parsed`, which is the host's module or another parse of the same source. `parsed_for` is
+// null for a parse with the host's triple.
 llvm::Expected<device_code> make_device_code(const llvm::Module& parsed, source_scan parsed_scan,
-                                             const source_scan& host_scan, layout_check layouts);
+                                             const source_scan& host_scan, const target* parsed_for,
+                                             layout_check layouts);
 
 } // namespace sheaf::compiler

@@ -1,11 +1,14 @@
-// The parts of libc, libstdc++ and the compiler's own runtime that kernels may call.
+// What ordinary C++ calls behind its author's back, such as complex division: device/library.cpp, as bitcode.
 #pragma once
 
 #include "compiler/ir.hpp"
 
 namespace sheaf::compiler {
 
-// Defines those of them that `module` declares, from device/library.cpp.
-llvm::Error link_device_library(llvm::Module& module);
+// For code that was parsed with the host's triple, whichever target will run it.
+llvm::StringRef host_device_library();
+
+// Defines those of the library's functions that `module` calls.
+llvm::Error link_device_library(llvm::Module& module, llvm::StringRef bitcode);
 
 } // namespace sheaf::compiler

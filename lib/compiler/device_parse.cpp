@@ -34,9 +34,9 @@ std::vector<std::string> host_arguments(const source_facts& facts, bool is_auxil
 
 Expected<parsed_source> parse_as_device_code(LLVMContext& context, const source_facts& facts,
                                              const target* device, vector_macros macros) {
-  auto made = scratch_folder::create();
+  auto made = temporary_folder::create();
   if (!made) return made.takeError();
-  const scratch_folder& folder = **made;
+  const temporary_folder& folder = **made;
 
   // Later arguments of clang -cc1 override earlier ones.
   std::vector<std::string> command{sys::fs::getMainExecutable(nullptr, nullptr), "-cc1"};

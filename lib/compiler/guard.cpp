@@ -1,5 +1,7 @@
 #include "compiler/guard.hpp"
 
+#include "container/names.hpp"
+
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/DiagnosticInfo.h>
@@ -40,7 +42,7 @@ void leave_on_fatal_error(void* reason, const char* text, bool /*wants_report*/)
 
 // Returns why it failed, or nothing. `left_out` are kernels of the module that are not in the part.
 std::string attempt(const Module& original, container::part& part, ArrayRef<container::kernel> left_out,
-                    part_compiler compile) {
+                    const target& device) {
   std::unique_ptr<Module> module = CloneModule(original);
   for (const container::kernel& kernel : left_out) module->getFunction(kernel.symbol)->eraseFromParent();
 
@@ -53,7 +55,8 @@ std::string attempt(const Module& original, container::part& part, ArrayRef<cont
   install_fatal_error_handler(leave_on_fatal_error, &reason);
   CrashRecoveryContext::Enable();
   const bool ended = CrashRecoveryContext().RunSafely([&] {
-    if (std::string message = toString(compile(*module, part)); reason.empty()) reason = std::move(message);
+    if (std::string message = toString(device.compile(*module, part)); reason.empty())
+      reason = std::move(message);
   });
   remove_fatal_error_handler();
   context.setDiagnosticHandler(std::move(host_handler));
@@ -66,19 +69,15 @@ std::string attempt(const Module& original, container::part& part, ArrayRef<cont
 
 std::string quoted_name(const container::kernel& kernel) {
   // The name of a kernel that is private to its file ends in a dot and the unit's id.
-  const std::string whole = demangle(StringRef(kernel.kernel_name).split('.').first);
-  StringRef name = whole;
-  name.consume_front("void sycl::detail::kernel_name<");
-  name.consume_back(">()");
-  return ("'" + name.rtrim() + "'").str();
+  return "'" + container::kernel_type_in(demangle(StringRef(kernel.kernel_name).split('.').first)) + "'";
 }
 
 } // namespace
 
-Error compile_guarded(const Module& module, container::part& part, StringRef target, part_compiler compile) {
-  std::string reason = attempt(module, part, {}, compile);
+Error compile_guarded(const Module& module, container::part& part, const target& device) {
+  std::string reason = attempt(module, part, {}, device);
   if (reason.empty()) return Error::success();
-  const std::string verdict = (" cannot be compiled for " + target + ": ").str();
+  const std::string verdict = " cannot be compiled for " + device.name() + ": ";
   if (part.kernels.empty()) {
     const auto readable = [](const std::string& name) { return "'" + demangle(name) + "'"; };
     return failure("the SYCL_EXTERNAL code of " + join(to_vector(map_range(part.exports, readable)), ", ") +
@@ -90,7 +89,7 @@ Error compile_guarded(const Module& module, container::part& part, StringRef tar
     trial.kernels = kernels;
     std::vector<container::kernel> others(ArrayRef(part.kernels).begin(), kernels.begin());
     others.insert(others.end(), kernels.end(), ArrayRef(part.kernels).end());
-    return attempt(module, trial, others, compile);
+    return attempt(module, trial, others, device);
   };
   ArrayRef<container::kernel> suspects = part.kernels;
   // A wrong flag or a missing tool is no kernel's fault.

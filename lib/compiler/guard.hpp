@@ -1,17 +1,12 @@
 // Stands between a back end and the user, who should see a compile error and never a crash.
 #pragma once
 
-#include "compiler/ir.hpp"
-
-#include "container/unit.hpp"
+#include "compiler/target.hpp"
 
 namespace sheaf::compiler {
 
-using part_compiler = llvm::function_ref<llvm::Error(llvm::Module&, container::part&)>;
-
-// Runs `compile` on a copy of `module`. If it fails, crashes, or LLVM reports an error, it is run again on
-// fewer and fewer kernels, so that the error can name the one at fault.
-llvm::Error compile_guarded(const llvm::Module& module, container::part& part, llvm::StringRef target,
-                            part_compiler compile);
+// Compiles a copy of `module` for the device. If it fails, crashes, or LLVM reports an error, it is run again
+// on fewer and fewer kernels, so that the error can name the one at fault.
+llvm::Error compile_guarded(const llvm::Module& module, container::part& part, const target& device);
 
 } // namespace sheaf::compiler

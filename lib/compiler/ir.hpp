@@ -17,11 +17,11 @@ inline llvm::Error failure(const llvm::Twine& message) {
   return llvm::createStringError(llvm::inconvertibleErrorCode(), message);
 }
 
-// Empty for an indirect call.
+// The name of the function that `value` calls. Empty for an indirect call, and for what is no call.
 llvm::StringRef callee_name(const llvm::Value& value);
 std::optional<std::uint64_t> constant_argument(const llvm::CallBase& call, unsigned index);
 
-// Snapshots, so the caller may edit the IR as it goes. Both are in program order.
+// These two return copies of their lists, in program order, so the caller may edit the IR as it goes.
 llvm::SmallVector<llvm::CallInst*> calls_to(llvm::Function& caller, llvm::StringRef callee);
 llvm::SmallVector<llvm::Instruction*> all_instructions(llvm::Module& module);
 
@@ -32,12 +32,12 @@ void replace_calls(llvm::Module& module, llvm::StringRef callee, call_lowering l
 void erase_calls(llvm::Module& module, llvm::StringRef callee);
 void replace_instruction(llvm::Instruction& old, llvm::Value* replacement);
 
-// Declares the function, or intrinsic, if need be.
+// Calls a function or an intrinsic, which it first declares if the module lacks it.
 llvm::CallInst* call_by_name(builder& build, llvm::StringRef name, llvm::Type* result,
                              llvm::ArrayRef<llvm::Value*> arguments = {});
 void mark_pure(llvm::Function& function);
 
-// The value for an axis that may be known only at run time.
+// Gives `value_of(axis)`, by selecting among all three if `axis` is known only at run time.
 llvm::Value* select_axis(builder& build, llvm::Value* axis,
                          llvm::function_ref<llvm::Value*(unsigned)> value_of);
 

@@ -19,12 +19,13 @@ using namespace llvm;
 
 namespace {
 
-// No instcombine: it would rewrite library calls on the host's terms.
+// Inlines everything and removes dead branches. It has no instcombine, which would rewrite library calls into
+// others that only the host has.
 constexpr StringLiteral flatten_passes =
     "cgscc(devirt<4>(inline<only-mandatory>,function(sroa<modify-cfg>,early-cse<memssa>,simplifycfg))),"
     "function(sccp,instsimplify,lower-constant-intrinsics,adce,simplifycfg),globaldce";
 
-// Reduces debug information to files and lines, which the checks and NVIDIA's tools need.
+// Reduces debug information to files and lines, which the checks and profilers need.
 class line_table {
 public:
   void apply(Function& function) {
@@ -32,8 +33,8 @@ public:
     if (!original) return;
     LLVMContext& context = function.getContext();
     if (!unit_) {
-      scratch_.emplace("lines", context);
-      info_.emplace(*scratch_);
+      builder_module_.emplace("lines", context);
+      info_.emplace(*builder_module_);
       unit_ = info_->createCompileUnit(dwarf::DW_LANG_C_plus_plus_14, original->getUnit()->getFile(), "Sheaf",
                                        true, "", 0, "", DICompileUnit::DebugDirectivesOnly);
     }
@@ -59,12 +60,12 @@ public:
   }
 
 private:
-  std::optional<Module> scratch_; // DIBuilder insists on a module
+  std::optional<Module> builder_module_; // DIBuilder insists on a module
   std::optional<DIBuilder> info_;
   DICompileUnit* unit_ = nullptr;
 };
 
-// As calls, attributes follow their function into the kernels that it is inlined into.
+// Turns a function's kernel attributes into calls, which inlining then carries into the kernels that use it.
 void mark_attributes(Function& function, ArrayRef<annotation_use> attributes) {
   builder build(&*function.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
   if (DISubprogram* subprogram = function.getSubprogram())
@@ -98,9 +99,8 @@ constexpr StringLiteral escape_marker = "__sheaf_escape";
 // Letting the pointer escape until it is inlined keeps the rest of the promise.
 void let_restrict_pointers_escape(Module& module) {
   SmallSetVector<Function*, 16> synchronizing;
-  for (const StringRef name :
-       {builtin::group_barrier, builtin::sub_group_barrier, builtin::group_count_if, builtin::fence})
-    if (Function* function = module.getFunction(name)) synchronizing.insert(function);
+  for (Function& function : module)
+    if (is_synchronising_builtin(function.getName())) synchronizing.insert(&function);
   for (std::size_t next = 0; next < synchronizing.size(); ++next)
     for (User* user : synchronizing[next]->users())
       if (auto* call = dyn_cast<CallInst>(user)) synchronizing.insert(call->getFunction());
@@ -149,7 +149,8 @@ void settle_specialization_constants(Module& module, const source_scan& scan) {
 
 } // namespace
 
-Expected<std::unique_ptr<Module>> lift(const Module& source, const source_scan& scan) {
+Expected<std::unique_ptr<Module>> lift(const Module& source, const source_scan& scan,
+                                       StringRef device_library) {
   SmallVector<Function*> roots(scan.exports.begin(), scan.exports.end());
   for (const kernel_site& kernel : scan.kernels) roots.push_back(kernel.entry);
 
@@ -169,7 +170,7 @@ Expected<std::unique_ptr<Module>> lift(const Module& source, const source_scan& 
 
   use_default_environment(*module);
   assert_instead_of_throwing(*module);
-  if (Error error = link_device_library(*module)) return error;
+  if (Error error = link_device_library(*module, device_library)) return error;
   for (Function& function : *module) reset_attributes(function);
   let_restrict_pointers_escape(*module);
   mark_group_variables(*module);

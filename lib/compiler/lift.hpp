@@ -8,6 +8,7 @@ namespace sheaf::compiler {
 // The result is fit for any target: no exceptions, instrumentation or host attributes, line tables at
 // most, and each root flattened into one function, whatever the host's optimisation level. Only
 // recursive functions and portable maths stay apart.
-llvm::Expected<std::unique_ptr<llvm::Module>> lift(const llvm::Module& source, const source_scan& scan);
+llvm::Expected<std::unique_ptr<llvm::Module>> lift(const llvm::Module& source, const source_scan& scan,
+                                                   llvm::StringRef device_library);
 
 } // namespace sheaf::compiler

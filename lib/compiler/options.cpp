@@ -7,11 +7,6 @@ namespace {
 
 namespace cl = llvm::cl;
 
-cl::list<std::string> cpu_arch_flag("sheaf-cpu-arch", cl::CommaSeparated, cl::desc("CPU architectures"));
-cl::list<std::string> cubin_flag("sheaf-cuda-cubin", cl::CommaSeparated, cl::desc("GPUs to assemble for"));
-cl::list<std::string> ptx_flag("sheaf-cuda-ptx", cl::CommaSeparated, cl::desc("GPUs to keep PTX for"));
-cl::opt<std::string> cuda_path_flag("sheaf-cuda-path", cl::desc("Root of the CUDA Toolkit"));
-cl::list<std::string> ptxas_flag("sheaf-ptxas-arg", cl::desc("An argument for ptxas"));
 cl::opt<split_mode> split_flag("sheaf-split", cl::init(split_mode::automatic),
                                cl::desc("Which kernels share an image"),
                                cl::values(clEnumValN(split_mode::automatic, "auto", "A few"),
@@ -19,7 +14,7 @@ cl::opt<split_mode> split_flag("sheaf-split", cl::init(split_mode::automatic),
                                           clEnumValN(split_mode::per_source, "per_source", "A file's"),
                                           clEnumValN(split_mode::off, "off", "As many as can")));
 cl::opt<int> compress_flag("sheaf-compress", cl::desc("zstd level for images"));
-cl::list<std::string> attach_flag("sheaf-attach", cl::desc("A fat binary, cubin or PTX file to embed"));
+cl::list<std::string> attach_flag("sheaf-attach", cl::desc("A prebuilt device binary to embed"));
 cl::opt<std::string> unit_name_flag("sheaf-unit-name", cl::desc("The unit id of attached files"));
 cl::opt<bool> fuse_flag("sheaf-fuse", cl::init(true), cl::desc("Fuse multiply-add across GPU statements"));
 cl::list<std::string> disable_flag("sheaf-disable", cl::CommaSeparated,
@@ -31,12 +26,7 @@ cl::list<std::string> warning_flag("sheaf-warning", cl::desc("A -W flag that nam
 } // namespace
 
 options read_options() {
-  return {.cpu_architectures = cpu_arch_flag,
-          .cubin_architectures = cubin_flag,
-          .ptx_architectures = ptx_flag,
-          .cuda_path = cuda_path_flag,
-          .ptxas_arguments = ptxas_flag,
-          .split = split_flag,
+  return {.split = split_flag,
           .compression_level =
               compress_flag.getNumOccurrences() > 0 ? std::optional<int>(compress_flag) : std::nullopt,
           .attached_files = attach_flag,

@@ -1,4 +1,4 @@
-// What sheaf++ tells the plugin about this compilation.
+// What sheaf++ tells the plugin about this compilation. Each target has further flags of its own.
 #pragma once
 
 #include <llvm/ADT/StringRef.h>
@@ -12,11 +12,6 @@ namespace sheaf::compiler {
 enum class split_mode { automatic, per_kernel, per_source, off };
 
 struct options {
-  std::vector<std::string> cpu_architectures;
-  std::vector<std::string> cubin_architectures;
-  std::vector<std::string> ptx_architectures;
-  std::string cuda_path;
-  std::vector<std::string> ptxas_arguments;
   split_mode split = split_mode::automatic;
   std::optional<int> compression_level;
   std::vector<std::string> attached_files;

@@ -62,7 +62,9 @@ private:
   }
 
   Expected<device_code> code_with_host_triple(bool others_have_parses) {
-    const auto from_host = [&] { return make_device_code(host_, scan_, scan_, layout_check::closure); };
+    const auto from_host = [&] {
+      return make_device_code(host_, scan_, scan_, nullptr, layout_check::closure);
+    };
     if (!can_parse()) return from_host();
     if (!tests(device_macro)) return or_portable(from_host(), nullptr, false);
     const bool shows_warnings = !others_have_parses;
@@ -84,7 +86,7 @@ private:
     auto parsed = parse_as_device_code(host_.getContext(), facts_, device, macros);
     if (!parsed) return parsed.takeError();
     if (shows_warnings) errs() << parsed->messages;
-    return make_device_code(*parsed->module, scan_source(*parsed->module), scan_,
+    return make_device_code(*parsed->module, scan_source(*parsed->module), scan_, device,
                             macros == vector_macros::undefined ? layout_check::all_data
                                                                : layout_check::closure);
   }

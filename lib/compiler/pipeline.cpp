@@ -1,5 +1,6 @@
 #include "compiler/pipeline.hpp"
 
+#include "compiler/builtins.hpp"
 #include "compiler/guarded_divisions.hpp"
 
 #include <llvm/Config/llvm-config.h>
@@ -49,11 +50,10 @@ bool is_worth_running(StringRef pass, const Any& unit) {
          all_of(**function, [](const BasicBlock& block) { return block.size() <= longest_block; });
 }
 
-template <class Unit> void run_pipeline(Unit& unit, TargetMachine* machine, StringRef passes) {
-  // Work-items are the GPU's vector lanes already.
-  const bool vectorize = machine && !machine->getTargetTriple().isNVPTX();
+template <class Unit>
+void run_pipeline(Unit& unit, TargetMachine* machine, StringRef passes, optimiser_tuning wanted) {
   PipelineTuningOptions tuning;
-  tuning.LoopVectorization = tuning.LoopInterleaving = tuning.SLPVectorization = vectorize;
+  tuning.LoopVectorization = tuning.LoopInterleaving = tuning.SLPVectorization = wanted.vectorises;
   tuning.CallGraphProfile = false;
 
   LoopAnalysisManager loops;
@@ -65,7 +65,7 @@ template <class Unit> void run_pipeline(Unit& unit, TargetMachine* machine, Stri
   time_trace.registerCallbacks(callbacks);
   callbacks.registerShouldRunOptionalPassCallback(is_worth_running);
   PassBuilder registry(machine, tuning, std::nullopt, &callbacks);
-  if (vectorize)
+  if (wanted.vectorises)
     registry.registerVectorizerStartEPCallback([](FunctionPassManager& manager, OptimizationLevel) {
       manager.addPass(LoopSimplifyPass());
       manager.addPass(guarded_divisions_pass());
@@ -88,12 +88,12 @@ template <class Unit> void run_pipeline(Unit& unit, TargetMachine* machine, Stri
 
 } // namespace
 
-void run_passes(Module& module, TargetMachine* machine, StringRef passes) {
-  run_pipeline(module, machine, passes);
+void run_passes(Module& module, TargetMachine* machine, StringRef passes, optimiser_tuning wanted) {
+  run_pipeline(module, machine, passes, wanted);
 }
 
 void run_passes(Function& function, TargetMachine* machine, StringRef passes) {
-  run_pipeline(function, machine, passes);
+  run_pipeline(function, machine, passes, {});
 }
 
 Error verify(const Module& module) {
@@ -135,6 +135,9 @@ void retarget(Module& module, const TargetMachine& machine) {
 
 Expected<std::string> generate_code(Module& module, TargetMachine& machine, CodeGenFileType type) {
   if (Error error = verify(module)) return error;
+  for (const Function& function : module)
+    if (is_builtin(function.getName()) && !function.use_empty())
+      return failure("it uses the builtin '" + function.getName() + "', which this target does not lower");
 
   SmallString<0> code;
   raw_svector_ostream stream(code);

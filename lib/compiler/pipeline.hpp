@@ -13,8 +13,14 @@ inline constexpr llvm::StringLiteral simplify_passes =
     "loop(loop-rotate),loop-unroll<O3;no-partial;no-runtime;no-peeling;no-upperbound>,sroa<modify-cfg>,"
     "instcombine<no-verify-fixpoint>,early-cse<memssa>,dse,adce,simplifycfg),globaldce";
 
+// What a target asks of LLVM's standard pipelines.
+struct optimiser_tuning {
+  bool vectorises = false;
+};
+
 // `passes` is in the syntax of opt's -passes.
-void run_passes(llvm::Module& module, llvm::TargetMachine* machine, llvm::StringRef passes);
+void run_passes(llvm::Module& module, llvm::TargetMachine* machine, llvm::StringRef passes,
+                optimiser_tuning wanted = {});
 void run_passes(llvm::Function& function, llvm::TargetMachine* machine, llvm::StringRef passes);
 
 // Follows Sheaf's own steps: given invalid code, LLVM's would crash or miscompile it.
@@ -24,6 +30,7 @@ llvm::Expected<std::unique_ptr<llvm::TargetMachine>>
 make_target_machine(llvm::StringRef triple, llvm::StringRef processor, llvm::StringRef features,
                     llvm::FPOpFusion::FPOpFusionMode fusion);
 void retarget(llvm::Module& module, const llvm::TargetMachine& machine);
+// Refuses code that is invalid, or that still calls a builtin.
 llvm::Expected<std::string> generate_code(llvm::Module& module, llvm::TargetMachine& machine,
                                           llvm::CodeGenFileType type);
 

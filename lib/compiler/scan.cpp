@@ -2,6 +2,8 @@
 
 #include "compiler/annotations.hpp"
 
+#include "container/names.hpp"
+
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Demangle/Demangle.h>
 
@@ -128,11 +130,7 @@ source_scan scan_source(Module& module) {
 }
 
 std::string readable_name(const kernel_site& kernel) {
-  const std::string whole = demangle(kernel.name->getName());
-  StringRef name = whole;
-  name.consume_front("void sycl::detail::kernel_name<");
-  name.consume_back(">()");
-  return name.rtrim().str();
+  return container::kernel_type_in(demangle(kernel.name->getName()));
 }
 
 } // namespace sheaf::compiler

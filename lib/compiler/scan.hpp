@@ -10,7 +10,7 @@
 
 namespace sheaf::compiler {
 
-// Hashes from the front end; zero when the input was IR.
+// Hashes that the front end takes of a kernel's source. They are zero if the IR came from another front end.
 struct kernel_fingerprint {
   std::uint64_t identity = 0;    // of the functor's source, whatever the flags
   std::uint64_t place = 0;       // the same in every parse of this file, unlike a lambda's mangled name
@@ -19,9 +19,10 @@ struct kernel_fingerprint {
   std::uint64_t data_layout = 0; // of the types that those point to
 };
 
+// A kernel as one parse has it: what its marker and the front end's annotations say.
 struct kernel_site {
-  llvm::Function* name;
-  llvm::Function* entry;
+  llvm::Function* name;  // an instance of kernel_name, of which only the mangled name matters
+  llvm::Function* entry; // calls the user's function object for one item
   abi::kernel_kind kind;
   std::uint32_t dimensions;
   std::uint64_t argument_size, argument_alignment;
@@ -36,6 +37,7 @@ struct annotation_use {
   llvm::SmallVector<std::uint64_t, 3> arguments;
 };
 
+// The device code of one parse. Exports and imports are SYCL_EXTERNAL functions, defined here or elsewhere.
 struct source_scan {
   const llvm::Module* module = nullptr;
   std::vector<kernel_site> kernels;
@@ -49,7 +51,8 @@ struct source_scan {
 inline constexpr llvm::StringLiteral kernel_marker = "__sheaf_kernel";
 inline constexpr llvm::StringLiteral kernel_name_marker = "__sheaf_kernel_name";
 
-// Also removes Sheaf's annotations, which would keep dead host code alive.
+// Reads the markers and annotations. It also removes Sheaf's annotations, which would keep dead host code
+// alive.
 source_scan scan_source(llvm::Module& module);
 
 // The kernel's name as its author wrote it.

@@ -9,8 +9,8 @@ namespace sheaf::compiler {
 
 using namespace llvm;
 
-Expected<std::unique_ptr<scratch_folder>> scratch_folder::create() {
-  auto folder = std::make_unique<scratch_folder>();
+Expected<std::unique_ptr<temporary_folder>> temporary_folder::create() {
+  auto folder = std::make_unique<temporary_folder>();
   SmallString<128> made;
   if (const std::error_code error = sys::fs::createUniqueDirectory("sheaf", made))
     return failure("cannot make a temporary folder: " + error.message());
@@ -21,29 +21,29 @@ Expected<std::unique_ptr<scratch_folder>> scratch_folder::create() {
   return folder;
 }
 
-scratch_folder::~scratch_folder() {
+temporary_folder::~temporary_folder() {
   if (descriptor_ >= 0) (void)sys::fs::closeFile(descriptor_);
   if (!root_.empty()) (void)sys::fs::remove_directories(root_);
 }
 
-std::string scratch_folder::path(StringRef name) const {
+std::string temporary_folder::path(StringRef name) const {
   return ("/proc/self/fd/" + Twine(descriptor_) + "/" + name).str();
 }
 
-Error scratch_folder::write(StringRef name, StringRef content) const {
+Error temporary_folder::write(StringRef name, StringRef content) const {
   return writeToOutput(path(name), [&](raw_ostream& stream) {
     stream << content;
     return Error::success();
   });
 }
 
-Expected<std::string> scratch_folder::read(StringRef name) const {
+Expected<std::string> temporary_folder::read(StringRef name) const {
   const auto file = MemoryBuffer::getFile(path(name));
   if (!file) return failure("cannot read " + path(name) + ": " + file.getError().message());
   return (*file)->getBuffer().str();
 }
 
-Expected<std::string> scratch_folder::run(const std::vector<std::string>& command, StringRef input) const {
+Expected<std::string> temporary_folder::run(const std::vector<std::string>& command, StringRef input) const {
   const std::string input_path = input.empty() ? "" : path("input");
   if (!input.empty())
     if (Error error = write("input", input)) return error;

@@ -8,10 +8,10 @@
 namespace sheaf::compiler {
 
 // A private temporary folder, removed with all that is in it.
-class scratch_folder {
+class temporary_folder {
 public:
-  static llvm::Expected<std::unique_ptr<scratch_folder>> create();
-  ~scratch_folder();
+  static llvm::Expected<std::unique_ptr<temporary_folder>> create();
+  ~temporary_folder();
 
   // Through /proc, so that it has none of TMPDIR's characters: some tools split paths at commas.
   [[nodiscard]] std::string path(llvm::StringRef name) const;

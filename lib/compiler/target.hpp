@@ -1,14 +1,15 @@
-// What a kind of device adds to the compiler. Shared code knows targets only through this interface.
+// What a kind of device adds to the compiler. Shared code knows targets only through this interface, and
+// targets.cpp lists them.
 #pragma once
 
-#include "compiler/ir.hpp"
 #include "compiler/options.hpp"
+#include "compiler/pipeline.hpp"
 
 #include "container/unit.hpp"
 
 namespace sheaf::compiler {
 
-// One kind of device, and one architecture of it if each needs its own parse.
+// A kind of device; or one architecture of it, if each needs a parse of its own.
 class target {
 public:
   virtual ~target() = default;
@@ -17,22 +18,23 @@ public:
   [[nodiscard]] virtual std::string name() const = 0;
   // What a parse for this target defines and the host's does not. A target that runs the host's
   // instructions has none, and never a parse of its own.
-  [[nodiscard]] virtual llvm::ArrayRef<llvm::StringLiteral> macros() const { return {}; }
+  [[nodiscard]] virtual llvm::ArrayRef<llvm::StringLiteral> macros() const = 0;
   // The arguments that turn clang -cc1 to this target.
-  [[nodiscard]] virtual llvm::Expected<std::vector<std::string>> parse_arguments() const {
-    return std::vector<std::string>();
-  }
-  // Adds images to `part`. `module` holds just its code: its kernels under their symbols, or its exports.
+  [[nodiscard]] virtual llvm::Expected<std::vector<std::string>> parse_arguments() const = 0;
+  // The bitcode of device/library.cpp, in the calling convention of that parse.
+  [[nodiscard]] virtual llvm::StringRef device_library() const = 0;
+  [[nodiscard]] virtual optimiser_tuning tuning() const = 0;
+  // Adds images to `part`. `module` holds just the part's code: its kernels under their symbols, or its
+  // exports. The target must lower every builtin in it.
   virtual llvm::Error compile(llvm::Module& module, container::part& part) const = 0;
 };
 
 using target_list = std::vector<std::unique_ptr<target>>;
 
-// Those that `settings` ask for, which they refer to.
+// The targets that the command line asks for. They refer to `settings`.
 target_list make_targets(const options& settings);
 
-llvm::Error compile_for_cpu(llvm::Module& module, container::part& part, const options& settings);
-llvm::Error compile_for_cuda(llvm::Module& module, container::part& part, const std::string& architecture,
-                             const options& settings);
+// Tells the author of inline assembly which macro to put it under.
+llvm::StringRef advice_on_assembly();
 
 } // namespace sheaf::compiler

@@ -5,6 +5,7 @@
 #include "compiler/describe.hpp"
 #include "compiler/device_globals.hpp"
 #include "compiler/fold.hpp"
+#include "compiler/guard.hpp"
 #include "compiler/parse_choice.hpp"
 
 #include "container/foreign.hpp"
@@ -180,7 +181,7 @@ private:
       for (const std::string& name : code.device_globals)
         if (GlobalVariable* variable = module->getNamedGlobal(name))
           if (Error error = reach_through_pointer(*variable, host_, built_)) return error;
-      if (Error error = device->compile(*module, part)) return error;
+      if (Error error = compile_guarded(*module, part, *device)) return error;
     }
     return Error::success();
   }

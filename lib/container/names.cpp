@@ -7,9 +7,12 @@
 namespace sheaf::container {
 
 std::string readable_kernel_name(const std::string& kernel_name) {
+  return kernel_type_in(demangled(kernel_name.substr(0, kernel_name.find('.'))));
+}
+
+std::string kernel_type_in(std::string name) {
   constexpr std::string_view prefix = "void sycl::detail::kernel_name<";
   constexpr std::string_view suffix = ">()";
-  std::string name = demangled(kernel_name.substr(0, kernel_name.find('.')));
   if (!name.starts_with(prefix) || !name.ends_with(suffix)) return name;
   name = name.substr(prefix.size(), name.size() - prefix.size() - suffix.size());
   if (name.ends_with(' ')) name.pop_back();

@@ -9,6 +9,8 @@ namespace sheaf::container {
 
 // The type that names a SYCL kernel, or a foreign kernel's signature.
 std::string readable_kernel_name(const std::string& kernel_name);
+// The same for a name that the caller has demangled.
+std::string kernel_type_in(std::string name);
 
 std::string_view name_of(abi::target target);
 std::string_view name_of(abi::image_format format);

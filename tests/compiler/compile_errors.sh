@@ -77,3 +77,13 @@ void launch(sycl::queue& q, int* p, int* r) {
 }
 SOURCE
 expect_error "skewed' has one layout on the host" sheaf++ -c layout.cpp
+
+# The headers use this builtin only on targets that say they have it.
+cat >unlowered.cpp <<'SOURCE'
+#include <sycl/queue.hpp>
+void launch(sycl::queue& q, unsigned* p) {
+  q.parallel_for<class counter>(sycl::nd_range<1>{1, 1}, [=](sycl::nd_item<1>) { *p = __sheaf_group_count_if(*p); });
+}
+SOURCE
+expect_error "counter' cannot be compiled for the CPU: it uses the builtin '__sheaf_group_count_if'" \
+  sheaf++ --offload-arch=x86-64 -c unlowered.cpp

@@ -57,3 +57,22 @@ found=$(violations "$SHEAF_SOURCE_DIR")
 if grep -rE '^\s*#\s*(el)?if.*(__SYCL_DEVICE_ONLY__|__NVPTX__)' "$SHEAF_SOURCE_DIR/include"; then
   fail "a public header tests a device macro"
 fi
+
+# The compiler's shared code knows targets only through target.hpp and the list in targets.cpp.
+vendor_words() {
+  (cd "$1" && grep -rniE 'cuda|nvidia|nvptx|nvvm|nvcc|ptx|cubin|libdevice|\bsm_[0-9]|amdg|rocm|\bhip\b|compiler/cpu/' . |
+    while IFS=: read -r file rest; do
+      [[ $file == ./targets.cpp || -e ${file%/*}/target.cmake ]] || echo "$file:$rest"
+    done)
+}
+mkdir -p compiler/gpu
+touch compiler/gpu/target.cmake
+echo 'isNVPTX()' | tee compiler/gpu/own.cpp compiler/targets.cpp >compiler/shared.cpp
+[[ $(vendor_words compiler) == './shared.cpp:1:isNVPTX()' ]] || fail "the check misjudges the sample compiler"
+found=$(vendor_words "$SHEAF_SOURCE_DIR/lib/compiler")
+[[ -z $found ]] || fail "shared code of the compiler names a vendor: $found"
+
+# A builtin without a row in the compiler's table would silently keep its host body.
+diff <(grep -oP '^inline .*\b__sheaf_\K\w+(?=\()' "$SHEAF_SOURCE_DIR/include/sycl/detail/builtins.hpp" | sort) \
+  <(grep -oP '^ +row\(\K\w+' "$SHEAF_SOURCE_DIR/lib/compiler/builtins.hpp" | sort) ||
+  fail "the headers' builtins and the compiler's table differ"

@@ -20,7 +20,7 @@
 namespace sycl::detail {
 
 enum class device_feature : std::uint32_t {
-  lockstep_lanes, // shuffles are instructions; without it items run in turn and every collective is a barrier
+  hardware_lanes, // shuffles are instructions; without it items run in turn and every collective is a barrier
   sub_group_reduce, // __sheaf_sub_group_reduce
   group_count_if,   // __sheaf_group_count_if
 };
@@ -88,7 +88,7 @@ inline void* __sheaf_static_local_memory(std::size_t /*size*/, std::size_t /*ali
   return nullptr;
 }
 // Local memory that all collectives may share, so a barrier must precede its reuse. Constants again.
-inline void* __sheaf_group_scratch(std::size_t /*size*/, std::size_t /*alignment*/) noexcept {
+inline void* __sheaf_collective_memory(std::size_t /*size*/, std::size_t /*alignment*/) noexcept {
   return nullptr;
 }
 inline sycl::detail::pointer_space __sheaf_space_of(const void*) noexcept {

@@ -69,7 +69,7 @@ class published_values {
 
 public:
   template <class T> static bool suit() noexcept {
-    return sizeof(T) <= slot_size && !__sheaf_has(device_feature::lockstep_lanes);
+    return sizeof(T) <= slot_size && !__sheaf_has(device_feature::hardware_lanes);
   }
 
   // Returns what the leader's `work(slots, count)` has left in the caller's slot.
@@ -84,7 +84,7 @@ public:
 
   template <class T> T& at(std::uint32_t distance) const noexcept {
     auto* slots =
-        static_cast<char*>(__sheaf_group_scratch(sheaf::abi::max_group_size * slot_size, slot_size));
+        static_cast<char*>(__sheaf_collective_memory(sheaf::abi::max_group_size * slot_size, slot_size));
     return *reinterpret_cast<T*>(slots + (std::size_t{rank_in_group()} + distance) * slot_size);
   }
 };
@@ -163,7 +163,7 @@ template <class T, class Op> T combine_few(const T* results, std::uint32_t count
 // Combines the first `count` results of sub-groups, for all lanes of the caller's.
 template <class T, class Op> T combine_many(const T* results, std::uint32_t count, const Op& op) {
   T total = results[0];
-  if (__sheaf_has(device_feature::lockstep_lanes) && lanes_in_sub_group() == lane_count) {
+  if (__sheaf_has(device_feature::hardware_lanes) && lanes_in_sub_group() == lane_count) {
     if (__sheaf_lane_id() < count) total = results[__sheaf_lane_id()];
     return detail::shuffle(shuffle_mode::index, lane_count, reduce_lanes(lane_count, count, total, op), 0);
   }
@@ -175,7 +175,7 @@ template <class T, class Op> T combine_many(const T* results, std::uint32_t coun
 // The usual group, which gets straight-line code: a few sub-groups, none of them short.
 template <class T> bool has_few_whole_sub_groups() noexcept {
   constexpr std::uint32_t multiples_of_lanes = (few_sub_groups - 1) * lane_count;
-  return sizeof(T) <= sizeof(std::uint64_t) && __sheaf_has(device_feature::lockstep_lanes) &&
+  return sizeof(T) <= sizeof(std::uint64_t) && __sheaf_has(device_feature::hardware_lanes) &&
          __builtin_expect(((items_in_group() - lane_count) & ~multiples_of_lanes) == 0, 1);
 }
 

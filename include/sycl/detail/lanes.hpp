@@ -39,7 +39,7 @@ constexpr std::uint32_t first_lanes(std::uint32_t count) noexcept {
 // Calls `function(lanes)` with the sub-group's size. A GPU checks a variable member mask on every use,
 // so groups without a short sub-group get a copy of the code in which the size is a constant.
 template <class Function> auto with_lanes(Function function) {
-  if (__sheaf_has(device_feature::lockstep_lanes) && __builtin_expect(items_in_group() % lane_count == 0, 1))
+  if (__sheaf_has(device_feature::hardware_lanes) && __builtin_expect(items_in_group() % lane_count == 0, 1))
     return function(lane_count);
   return function(lanes_in_sub_group());
 }

@@ -135,7 +135,7 @@ public:
     position = scratch + scratch_alignment;
     // Barriers under a condition that comes from memory would cost the CPU its loops.
     if constexpr (!std::is_same_v<Team, lone_item>)
-      if (__sheaf_has(device_feature::lockstep_lanes)) {
+      if (__sheaf_has(device_feature::hardware_lanes)) {
         if (any_vote(team, is_last)) (std::get<I>(each_).conclude(team, position, groups), ...);
         return;
       }
@@ -177,7 +177,7 @@ template <int Dimensions, class Kernel, class... Variables> struct nd_range_redu
 // A line of groups, few enough to be resident together, shares the items of a range.
 template <int Dimensions, class Kernel, class... Variables> struct range_reduction {
   void operator()() const {
-    if (__sheaf_has(device_feature::lockstep_lanes))
+    if (__sheaf_has(device_feature::hardware_lanes))
       run_interleaved();
     else if (rank_in_group() == 0)
       run_chunk(std::make_index_sequence<is_small ? 8 : 1>());

@@ -129,7 +129,7 @@ void lower_memory(Module& module) {
   replace_calls(module, builtin::local_memory, [](builder& build, CallInst&) {
     return work_pointer(build, current_work(build), offsetof(cpu_work, local_memory));
   });
-  replace_calls(module, builtin::group_scratch, [](builder& build, CallInst&) {
+  replace_calls(module, builtin::collective_memory, [](builder& build, CallInst&) {
     return work_pointer(build, current_work(build), offsetof(cpu_work, scratch));
   });
   replace_calls(module, builtin::space_of, [](builder& build, CallInst& call) {

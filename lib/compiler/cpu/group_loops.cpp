@@ -60,7 +60,7 @@ private:
 
 } // namespace
 
-void write_in_lockstep(Function& body, const container::kernel& kernel, const cut_kernel& cut) {
+void write_as_loops(Function& body, const container::kernel& kernel, const cut_kernel& cut) {
   loop_writer(body, kernel, cut).write();
 }
 

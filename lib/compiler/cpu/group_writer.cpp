@@ -187,7 +187,7 @@ std::optional<std::uint32_t> write_group_entry(Function& body, const container::
   if (diverges && !is_enabled(optimisation::group_turns)) return std::nullopt;
   if (barriers > (diverges ? most_divergent_barriers : most_uniform_barriers)) return std::nullopt;
   const cut_kernel cut = cut_at_barriers(body, diverges);
-  (diverges ? write_in_turns : write_in_lockstep)(body, kernel, cut);
+  (diverges ? write_in_turns : write_as_loops)(body, kernel, cut);
   return static_cast<std::uint32_t>(cut.private_memory);
 }
 

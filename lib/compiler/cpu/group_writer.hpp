@@ -12,7 +12,7 @@ public:
   group_writer(llvm::Function& body, const container::kernel& kernel, const cut_kernel& cut);
   virtual ~group_writer() = default;
 
-  // Erases the body.
+  // Writes the entry, and erases the body that it was made from.
   void write();
 
 protected:
@@ -20,10 +20,10 @@ protected:
   // The running item has reached the barrier before region `next`, or finished().
   virtual void note_next_region(std::size_t next) = 0;
 
-  // The two go around the code that runs a region, which calls write_item once.
+  // Call begin_region and end_region around the code that runs a region, which calls write_item once.
   item_loop begin_region(const region& part);
   void end_region();
-  // For the item at `local_id_`.
+  // Copies the region's blocks, to run them for the item at `local_id_`.
   void write_item(const region& part, const item_loop& items);
 
   [[nodiscard]] std::size_t finished() const { return cut_.regions.size(); }
@@ -37,7 +37,8 @@ protected:
   std::array<llvm::Value*, abi::axes> local_id_{};
 
 private:
-  // Items read `before` and write `after`, so that none sees what an earlier one computed.
+  // A value that is the same for all items is kept once. Within a region, items read `before` and write
+  // `after`, so that no item starts from what an earlier item computed.
   struct uniform_variable {
     llvm::AllocaInst* before;
     llvm::AllocaInst* after;
@@ -60,7 +61,7 @@ private:
 };
 
 // Every region is a loop over all items, which can be vectorised. All barriers must be uniform.
-void write_in_lockstep(llvm::Function& body, const container::kernel& kernel, const cut_kernel& cut);
+void write_as_loops(llvm::Function& body, const container::kernel& kernel, const cut_kernel& cut);
 
 // Each item keeps its own place, and the lanes of a sub-group take turns.
 void write_in_turns(llvm::Function& body, const container::kernel& kernel, const cut_kernel& cut);

@@ -23,7 +23,8 @@ Function& begin_entry(builder& build, Function& body, const container::kernel& k
   return entry;
 }
 
-// A private array on the stack is one array for all the items of a loop. A failure leaves the loop.
+// Items are tied by atomics, and by a private array on the stack, which all the items of a loop share. The
+// code of a failed assertion does not count, as it leaves the loop.
 bool item_loop::ties_items_together(const Instruction& instruction) {
   if (isa<UnreachableInst>(instruction.getParent()->getTerminator())) return false;
   return orders_memory(instruction) || any_of(instruction.operand_values(), [](const Value* operand) {
@@ -32,7 +33,8 @@ bool item_loop::ties_items_together(const Instruction& instruction) {
 }
 
 void item_loop::add(Instruction& access) const {
-  if (group_ && access.mayReadOrWriteMemory()) access.setMetadata(LLVMContext::MD_access_group, group_);
+  if (access_group_ && access.mayReadOrWriteMemory())
+    access.setMetadata(LLVMContext::MD_access_group, access_group_);
 }
 
 void item_loop::finish(Instruction& back_edge, bool is_short) const {
@@ -48,8 +50,8 @@ void item_loop::finish(Instruction& back_edge, bool is_short) const {
   const bool has_vectors = is_enabled(optimisation::item_vectors);
   if (!has_vectors)
     properties.push_back(property("llvm.loop.vectorize.width", number(1)));
-  else if (group_)
-    properties.push_back(property("llvm.loop.parallel_accesses", group_));
+  else if (access_group_)
+    properties.push_back(property("llvm.loop.parallel_accesses", access_group_));
   properties.push_back(property("llvm.loop.interleave.count", number(is_short || !has_vectors ? 1 : 2)));
   set_loop_properties(back_edge, properties);
 }

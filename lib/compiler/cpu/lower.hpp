@@ -11,8 +11,8 @@
 
 namespace sheaf::compiler::cpu {
 
-// Leaves only what depends on how a group is run: the two barriers, the two ids with a constant axis,
-// and calls of `work_query`, which stands for the address of the cpu_work.
+// lower_builtins leaves only the builtins that depend on how a work-group is run: the two barriers, the two
+// ids with a constant axis, and calls of `work_query`, which stands for the address of the cpu_work.
 inline constexpr llvm::StringLiteral work_query = "__sheaf_work";
 void lower_builtins(llvm::Module& module);
 // Returns the bytes that the kernel's own local arrays take.
@@ -34,21 +34,22 @@ inline bool is_barrier(const llvm::Instruction& instruction) {
 // Declares the kernel's entry and puts the builder in its first block.
 llvm::Function& begin_entry(builder& build, llvm::Function& body, const container::kernel& kernel);
 
-// The innermost loop over items. Unless `code` could tell, the vectoriser may run its items side by side.
+// The metadata of the innermost loop over items. It tells the vectoriser that the items are independent,
+// unless something in `code`, the loop's body, would behave differently if they ran side by side.
 class item_loop {
 public:
   template <class Instructions> item_loop(llvm::LLVMContext& context, Instructions&& code) {
-    if (llvm::none_of(code, ties_items_together)) group_ = llvm::MDNode::getDistinct(context, {});
+    if (llvm::none_of(code, ties_items_together)) access_group_ = llvm::MDNode::getDistinct(context, {});
   }
   void add(llvm::Instruction& access) const;
   void finish(llvm::Instruction& back_edge, bool is_short) const;
 
 private:
   static bool ties_items_together(const llvm::Instruction& instruction);
-  llvm::MDNode* group_ = nullptr;
+  llvm::MDNode* access_group_ = nullptr;
 };
 
-// Items with nothing between them: a range, or a single task.
+// Writes the entry of a kernel whose items are independent: a loop over a range, or a single task.
 void write_range_entry(llvm::Function& body, const container::kernel& kernel);
 
 // A work-group as loops over its items, cut at the barriers. Returns the private memory that an item keeps

@@ -12,7 +12,8 @@ using namespace llvm;
 namespace {
 
 constexpr std::uint64_t items_alignment = 64;
-// Recomputing an address from ids keeps it visible to the vectoriser; this bounds the cost.
+// An address that is recomputed from ids after a barrier, and not stored, stays visible to the vectoriser.
+// This bounds the length of such a computation.
 constexpr unsigned most_recomputed_instructions = 48;
 
 BasicBlock* block_of_use(const Use& use) {
@@ -59,7 +60,8 @@ private:
     return offset;
   }
 
-  // An array on the stack would be overwritten by the next item.
+  // Gives each item its own copy of the private arrays. One on the stack would be overwritten by the next
+  // item before the first had passed its barrier.
   void move_private_arrays() {
     SmallVector<AllocaInst*> arrays;
     for (Instruction& instruction : make_early_inc_range(instructions(kernel_))) {

@@ -1,19 +1,20 @@
-#include "compiler/target.hpp"
-#include "compiler/device_library.hpp"
-#include "compiler/guard.hpp"
+#include "compiler/cpu/target.hpp"
 
 #include "compiler/cpu/lower.hpp"
-#include "compiler/pipeline.hpp"
+#include "compiler/device_library.hpp"
 
 #include <llvm/IR/DebugInfo.h>
+#include <llvm/Support/CommandLine.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 #include <llvm/Transforms/Utils/ModuleUtils.h>
 
-namespace sheaf::compiler {
+namespace sheaf::compiler::cpu {
 
 using namespace llvm;
 
 namespace {
+
+cl::list<std::string> levels_flag("sheaf-cpu-arch", cl::CommaSeparated, cl::desc("CPU architectures"));
 
 Expected<std::unique_ptr<TargetMachine>> cpu_machine(StringRef architecture) {
   if (!is_contained<StringRef>({"x86-64", "x86-64-v2", "x86-64-v3", "x86-64-v4"}, architecture))
@@ -23,8 +24,8 @@ Expected<std::unique_ptr<TargetMachine>> cpu_machine(StringRef architecture) {
 
 void add_entry(Function& body, const container::kernel& kernel, const StringSet<>& imports,
                abi::entry_resources& resources) {
-  if (kernel.kind != abi::kernel_kind::nd_range) return cpu::write_range_entry(body, kernel);
-  if (const auto private_memory = cpu::write_group_entry(body, kernel, imports))
+  if (kernel.kind != abi::kernel_kind::nd_range) return write_range_entry(body, kernel);
+  if (const auto private_memory = write_group_entry(body, kernel, imports))
     resources.private_memory = *private_memory;
   else
     resources.flags |= abi::entry_runs_one_item;
@@ -39,7 +40,7 @@ Error provide_bfloat_rounding(Module& module) {
   builder build(module.getContext());
   module.getOrInsertFunction("__truncsfbf2", build.getBFloatTy(), build.getFloatTy());
   module.getOrInsertFunction("__truncdfbf2", build.getBFloatTy(), build.getDoubleTy());
-  if (Error error = link_device_library(module)) return error;
+  if (Error error = link_device_library(module, host_device_library())) return error;
   appendToCompilerUsed(module, {module.getFunction("__truncsfbf2"), module.getFunction("__truncdfbf2")});
   return Error::success();
 }
@@ -54,16 +55,16 @@ void set_code_attributes(Module& module) {
   }
 }
 
-Error make_cpu_images(Module& module, container::part& part, const options& settings) {
+Error add_images(Module& module, container::part& part, optimiser_tuning tuning) {
   auto portable = cpu_machine("x86-64");
   if (!portable) return portable.takeError();
   retarget(module, **portable);
   StripDebugInfo(module);
 
-  cpu::lower_builtins(module);
+  lower_builtins(module);
   std::vector<abi::entry_resources> entries(part.kernels.size());
   for (const auto& [entry, kernel] : zip(entries, part.kernels))
-    entry.static_local_memory = cpu::lay_out_static_local_memory(*module.getFunction(kernel.symbol));
+    entry.static_local_memory = lay_out_static_local_memory(*module.getFunction(kernel.symbol));
   if (Error error = verify(module)) return error;
   run_passes(module, portable->get(), simplify_passes);
 
@@ -71,16 +72,16 @@ Error make_cpu_images(Module& module, container::part& part, const options& sett
   for (const std::string& name : part.imports) imports.insert(name);
   for (const auto& [entry, kernel] : zip(entries, part.kernels))
     add_entry(*module.getFunction(kernel.symbol), kernel, imports, entry);
-  cpu::lower_to_item_services(module);
+  lower_to_item_services(module);
   if (Error error = provide_bfloat_rounding(module)) return error;
   set_code_attributes(module);
   if (Error error = verify(module)) return error;
 
-  for (const std::string& architecture : settings.cpu_architectures) {
+  for (const std::string& architecture : levels_flag) {
     auto machine = cpu_machine(architecture);
     if (!machine) return machine.takeError();
     const std::unique_ptr<Module> variant = CloneModule(module);
-    run_passes(*variant, machine->get(), "default<O3>");
+    run_passes(*variant, machine->get(), "default<O3>", tuning);
     auto object = generate_code(*variant, **machine, CodeGenFileType::ObjectFile);
     if (!object) return object.takeError();
     part.images.push_back(
@@ -89,12 +90,24 @@ Error make_cpu_images(Module& module, container::part& part, const options& sett
   return Error::success();
 }
 
+class host_processor final : public target {
+public:
+  [[nodiscard]] std::string name() const override { return "the CPU"; }
+  [[nodiscard]] ArrayRef<StringLiteral> macros() const override { return {}; }
+  [[nodiscard]] Expected<std::vector<std::string>> parse_arguments() const override {
+    return std::vector<std::string>();
+  }
+  [[nodiscard]] StringRef device_library() const override { return host_device_library(); }
+  [[nodiscard]] optimiser_tuning tuning() const override { return {.vectorises = true}; }
+  Error compile(Module& module, container::part& part) const override {
+    return add_images(module, part, tuning());
+  }
+};
+
 } // namespace
 
-Error compile_for_cpu(Module& module, container::part& part, const options& settings) {
-  return compile_guarded(module, part, "the CPU", [&](Module& code, container::part& kernels) {
-    return make_cpu_images(code, kernels, settings);
-  });
+void add_targets(target_list& targets) {
+  if (!levels_flag.empty()) targets.push_back(std::make_unique<host_processor>());
 }
 
-} // namespace sheaf::compiler
+} // namespace sheaf::compiler::cpu

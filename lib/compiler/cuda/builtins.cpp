@@ -72,7 +72,8 @@ SyncScope::ID scope_of(const CallInst& call, unsigned index) {
   }
 }
 
-// The two markers say something about the accesses through their result, and then vanish.
+// The builtins `scoped` and `read_only` describe the accesses through the pointer that they return. This
+// moves that onto the accesses, and removes the calls.
 void lower_access_markers(Module& module) {
   for (Instruction* instruction : all_instructions(module)) {
     Value* address = isa<AtomicRMWInst, AtomicCmpXchgInst>(instruction)
@@ -99,7 +100,7 @@ void lower_access_markers(Module& module) {
   });
 }
 
-// Without a size it is the launch's dynamic memory.
+// An array in CUDA's shared memory. Without a size, it is the memory that the launch asks for.
 GlobalVariable* shared_array(Module& module, const Twine& name, std::optional<std::uint64_t> size,
                              std::uint64_t alignment) {
   auto* type =
@@ -123,19 +124,19 @@ void lower_local_memory(Module& module) {
                                                   constant_argument(call, 1).value_or(1)),
                                      call.getType());
   });
-  // One array a function, as large as its largest use.
+  // A function's collectives share one array, as large as the largest of them needs.
   for (Function& function : module) {
     std::uint64_t size = 0;
     std::uint64_t alignment = 1;
-    const auto calls = calls_to(function, builtin::group_scratch);
+    const auto calls = calls_to(function, builtin::collective_memory);
     if (calls.empty()) continue;
     for (const CallInst* call : calls) {
       size = std::max(size, constant_argument(*call, 0).value_or(0));
       alignment = std::max(alignment, constant_argument(*call, 1).value_or(1));
     }
-    GlobalVariable* scratch = shared_array(module, "sheaf_scratch", size, alignment);
+    GlobalVariable* memory = shared_array(module, "sheaf_collective_memory", size, alignment);
     for (CallInst* call : calls)
-      replace_instruction(*call, ConstantExpr::getAddrSpaceCast(scratch, call->getType()));
+      replace_instruction(*call, ConstantExpr::getAddrSpaceCast(memory, call->getType()));
   }
   replace_calls(module, builtin::space_of, [](builder& build, CallInst& call) {
     using sycl::detail::pointer_space;
@@ -190,7 +191,7 @@ CallInst* inline_ptx(builder& build, const Twine& text, const Twine& constraints
 
 void lower_builtins(Module& module, const architecture& gpu) {
   fold_features(module, [&](device_feature feature) {
-    if (feature == device_feature::lockstep_lanes) return true;
+    if (feature == device_feature::hardware_lanes) return true;
     return is_enabled(optimisation::group_instructions) &&
            (feature != device_feature::sub_group_reduce || gpu.number >= 80);
   });

@@ -7,7 +7,7 @@ using namespace llvm;
 namespace {
 
 constexpr std::uint64_t widest_access = 16;
-// From here on, and where the size is not known, the back end would loop over single bytes.
+// For a copy of this size or more, or of an unknown size, the back end would loop over single bytes.
 constexpr std::uint64_t fewest_bytes_in_loop = 65;
 constexpr std::uint64_t most_bytes_in_registers = 128;
 

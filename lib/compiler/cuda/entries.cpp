@@ -48,9 +48,9 @@ public:
       build_.SetCurrentDebugLocation(
           DILocation::get(body.getContext(), lines->getLine(), 0, entry_->getSubprogram()));
     }
-    // First of all, so that no thread can touch memory or leave before the previous kernel is done. The next
-    // kernel is not invited (launch_dependents): its blocks would go where there is room now, and so
-    // unevenly.
+    // The wait comes first, so that no thread can touch memory or leave before the previous kernel is done.
+    // The next kernel is not invited (launch_dependents): its blocks would go where there is room now, and so
+    // be spread unevenly.
     if (start_early) inline_ptx(build_, "griddepcontrol.wait;", "", build_.getVoidTy());
   }
 
@@ -151,7 +151,7 @@ private:
     SmallVector<SmallVector<Value*>> arguments;
     for (unsigned number = 0; number < items; ++number)
       arguments.push_back(item_arguments(item(build_.getInt64(number))));
-    run_in_lockstep(build_, body_, arguments, *one_by_one);
+    run_interleaved(build_, body_, arguments, *one_by_one);
 
     build_.SetInsertPoint(one_by_one);
     keep_rolled(*emit_loop(build_, build_.getInt64(0), build_.getInt64(items), [&](Value* number) {
@@ -181,9 +181,10 @@ abi::entry_resources add_entries(Module& module, container::kernel& kernel, bool
   }
 
   plain.write_range_entry(1);
-  if (is_enabled(optimisation::wide_entries) && gains_from_lockstep(body)) {
+  if (is_enabled(optimisation::wide_entries) && gains_from_interleaving(body)) {
     // Still a mangled name, so that NVIDIA's tools can show it.
     const auto [before, after] = StringRef(kernel.symbol).split("12range_kernel");
+    if (after.empty()) module.getContext().emitError("the entry " + kernel.symbol + " is no range_kernel");
     kernel.wide_symbol = (before + "17wide_range_kernel" + after).str();
     entry_writer(body, kernel, kernel.wide_symbol, may_start_early).write_range_entry(wide_items);
     resources.wide_items = wide_items;

@@ -30,8 +30,8 @@ bool mark_read_only_loads(llvm::Function& kernel);
 // items independent, so a thread may run several as the lanes of a warp would, each instruction for
 // all in turn: then all their loads go out before the first store. The code returns when they are done,
 // or jumps to `one_by_one`, with nothing done, if they disagree at a branch.
-bool gains_from_lockstep(llvm::Function& item);
-void run_in_lockstep(builder& build, llvm::Function& item,
+bool gains_from_interleaving(llvm::Function& item);
+void run_interleaved(builder& build, llvm::Function& item,
                      llvm::ArrayRef<llvm::SmallVector<llvm::Value*>> arguments, llvm::BasicBlock& one_by_one);
 
 // Wraps a simplified kernel in the entries of <sheaf/cuda_kernel.hpp>.

@@ -1,182 +1,77 @@
-#include "compiler/target.hpp"
-#include "compiler/guard.hpp"
-#include "compiler/optimisations.hpp"
+#include "compiler/cuda/target.hpp"
 
-#include "compiler/builtins.hpp"
-#include "compiler/cuda/lower.hpp"
-#include "compiler/cuda/toolkit.hpp"
-#include "compiler/pipeline.hpp"
-#include "container/cuda_code.hpp"
+#include "compiler/cuda/architecture.hpp"
+#include "compiler/cuda/images.hpp"
 
-#include <sheaf/cuda_kernel.hpp>
-
-#include <llvm/MC/MCSubtargetInfo.h>
 #include <llvm/Support/CommandLine.h>
 
-namespace sheaf::compiler {
+#include <set>
+
+extern const std::string_view sheaf_nvptx64_bitcode; // made by sheaf_add_device_library
+
+namespace sheaf::compiler::cuda {
 
 using namespace llvm;
 
 namespace {
 
-constexpr unsigned first_architecture_with_early_launch = 90;
-constexpr std::size_t classic_argument_limit = 4096;
+cl::list<std::string> cubin_flag("sheaf-cuda-cubin", cl::CommaSeparated, cl::desc("GPUs to assemble for"));
+cl::list<std::string> ptx_flag("sheaf-cuda-ptx", cl::CommaSeparated, cl::desc("GPUs to keep PTX for"));
+cl::opt<std::string> toolkit_flag("sheaf-cuda-path", cl::desc("Root of the CUDA Toolkit"));
+cl::list<std::string> ptxas_flag("sheaf-ptxas-arg", cl::desc("An argument for ptxas"));
 
-bool has_inline_ptx(const Function& function) {
-  return any_of(instructions(function), [](const Instruction& instruction) {
-    const auto* call = dyn_cast<CallInst>(&instruction);
-    return call && call->isInlineAsm();
-  });
-}
+class gpu_target final : public target {
+public:
+  gpu_target(image_request request, const options& settings)
+      : request_(std::move(request)), settings_(settings) {}
 
-// ptxas may move a read-only load above the wait for the previous kernel. So a kernel that has one, or
-// code that we cannot see into, keeps full ordering.
-bool may_start_early(Function& kernel, const container::part& part) {
-  if (!is_enabled(optimisation::early_launch)) return false;
-  return part.imports.empty() && none_of(reached_functions(kernel), [](Function* function) {
-           return has_inline_ptx(*function) ||
-                  any_of(instructions(*function), [](const Instruction& instruction) {
-                    const StringRef callee = callee_name(instruction);
-                    return callee == builtin::read_only || callee.starts_with("llvm.nvvm.ld") ||
-                           instruction.hasMetadata(LLVMContext::MD_invariant_load);
-                  });
-         });
-}
+  [[nodiscard]] std::string name() const override { return request_.architecture; }
 
-bool has_large_arguments(const container::kernel& kernel) {
-  return alignTo(sizeof(abi::cuda_range), kernel.argument_alignment) + kernel.argument_size >
-         classic_argument_limit;
-}
-
-unsigned ptx_version_for(const Module& module, const container::part& part, const cuda::architecture& gpu) {
-  unsigned version = gpu.ptx_version;
-  if (Triple(module.getTargetTriple()).isNVPTX())
-    version = std::max(version, cuda::ptx_version_for_inline_code);
-  if (any_of(part.kernels, has_large_arguments))
-    version = std::max(version, cuda::ptx_version_for_large_arguments);
-  return version;
-}
-
-// Shared memory has 32-bit addresses, which saves registers. LLVM offers this only as a global option.
-void use_short_pointers() {
-  if (cl::Option* option = cl::getRegisteredOptions().lookup("nvptx-short-ptr"))
-    static_cast<cl::opt<bool>*>(option)->setValue(is_enabled(optimisation::short_pointers));
-}
-
-// Clang has already picked the left product of a * b + c * d. Undoing that leaves the choice to the optimiser
-// and the back end, as nvcc does, so that a port rounds as its CUDA original did.
-void allow_fusion(Module& module) {
-  for (Instruction* instruction : all_instructions(module))
-    if (callee_name(*instruction).starts_with("llvm.fmuladd.")) {
-      builder build(instruction);
-      build.setFastMathFlags(instruction->getFastMathFlags());
-      Value* product = build.CreateFMul(instruction->getOperand(0), instruction->getOperand(1));
-      replace_instruction(*instruction, build.CreateFAdd(product, instruction->getOperand(2)));
-    }
-  for (Instruction* instruction : all_instructions(module))
-    if (is_contained({Instruction::FAdd, Instruction::FSub, Instruction::FMul}, instruction->getOpcode()))
-      instruction->setHasAllowContract(true);
-}
-
-// ptxas 13.0 ends a file's name at an escaped quote, but reads octal escapes.
-std::string with_octal_quotes(StringRef ptx) {
-  std::string text;
-  for (std::size_t at = 0; at < ptx.size(); ++at) {
-    const StringRef piece = ptx[at] == '\\' ? ptx.substr(at++, 2) : ptx.substr(at, 1);
-    text += piece == "\\\"" ? "\\042" : piece;
+  [[nodiscard]] ArrayRef<StringLiteral> macros() const override {
+    static constexpr StringLiteral names[] = {"__NVPTX__", "__PTX__", "__SYCL_CUDA_ARCH__"};
+    return names;
   }
-  return text;
-}
 
-void flush_subnormals(Module& module) {
-  for (Function& function : module)
-    if (!function.isDeclaration()) function.addFnAttr("denormal-fp-math-f32", "preserve-sign,preserve-sign");
-}
-
-Error make_cuda_images(Module& module, container::part& part, const std::string& architecture,
-                       const options& settings) {
-  const auto gpu = cuda::find_architecture(architecture);
-  if (!gpu) return failure("unknown GPU architecture '" + architecture + "'");
-  for (const container::kernel& kernel : part.kernels)
-    if (gpu->number < cuda::first_architecture_with_large_arguments && has_large_arguments(kernel))
-      return failure(
-          "it captures " + Twine(kernel.argument_size) + " bytes; the limit before sm_70 is " +
-          Twine(classic_argument_limit - alignTo(sizeof(abi::cuda_range), kernel.argument_alignment)));
-  const unsigned ptx_version = ptx_version_for(module, part, *gpu);
-  use_short_pointers();
-  auto machine = make_target_machine(cuda::triple, architecture, "+ptx" + std::to_string(ptx_version),
-                                     FPOpFusion::Standard);
-  if (!machine) return machine.takeError();
-  if (!(*machine)->getMCSubtargetInfo()->isCPUStringValid(architecture))
-    return failure("this clang is too old for the GPU architecture '" + architecture + "'");
-  retarget(module, **machine);
-
-  std::vector<bool> starts_early;
-  for (const container::kernel& kernel : part.kernels)
-    starts_early.push_back(gpu->number >= first_architecture_with_early_launch &&
-                           may_start_early(*module.getFunction(kernel.symbol), part));
-  const bool fast_math = settings.fast_math;
-  if (settings.fuse_multiply_add) allow_fusion(module);
-  cuda::lower_builtins(module, *gpu);
-  if (Error error = cuda::lower_maths(module, *gpu, settings.cuda_path, fast_math)) return error;
-  if (fast_math) flush_subnormals(module);
-  if (Error error = verify(module)) return error;
-  run_passes(module, machine->get(), simplify_passes);
-  run_passes(module, machine->get(), "function(loop-mssa(licm))");
-  if (is_enabled(optimisation::unrolling)) cuda::plan_unrolling(module);
-
-  std::vector<abi::entry_resources> entries;
-  for (const auto& [index, kernel] : enumerate(part.kernels)) {
-    const bool has_read_only_loads = is_enabled(optimisation::read_only_loads) &&
-                                     cuda::mark_read_only_loads(*module.getFunction(kernel.symbol));
-    entries.push_back(cuda::add_entries(module, kernel, starts_early[index] && !has_read_only_loads));
+  [[nodiscard]] Expected<std::vector<std::string>> parse_arguments() const override {
+    const auto gpu = find_architecture(name());
+    if (!gpu) return failure("unknown GPU architecture '" + name() + "'");
+    return std::vector<std::string>{
+        "-triple", triple.str(), "-target-cpu", name(), "-target-feature",
+        "+ptx" + std::to_string(std::max(gpu->ptx_version, ptx_version_for_inline_code)),
+        "-D__SYCL_CUDA_ARCH__=" + std::to_string(gpu->number * 10), "-U__CUDA_ARCH__",
+        // Clang would lower printf itself, before the checks can know it.
+        "-fno-builtin-printf", "-D__builtin_printf=::printf",
+        // Builtins that DPC++ has and clang has dropped.
+        "-D__nvvm_bitcast_f2i(x)=__builtin_bit_cast(int,float(x))",
+        "-D__nvvm_bitcast_i2f(x)=__builtin_bit_cast(float,int(x))",
+        "-D__nvvm_bitcast_d2ll(x)=__builtin_bit_cast(long long,double(x))",
+        "-D__nvvm_bitcast_ll2d(x)=__builtin_bit_cast(double,(long long)(x))"};
   }
-  if (fast_math) flush_subnormals(module);
-  if (Error error = verify(module)) return error;
-  run_passes(module, machine->get(), "always-inline");
-  if (is_enabled(optimisation::global_pointers)) cuda::assume_arguments_are_global(module);
-  cuda::infer_spaces_except_private(module, **machine);
-  run_passes(module, machine->get(), "default<O3>,function(infer-address-spaces)");
-  cuda::convert_wide_integers(module);
-  if (is_enabled(optimisation::wide_copies)) cuda::widen_copies(module);
-  cuda::keep_signals_before_collectives(module);
-  cuda::lower_atomics(module, *gpu, fast_math);
-  cuda::give_loops_one_entry(module, **machine);
-  cuda::expect_split_warps_after_recursion(module);
 
-  const bool line_tables = !module.debug_compile_units().empty();
-  auto ptx = generate_code(module, **machine, CodeGenFileType::AssemblyFile);
-  if (!ptx) return ptx.takeError();
-  if (line_tables) *ptx = with_octal_quotes(*ptx);
-  const std::set<std::string_view> recursive = container::recursive_functions(*ptx);
-  for (const auto& [entry, kernel] : zip(entries, part.kernels))
-    if (recursive.contains(kernel.symbol)) entry.flags |= abi::entry_is_recursive;
-  if (is_contained(settings.cubin_architectures, architecture)) {
-    const bool relocatable = !part.imports.empty() || !part.exports.empty();
-    auto assembled = cuda::assemble(*ptx, architecture, relocatable, line_tables, settings);
-    if (!assembled) return assembled.takeError();
-    for (const auto& [entry, kernel] : zip(entries, part.kernels)) {
-      const cuda::kernel_usage usage = assembled->usage.lookup(kernel.symbol);
-      entry.registers = usage.registers;
-      entry.static_local_memory = usage.shared_memory;
-      entry.private_memory = usage.stack;
-    }
-    part.images.push_back({abi::target::cuda, abi::image_format::fatbin, architecture, 0,
-                           std::move(assembled->fat_binary), entries});
+  [[nodiscard]] StringRef device_library() const override { return sheaf_nvptx64_bitcode; }
+
+  // Work-items are the GPU's vector lanes already.
+  [[nodiscard]] optimiser_tuning tuning() const override { return {.vectorises = false}; }
+
+  Error compile(Module& module, container::part& part) const override {
+    return add_images(module, part, request_, settings_, tuning());
   }
-  if (is_contained(settings.ptx_architectures, architecture))
-    part.images.push_back(
-        {abi::target::cuda, abi::image_format::ptx, architecture, ptx_version, *ptx + '\0', entries});
-  return Error::success();
-}
+
+private:
+  image_request request_;
+  const options& settings_;
+};
 
 } // namespace
 
-Error compile_for_cuda(Module& module, container::part& part, const std::string& architecture,
-                       const options& settings) {
-  return compile_guarded(module, part, architecture, [&](Module& code, container::part& kernels) {
-    return make_cuda_images(code, kernels, architecture, settings);
-  });
+void add_targets(target_list& targets, const options& settings) {
+  std::set<std::string> names(cubin_flag.begin(), cubin_flag.end());
+  names.insert(ptx_flag.begin(), ptx_flag.end());
+  for (const std::string& name : names)
+    targets.push_back(std::make_unique<gpu_target>(
+        image_request{
+            name, is_contained(cubin_flag, name), is_contained(ptx_flag, name), {toolkit_flag, ptxas_flag}},
+        settings));
 }
 
-} // namespace sheaf::compiler
+} // namespace sheaf::compiler::cuda

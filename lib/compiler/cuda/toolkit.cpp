@@ -34,26 +34,25 @@ StringMap<kernel_usage> read_usage(StringRef report) {
 } // namespace
 
 Expected<assembled> assemble(StringRef ptx, const std::string& architecture, bool relocatable,
-                             bool line_tables, const options& settings) {
-  auto made = scratch_folder::create();
+                             bool line_tables, const toolkit& tools) {
+  auto made = temporary_folder::create();
   if (!made) return made.takeError();
-  const scratch_folder& folder = **made;
+  const temporary_folder& folder = **made;
   if (Error error = folder.write("image.ptx", ptx)) return error;
 
-  std::vector<std::string> ptxas{settings.cuda_path + "/bin/ptxas", "--verbose", "--gpu-name=" + architecture,
-                                 folder.path("image.ptx"),          "-o",        folder.path("image.cubin")};
+  std::vector<std::string> ptxas{tools.root + "/bin/ptxas", "--verbose", "--gpu-name=" + architecture,
+                                 folder.path("image.ptx"),  "-o",        folder.path("image.cubin")};
   if (relocatable) ptxas.emplace_back("--compile-only");
   if (line_tables) ptxas.emplace_back("--generate-line-info");
-  append_range(ptxas, settings.ptxas_arguments);
+  append_range(ptxas, tools.ptxas_arguments);
   auto report = folder.run(ptxas);
   if (!report) return report.takeError();
-  if (any_of(settings.ptxas_arguments, [](StringRef flag) { return flag == "-v" || flag == "--verbose"; }))
+  if (any_of(tools.ptxas_arguments, [](StringRef flag) { return flag == "-v" || flag == "--verbose"; }))
     errs() << *report;
 
-  std::vector<std::string> fatbinary{settings.cuda_path + "/bin/fatbinary", "--64", "--compress=false",
-                                     "--create=" + folder.path("image.fatbin"),
-                                     "--image3=kind=elf,sm=" + architecture.substr(3) +
-                                         ",file=" + folder.path("image.cubin")};
+  std::vector<std::string> fatbinary{
+      tools.root + "/bin/fatbinary", "--64", "--compress=false", "--create=" + folder.path("image.fatbin"),
+      "--image3=kind=elf,sm=" + architecture.substr(3) + ",file=" + folder.path("image.cubin")};
   if (relocatable) fatbinary.emplace_back("--device-c");
   if (Error error = folder.run(fatbinary).takeError()) return error;
   auto bytes = folder.read("image.fatbin");

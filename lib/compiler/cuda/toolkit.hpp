@@ -2,11 +2,15 @@
 #pragma once
 
 #include "compiler/ir.hpp"
-#include "compiler/options.hpp"
 
 #include <llvm/ADT/StringMap.h>
 
 namespace sheaf::compiler::cuda {
+
+struct toolkit {
+  std::string root;
+  std::vector<std::string> ptxas_arguments; // the user's
+};
 
 struct kernel_usage {
   std::uint32_t registers = 0, shared_memory = 0, stack = 0;
@@ -18,6 +22,6 @@ struct assembled {
 };
 
 llvm::Expected<assembled> assemble(llvm::StringRef ptx, const std::string& architecture, bool relocatable,
-                                   bool line_tables, const options& settings);
+                                   bool line_tables, const toolkit& tools);
 
 } // namespace sheaf::compiler::cuda

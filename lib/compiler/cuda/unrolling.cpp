@@ -14,7 +14,8 @@ using namespace llvm;
 
 namespace {
 
-// In instructions. Unrolling is worth more where it lets a private array live in registers.
+// The largest loops, in instructions once unrolled. Unrolling is worth more where it lets a private array
+// live in registers.
 constexpr std::uint64_t most_unrolled = 800;
 constexpr std::uint64_t most_unrolled_with_arrays = 4000;
 constexpr std::uint64_t most_in_streaming_loop = 48;

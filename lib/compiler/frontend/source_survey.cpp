@@ -66,7 +66,7 @@ private:
 
   // `fate` says what has become of the file, if a device parse cannot read it.
   void look_at_text(StringRef path, const std::string& fate) {
-    // Clang's own headers name these macros for the sake of CUDA and OpenMP.
+    // Clang's own headers name these macros for the sake of other languages.
     if (path.starts_with(compiler_.getHeaderSearchOpts().ResourceDir + "/")) return;
     const auto file = llvm::MemoryBuffer::getFile(path);
     if (!file) {

@@ -11,14 +11,14 @@ using namespace llvm;
 
 namespace {
 
-// Past this a kernel has enough loads in flight, or enough arithmetic, without help.
+// A longer kernel has enough loads in flight, or enough arithmetic, without help.
 constexpr std::size_t most_instructions_of_wide_item = 80;
 
 bool has_choice(const BasicBlock& block) { return block.getTerminator()->getNumSuccessors() > 1; }
 
-class lockstep_writer {
+class interleaver {
 public:
-  lockstep_writer(builder& build, Function& item, ArrayRef<SmallVector<Value*>> arguments)
+  interleaver(builder& build, Function& item, ArrayRef<SmallVector<Value*>> arguments)
       : build_(build), entry_(*build.GetInsertBlock()->getParent()), item_(item), values_(arguments.size()) {
     for (const auto& [map, given] : zip(values_, arguments))
       for (const auto& [parameter, argument] : zip(item.args(), given)) map[&parameter] = argument;
@@ -83,7 +83,7 @@ private:
 
 } // namespace
 
-bool gains_from_lockstep(Function& item) {
+bool gains_from_interleaving(Function& item) {
   if (item.getInstructionCount() > most_instructions_of_wide_item) return false;
   bool loads_narrowly = false;
   SmallPtrSet<const BasicBlock*, 8> passed;
@@ -110,9 +110,9 @@ bool gains_from_lockstep(Function& item) {
   return loads_narrowly;
 }
 
-void run_in_lockstep(builder& build, Function& item, ArrayRef<SmallVector<Value*>> arguments,
+void run_interleaved(builder& build, Function& item, ArrayRef<SmallVector<Value*>> arguments,
                      BasicBlock& one_by_one) {
-  lockstep_writer(build, item, arguments).write(one_by_one);
+  interleaver(build, item, arguments).write(one_by_one);
 }
 
 } // namespace sheaf::compiler::cuda
