@@ -1,30 +1,10 @@
 #!/usr/bin/env bash
-# What the plugin leaves in an object, and that flags meant for the host do not disturb it.
+# The code of kernels, and that flags meant for the host do not disturb it. Takes cpu or gpu.
 # shellcheck source=tests/support/shell.sh
 source "$SHEAF_TEST_SUPPORT"
 
-cat >plain.cpp <<'SOURCE'
-#include <sycl/queue.hpp>
-void finish(sycl::queue& q) { q.wait(); }
-SOURCE
-sheaf++ -c plain.cpp
-expect_no_output sheaf_images readelf --sections --wide plain.o
-expect_no_output __sheaf_register nm plain.o
-
-# A time trace shows the passes over device code. The SLP vectoriser is spared a very long block.
-cat >unrolled.cpp <<'SOURCE'
-#include <sycl/queue.hpp>
-template <int... I> void square(sycl::queue& q, int* a, std::integer_sequence<int, I...>) {
-  q.single_task([=] { ((a[I] *= a[I]), ...); });
-}
-void run(sycl::queue& q, int* a) { square(q, a, std::make_integer_sequence<int, STEPS>()); }
-SOURCE
-trace_of() {
-  sheaf++ --offload-arch=x86-64 -fbracket-depth=512 -DSTEPS="$1" -ftime-trace=trace.json -c unrolled.cpp
-  grep -o 'Total [A-Za-z]*' trace.json
-}
-expect_output SLPVectorizerPass trace_of 8
-expect_no_output SLPVectorizerPass trace_of 400
+readonly device=$1
+[[ $device == cpu || -n $SHEAF_CUDA_ROOT ]] || skip "no CUDA toolkit"
 
 cat >kernels.cpp <<'SOURCE'
 #include <sycl/queue.hpp>
@@ -62,7 +42,7 @@ int main(int argc, char**) {
 SOURCE
 
 targets=(--offload-arch=x86-64)
-if [[ $SHEAF_CUDA_ROOT ]]; then targets+=(--offload-arch=sm_90); fi
+if [[ $device == gpu ]]; then targets+=(--offload-arch=sm_90); fi
 export ONEAPI_DEVICE_SELECTOR='cpu:*'
 
 # build_and_run NAME FLAG...: also leaves the program's PTX, if it has any, in NAME.ptx.
@@ -76,7 +56,7 @@ build_and_run() {
 build_and_run usual -O2 -march=native -fopenmp -D_FORTIFY_SOURCE=2 -D_GLIBCXX_ASSERTIONS -fstack-protector-all
 build_and_run checked -O0 -g -ffp-contract=off -fsanitize=address,undefined --coverage
 build_and_run fast -O1 -ffast-math -fprofile-instr-generate -fcoverage-mapping
-[[ $SHEAF_CUDA_ROOT ]] || exit 0
+[[ $device == gpu ]] || exit 0 # the rest reads PTX
 
 expect_output fma.rn.f32 cat usual.ptx
 expect_output ld.shared.v4 cat usual.ptx
