@@ -19,14 +19,16 @@ images_of() {
 }
 
 write three.cpp <<<'KERNEL(before, *p = 1) KERNEL(culprit, *p = 424242) KERNEL(after, *p = 3)'
-expect_error "unknown optimisation 'speed' in --sheaf-disable; the names are constant-tiles, " \
-  sheaf++ --sheaf-disable=unrolling,speed -c three.cpp
-names=$(sheaf++ --sheaf-disable=speed -c three.cpp 2>&1 | sed -n 's/.*the names are //; T; s/, and all//; s/,//gp') || true
-for name in $names; do
-  grep -q "^| \`$name\` |" "$SHEAF_SOURCE_DIR/doc/compiler.md" || fail "the manual lacks the switch $name"
-done
-
-[[ $SHEAF_CUDA_ROOT ]] || exit 0
+if [[ $1 == switches ]]; then
+  expect_error "unknown optimisation 'speed' in --sheaf-disable; the names are constant-tiles, " \
+    sheaf++ --sheaf-disable=unrolling,speed -c three.cpp
+  names=$(sheaf++ --sheaf-disable=speed -c three.cpp 2>&1 | sed -n 's/.*the names are //; T; s/, and all//; s/,//gp') || true
+  for name in $names; do
+    grep -q "^| \`$name\` |" "$SHEAF_SOURCE_DIR/doc/compiler.md" || fail "the manual lacks the switch $name"
+  done
+  exit 0
+fi
+[[ $SHEAF_CUDA_ROOT ]] || skip "no CUDA toolkit"
 
 # A toolkit whose ptxas crashes on one kernel.
 mkdir -p toolkit/bin
