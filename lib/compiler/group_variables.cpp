@@ -41,7 +41,7 @@ SmallSetVector<Function*, 8> group_scope_functions(Module& module) {
   };
   for (Function& function : module)
     if (is_work_item_loop(function)) add_callers(function);
-  for (std::size_t next = 0; next < found.size(); ++next) add_callers(*found[next]);
+  for (std::size_t next = 0; next < found.size();) add_callers(*found[next++]); // `found` grows meanwhile
 
   // A function object need not have a loop over its items.
   for (Function& body : make_filter_range(module, is_hierarchical_body))

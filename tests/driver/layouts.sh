@@ -38,6 +38,6 @@ if sheaf++ -stdlib=libc++ -fsyntax-only -x c++ - <<<'#include <vector>' 2>/dev/n
 fi
 
 # No export that takes a vector is left to the linker.
-marked=$(sheaf++ -E -P -D_GLIBCXX_DEBUG -x c++ - <<<'#include <sycl/sycl.hpp>' | tr '\n;{}' ' \n\n\n' | grep -c 'error("libsheaf')
+marked=$(sheaf++ -E -P -D_GLIBCXX_DEBUG -x c++ - <<<'#include <sycl/sycl.hpp>' | grep -o 'error("libsheaf' | wc -l)
 exported=$(nm -DC --defined-only "$SHEAF_PREFIX/lib/libsheaf.so" | cut -c 20- | grep -E '^sycl::.*\(.*std::vector' | sort -u | wc -l)
 ((marked == exported)) || fail "$exported exports take a vector, but $marked have SHEAF_TAKES_VECTOR"

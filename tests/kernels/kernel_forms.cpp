@@ -12,19 +12,20 @@ template <address_space Space, class T> bool lies_in(T* address) {
 }
 
 // Device copyable only because it says so, and without a default constructor.
+// NOLINTBEGIN(modernize-use-equals-default)
 struct interval {
   interval(int from, int to) : low(from), high(to) {}
-  interval(const interval& other)
-      : low(other.low), high(other.high) {}    // NOLINT(modernize-use-equals-default)
-  interval& operator=(const interval& other) { // NOLINT(modernize-use-equals-default)
+  interval(const interval& other) : low(other.low), high(other.high) {}
+  interval& operator=(const interval& other) {
     low = other.low;
     high = other.high;
     return *this;
   }
-  ~interval() {} // NOLINT(modernize-use-equals-default)
+  ~interval() {}
 
   int low, high;
 };
+// NOLINTEND(modernize-use-equals-default)
 
 struct hull {
   interval operator()(const interval& x, const interval& y) const {

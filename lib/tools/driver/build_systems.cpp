@@ -17,7 +17,7 @@ bool names_this_program(const std::string& compiler) {
 
 std::string find_scanner(const std::string& clang) {
   std::error_code ignored;
-  const std::string beside = std::filesystem::canonical(clang, ignored).parent_path() / "clang-scan-deps";
+  std::string beside = std::filesystem::canonical(clang, ignored).parent_path() / "clang-scan-deps";
   if (!ignored && access(beside.c_str(), X_OK) == 0) return beside;
   constexpr const char* on_path = "clang-scan-deps-" SHEAF_LLVM_MAJOR;
   if (output_of({on_path, "--version"})) return on_path;
