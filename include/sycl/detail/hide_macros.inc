@@ -597,6 +597,8 @@
 #undef call
 #pragma push_macro("caller")
 #undef caller
+#pragma push_macro("can")
+#undef can
 #pragma push_macro("candidate")
 #undef candidate
 #pragma push_macro("candidates")
@@ -793,6 +795,8 @@
 #undef discards
 #pragma push_macro("disjunction")
 #undef disjunction
+#pragma push_macro("displaced")
+#undef displaced
 #pragma push_macro("distance")
 #undef distance
 #pragma push_macro("divide")
@@ -827,6 +831,8 @@
 #undef empty
 #pragma push_macro("emulated")
 #undef emulated
+#pragma push_macro("enabled")
+#undef enabled
 #pragma push_macro("end")
 #undef end
 #pragma push_macro("endl")
@@ -1409,6 +1415,8 @@
 #undef own
 #pragma push_macro("owner")
 #undef owner
+#pragma push_macro("owns")
+#undef owns
 #pragma push_macro("p")
 #undef p
 #pragma push_macro("pair")
