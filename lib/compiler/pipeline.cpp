@@ -1,7 +1,7 @@
 #include "compiler/pipeline.hpp"
 
 #include "compiler/builtins.hpp"
-#include "compiler/guarded_divisions.hpp"
+#include "compiler/vectoriser_faults.hpp"
 
 #include <llvm/Config/llvm-config.h>
 #include <llvm/Demangle/Demangle.h>
@@ -69,6 +69,7 @@ void run_pipeline(Unit& unit, TargetMachine* machine, StringRef passes, optimise
     registry.registerVectorizerStartEPCallback([](FunctionPassManager& manager, OptimizationLevel) {
       manager.addPass(LoopSimplifyPass());
       manager.addPass(guarded_divisions_pass());
+      manager.addPass(interleaving_hazards_pass());
     });
   registry.registerModuleAnalyses(modules);
   registry.registerCGSCCAnalyses(components);

@@ -130,6 +130,28 @@ TEST_CASE("an index with a division that only some items make") {
   });
 }
 
+TEST_CASE("an item's strided accesses keep their order against another pointer to the same memory") {
+  sycl::queue queue = test::queue();
+  auto pairs = test::make_shared_vector<unsigned>(queue, 2 * item_count);
+  unsigned* first = pairs.data();
+  unsigned* second = pairs.data();
+  test::run(GENERATE(test::eager, test::recorded), queue, [&] {
+    queue.parallel_for(item_count, [=](std::size_t i) {
+      first[2 * i] = unsigned(i) * 3;
+      second[2 * i] += 5;
+      first[2 * i + 1] = 1;
+    });
+    queue.parallel_for(item_count, [=](std::size_t i) {
+      const unsigned even = first[2 * i];
+      second[2 * i + 1] = 7;
+      second[2 * i] = even * even + first[2 * i + 1];
+    });
+  });
+  unsigned wrong = 0;
+  for (unsigned i = 0; i < item_count; ++i) wrong += pairs[2 * i] != (3 * i + 5) * (3 * i + 5) + 7 ? 1 : 0;
+  CHECK(wrong == 0);
+}
+
 TEST_CASE("a loop that items enter at different places") {
   check_against_host([](unsigned* out, const unsigned* in, std::size_t i, unsigned three) {
     unsigned trip = 0;
@@ -159,7 +181,7 @@ TEST_CASE("a collective after recursion") {
 TEST_CASE("what an item reads under a lock is its own") {
   constexpr int size = 48;
   sycl::queue queue = test::queue();
-  auto numbers = test::make_shared_vector<int>(queue, size);
+  auto numbers = test::make_shared_vector<int>(queue, size + 1);
   const bool with_fences = GENERATE(false, true);
   test::run(GENERATE(test::eager, test::recorded), queue, [&] {
     queue.submit([&](sycl::handler& handler) {
@@ -175,6 +197,7 @@ TEST_CASE("what an item reads under a lock is its own") {
           unlock(mutex);
           sycl::group_barrier(item.get_group());
           out[number] += 1;
+          sycl::atomic_ref<int, memory_order::relaxed, memory_scope::device>(out[size]) += number * number;
         });
       };
       if (with_fences)
@@ -197,6 +220,7 @@ TEST_CASE("what an item reads under a lock is its own") {
     });
   });
   CHECK(std::ranges::count(numbers, 1) == size);
+  CHECK(numbers[size] == (size - 1) * size * (2 * size - 1) / 6);
 }
 
 TEST_CASE("an atomic addition of floats rounds as a plain one, subnormals included") {

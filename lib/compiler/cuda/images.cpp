@@ -137,7 +137,7 @@ Error add_images(Module& module, container::part& part, const image_request& req
   run_passes(module, machine->get(), "default<O3>,function(infer-address-spaces)", tuning);
   convert_wide_integers(module);
   if (is_enabled(optimisation::wide_copies)) widen_copies(module);
-  keep_signals_before_collectives(module);
+  protect_spin_locks(module);
   lower_atomics(module, *gpu, fast_math);
   give_loops_one_entry(module, **machine);
   expect_split_warps_after_recursion(module);

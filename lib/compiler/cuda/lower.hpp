@@ -51,8 +51,8 @@ void convert_wide_integers(llvm::Module& module);
 // float4, and 1 for a large struct.
 void widen_copies(llvm::Module& module);
 
-// Avoids a deadlock that ptxas would put into kernels with spin locks.
-void keep_signals_before_collectives(llvm::Module& module);
+// Avoids a deadlock and wrong values that ptxas would put into kernels with spin locks.
+void protect_spin_locks(llvm::Module& module);
 
 // Runs when address spaces are known: the back end would drop orders and scopes.
 void lower_atomics(llvm::Module& module, const architecture& gpu, bool flushes_subnormals);

@@ -8,6 +8,7 @@
 #include <llvm/Analysis/CFG.h>
 #include <llvm/Analysis/CallGraph.h>
 #include <llvm/Analysis/LoopInfo.h>
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Dominators.h>
 
 namespace sheaf::compiler::cuda {
@@ -33,8 +34,9 @@ void synchronize_running_lanes(Instruction& before) {
 
 bool is_signal(const Instruction& access) { return access.isAtomic() || access.isVolatile(); }
 
-// Whether some loop's branches depend on what it reads of other items.
-bool may_spin(Function* function) {
+// The blocks of each loop whose branches depend on what it reads of other items.
+SmallVector<BasicBlock*> spin_loops(Function* function) {
+  SmallVector<BasicBlock*> found;
   for (auto cycle = scc_begin(function); !cycle.isAtEnd(); ++cycle) {
     if (!cycle.hasCycle()) continue;
     const SmallPtrSet<const BasicBlock*, 16> blocks(cycle->begin(), cycle->end());
@@ -44,27 +46,53 @@ bool may_spin(Function* function) {
         if (is_signal(instruction)) dependent.insert(&instruction);
     for (std::size_t next = 0; next < dependent.size(); ++next)
       for (const User* user : dependent[next]->users())
-        if (const auto* instruction = cast<Instruction>(user); blocks.contains(instruction->getParent())) {
-          if (instruction->isTerminator()) return true;
+        if (const auto* instruction = cast<Instruction>(user); blocks.contains(instruction->getParent()))
           dependent.insert(instruction);
-        }
+    if (any_of(dependent, [](const Instruction* instruction) { return instruction->isTerminator(); }))
+      append_range(found, *cycle);
   }
-  return false;
+  return found;
 }
-
-} // namespace
 
 // ptxas 13.0 gathers a warp's lanes for a barrier, shuffle or vote, and may schedule that ahead of an earlier
 // store. If that store opens a lock, its holder then waits for the lanes that spin on it. An explicit
 // barrier keeps its place after the store, and the gathering stays behind that.
-void keep_signals_before_collectives(Module& module) {
+void keep_signals_before_collectives(Function& function) {
+  SmallVector<Instruction*> signals;
+  for (Instruction& instruction : instructions(function))
+    if (is_signal(instruction) && !isa<LoadInst, FenceInst>(instruction) && instruction.use_empty())
+      signals.push_back(&instruction);
+  for (Instruction* signal : signals) synchronize_running_lanes(*signal->getNextNode());
+}
+
+// ptxas 13.0 also takes a load from one address to give all lanes one value, though they leave a spin loop
+// one by one. So up to the next group barrier, each address gets a zero that seems to depend on the lane.
+void let_loads_differ(Function& function, ArrayRef<BasicBlock*> loops) {
+  builder build(&*function.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
+  Value* zero = inline_ptx(build, "{ .reg .b32 lane; mov.u32 lane, %laneid; shr.u32 $0, lane, 5; }", "=r",
+                           build.getInt32Ty());
+  SmallSetVector<BasicBlock*, 16> reached(loops.begin(), loops.end());
+  for (std::size_t next = 0; next < reached.size(); ++next)
+    for (Instruction& instruction : *reached[next]) {
+      if (callee_name(instruction).starts_with("llvm.nvvm.barrier") && next >= loops.size()) break;
+      if (instruction.isTerminator()) reached.insert(succ_begin(&instruction), succ_end(&instruction));
+      if (!isa<LoadInst, MemTransferInst>(instruction)) continue;
+      Use& address = instruction.getOperandUse(isa<LoadInst>(instruction) ? 0 : 1);
+      const auto* argument = dyn_cast<Argument>(getUnderlyingObject(address));
+      if (argument && argument->hasByValAttr()) continue;
+      build.SetInsertPoint(&instruction);
+      address.set(build.CreateGEP(build.getInt8Ty(), address, zero));
+    }
+}
+
+} // namespace
+
+void protect_spin_locks(Module& module) {
   for (Function& function : module) {
-    if (function.isDeclaration() || none_of(reached_functions(function), may_spin)) continue;
-    SmallVector<Instruction*> signals;
-    for (Instruction& instruction : instructions(function))
-      if (is_signal(instruction) && !isa<LoadInst, FenceInst>(instruction) && instruction.use_empty())
-        signals.push_back(&instruction);
-    for (Instruction* signal : signals) synchronize_running_lanes(*signal->getNextNode());
+    if (function.isDeclaration()) continue;
+    if (any_of(reached_functions(function), [](Function* callee) { return !spin_loops(callee).empty(); }))
+      keep_signals_before_collectives(function);
+    if (const auto loops = spin_loops(&function); !loops.empty()) let_loads_differ(function, loops);
   }
 }
 

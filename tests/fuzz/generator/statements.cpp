@@ -13,6 +13,7 @@ constexpr rule statements[] = {
     {"s", 6, stores, "mix($output, $any);"},
     {"s", 3, stores, "set($output, $any);"},
     {"s", 3, stores, "if ($anyc) set($output, get($element));"},
+    {"s", 1, stores | aliases, "set(out0[$own], $any); mix((alias - 1)[$own], $any); set(out0[$own], $any);"},
     {"s", 1, stores, "out0[$own] = in0[$own];"},
     {"s", 1, stores, "out1[$own] = out1[$own];"},
     {"s", 1, stores | roomy, "if ($anyc) out1[$own] = {};"},
