@@ -38,15 +38,30 @@ void hide_result(Instruction& division) {
   division.replaceUsesWithIf(hidden, [&](const Use& use) { return use.getUser() != hidden; });
 }
 
-// The array that a load or store steps through with gaps, if it does.
+// The vectoriser may make a copy of the loop in which a stride that is a variable is 1.
+const SCEVConstant* step_when_vectorised(const SCEV* step) {
+  const auto is_variable = [](const SCEV* factor) {
+    const auto* cast = dyn_cast<SCEVCastExpr>(factor);
+    return isa<SCEVUnknown>(cast ? cast->getOperand() : factor);
+  };
+  const auto* product = dyn_cast<SCEVMulExpr>(step);
+  const bool is_scaled = product && all_of(drop_begin(product->operands()), is_variable);
+  return dyn_cast<SCEVConstant>(is_scaled ? product->getOperand(0) : step);
+}
+
+// The array that a load or store may step through with gaps small enough for others to fill.
 const SCEV* strided_array(Instruction& access, PredicatedScalarEvolution& addresses) {
-  Value* pointer = getLoadStorePointerOperand(&access);
-  const SCEVAddRecExpr* address = addresses.getAsAddRec(pointer);
+  constexpr std::uint64_t most_joined = 8; // LLVM's max-interleave-group-factor
+  const SCEVAddRecExpr* address = addresses.getAsAddRec(getLoadStorePointerOperand(&access));
   if (!address) return nullptr;
   ScalarEvolution& evolution = *addresses.getSE();
-  const auto* step = dyn_cast<SCEVConstant>(address->getStepRecurrence(evolution));
-  const std::uint64_t size = access.getModule()->getDataLayout().getTypeAllocSize(getLoadStoreType(&access));
-  return step && step->getAPInt().abs().ule(size) ? nullptr : evolution.getPointerBase(address);
+  if (const SCEVConstant* step = step_when_vectorised(address->getStepRecurrence(evolution))) {
+    const std::uint64_t size =
+        access.getModule()->getDataLayout().getTypeAllocSize(getLoadStoreType(&access));
+    const std::uint64_t bytes = step->getAPInt().abs().getLimitedValue();
+    if (bytes <= size || bytes > most_joined * size) return nullptr;
+  }
+  return evolution.getPointerBase(address);
 }
 
 // Joined loads move up to the first of them, and joined stores down to the last.

@@ -57,7 +57,7 @@ std::string short_body(writer& write, dice& roll, context& at) {
   at.variables.insert(at.variables.end(), {{"u32(i)", none}, {"at.x", none}, {"at.y", none}, {"at.z", none}});
   at.exit = none;
   const std::string text = write.function_body(at, {none}, int(roll.below(3)));
-  return text + write.expand("\n    set($output, digest + get($element));", at);
+  return text + write.expand("\n    $last", at);
 }
 
 std::string long_body(writer& write, dice& roll, context& at, launch kind) {

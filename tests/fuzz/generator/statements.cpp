@@ -95,6 +95,10 @@ constexpr rule statements[] = {
     {"s", 5, group_scope, "mix(tile[$v % at.size], $v);"},
     {"each", 1, 0, "it.for_each_item([&](std::size_t i, const position& at, u32& kept)"},
 
+    // How a short kernel ends.
+    {"last", 4, 0, "set($output, digest + get($element));"},
+    {"last", 1, 0, "if ($anyc) set($output, digest + get(in$side[i + given.any % 9 / given.divisor]));"},
+
     // How the helper function ends.
     {"ending", 2, 0, "return digest;"},
     {"ending", 1, 0, "return depth == 0 ? digest : helper(mine, $v, depth - 1) * 3 + digest;"},
