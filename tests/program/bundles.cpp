@@ -222,7 +222,7 @@ TEST_CASE("misused bundles are refused") {
               [&] { queue.parallel_for(sycl::nd_range<1>(7, 7), odd_sub_groups{}); });
   check_error(errc::kernel_not_supported, "the limit is",
               [&] { queue.parallel_for(sycl::nd_range<1>(1, 1), huge_groups{}); });
-  check_error(errc::kernel_argument, "function object", [&] {
+  check_error(errc::kernel_argument, "has not been set", [&] {
     queue.submit(
         [&](sycl::handler& group) { group.parallel_for(sycl::range(3), bundle.get_kernel<weigh>()); });
   });
