@@ -69,8 +69,11 @@ void keep_signals_before_collectives(Function& function) {
 // one by one. So up to the next group barrier, each address gets a zero that seems to depend on the lane.
 void let_loads_differ(Function& function, ArrayRef<BasicBlock*> loops) {
   builder build(&*function.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
-  Value* zero = inline_ptx(build, "{ .reg .b32 lane; mov.u32 lane, %laneid; shr.u32 $0, lane, 5; }", "=r",
-                           build.getInt32Ty());
+  // The lanes that are both below and above this one. ptxas sees through a shift of the lane's number.
+  Value* zero = inline_ptx(build,
+                           "{ .reg .b32 below, above; mov.u32 below, %lanemask_lt; "
+                           "mov.u32 above, %lanemask_gt; and.b32 $0, below, above; }",
+                           "=r", build.getInt32Ty());
   SmallSetVector<BasicBlock*, 16> reached(loops.begin(), loops.end());
   for (std::size_t next = 0; next < reached.size(); ++next)
     for (Instruction& instruction : *reached[next]) {
