@@ -21,9 +21,9 @@ int main() try {
     x[i] = static_cast<float>(i);
     y[i] = 1;
   });
-  queue.submit([&](sycl::handler& group) {
-    group.set_args(count, 2.0F, x, y);
-    group.parallel_for(sycl::nd_range<1>(count, 256), saxpy);
+  queue.submit([&](sycl::handler& commands) {
+    commands.set_args(count, 2.0F, x, y);
+    commands.parallel_for(sycl::nd_range<1>(count, 256), saxpy);
   });
   queue.parallel_for(count, sycl::reduction(right, sycl::plus<>()),
                      [=](sycl::id<1> i, auto& sum) { sum += y[i] == 2 * x[i] + 1 ? 1 : 0; });

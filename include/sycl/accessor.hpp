@@ -90,29 +90,29 @@ public:
       : buffer_accessor(source, extent, offset, properties) {}
 
   template <class T, class A, class = if_whole_command<T>>
-  buffer_accessor(buffer<T, rank, A>& source, handler& group, const property_list& properties = {}) {
-    attach(source, &group, extent_of(source), {}, properties);
+  buffer_accessor(buffer<T, rank, A>& source, handler& commands, const property_list& properties = {}) {
+    attach(source, &commands, extent_of(source), {}, properties);
   }
   template <class T, class A, class = if_whole_command<T>>
-  buffer_accessor(buffer<T, rank, A>& source, handler& group, tag, const property_list& properties = {})
-      : buffer_accessor(source, group, properties) {}
+  buffer_accessor(buffer<T, rank, A>& source, handler& commands, tag, const property_list& properties = {})
+      : buffer_accessor(source, commands, properties) {}
   template <class T, class A, class = if_ranged_command<T>>
-  buffer_accessor(buffer<T, rank, A>& source, handler& group, range<rank> extent,
+  buffer_accessor(buffer<T, rank, A>& source, handler& commands, range<rank> extent,
                   const property_list& properties = {})
-      : buffer_accessor(source, group, extent, id<rank>(), properties) {}
+      : buffer_accessor(source, commands, extent, id<rank>(), properties) {}
   template <class T, class A, class = if_ranged_command<T>>
-  buffer_accessor(buffer<T, rank, A>& source, handler& group, range<rank> extent, tag,
+  buffer_accessor(buffer<T, rank, A>& source, handler& commands, range<rank> extent, tag,
                   const property_list& properties = {})
-      : buffer_accessor(source, group, extent, id<rank>(), properties) {}
+      : buffer_accessor(source, commands, extent, id<rank>(), properties) {}
   template <class T, class A, class = if_ranged_command<T>>
-  buffer_accessor(buffer<T, rank, A>& source, handler& group, range<rank> extent, id<rank> offset,
+  buffer_accessor(buffer<T, rank, A>& source, handler& commands, range<rank> extent, id<rank> offset,
                   const property_list& properties = {}) {
-    attach(source, &group, extent, offset, properties);
+    attach(source, &commands, extent, offset, properties);
   }
   template <class T, class A, class = if_ranged_command<T>>
-  buffer_accessor(buffer<T, rank, A>& source, handler& group, range<rank> extent, id<rank> offset, tag,
+  buffer_accessor(buffer<T, rank, A>& source, handler& commands, range<rank> extent, id<rank> offset, tag,
                   const property_list& properties = {})
-      : buffer_accessor(source, group, extent, offset, properties) {}
+      : buffer_accessor(source, commands, extent, offset, properties) {}
 
   using base::operator=;
 
@@ -141,7 +141,7 @@ private:
   }
 
   template <class Buffer>
-  void attach(Buffer& source, handler* group, const range<rank>& extent, const id<rank>& offset,
+  void attach(Buffer& source, handler* commands, const range<rank>& extent, const id<rank>& offset,
               const property_list& properties) {
     auto& storage = this->storage_;
     storage.whole = source.get_range();
@@ -150,15 +150,15 @@ private:
     accessor_core& core = storage.core;
     core.writes = Mode != access_mode::read;
     core.on_host = Target == target::host_task || Target == target::host_buffer;
-    core.is_placeholder = group == nullptr && Target != target::host_buffer;
+    core.is_placeholder = commands == nullptr && Target != target::host_buffer;
     core.no_init = properties.has_property<property::no_init>();
     core.discards =
         core.no_init || Mode == access_mode::discard_write || Mode == access_mode::discard_read_write;
     core.attach(*impl_of(source), storage.box(sizeof(DataT)));
     if constexpr (Target == target::host_buffer)
       storage.hold = core.hold_on_host(impl_of(source));
-    else if (group != nullptr)
-      core.require_in(*group);
+    else if (commands != nullptr)
+      core.require_in(*commands);
   }
 };
 

@@ -160,13 +160,13 @@ public:
   bool is_sub_buffer() const { return detail::is_sub_buffer(*this->impl_); }
 
   template <access_mode Mode = default_mode, target Target = target::device>
-  accessor<T, Dimensions, Mode, Target> get_access(handler& group) {
-    return {*this, group};
+  accessor<T, Dimensions, Mode, Target> get_access(handler& commands) {
+    return {*this, commands};
   }
   template <access_mode Mode = default_mode, target Target = target::device>
-  accessor<T, Dimensions, Mode, Target> get_access(handler& group, range<Dimensions> extent,
+  accessor<T, Dimensions, Mode, Target> get_access(handler& commands, range<Dimensions> extent,
                                                    id<Dimensions> offset = {}) {
-    return {*this, group, extent, offset};
+    return {*this, commands, extent, offset};
   }
   template <access_mode Mode> accessor<T, Dimensions, Mode, target::host_buffer> get_access() {
     return {*this};

@@ -25,11 +25,11 @@ class group_function {
 public:
   template <class Function, class = std::enable_if_t<!std::is_same_v<std::decay_t<Function>, group_function>>>
   group_function(Function&& function) noexcept
-      : object_(std::addressof(function)), call_([](const void* object, handler& group) {
-          (*static_cast<std::remove_reference_t<Function>*>(const_cast<void*>(object)))(group);
+      : object_(std::addressof(function)), call_([](const void* object, handler& commands) {
+          (*static_cast<std::remove_reference_t<Function>*>(const_cast<void*>(object)))(commands);
         }) {}
 
-  void operator()(handler& group) const { call_(object_, group); }
+  void operator()(handler& commands) const { call_(object_, commands); }
 
 private:
   const void* object_;
@@ -84,11 +84,11 @@ struct handler_access;
 
 // Defined in reduction.hpp and hierarchical.hpp. `Name` may be unnamed_kernel.
 template <class Name, class Range, class... Rest>
-void launch_reduction(handler& group, Range items, Rest&&... rest);
+void launch_reduction(handler& commands, Range items, Rest&&... rest);
 template <class Name, int Dimensions, class Functor>
-void launch_hierarchical(handler& group, range<Dimensions> groups, const Functor& functor);
+void launch_hierarchical(handler& commands, range<Dimensions> groups, const Functor& functor);
 template <class Name, int Dimensions, class Functor>
-void launch_hierarchical(handler& group, range<Dimensions> groups, range<Dimensions> size,
+void launch_hierarchical(handler& commands, range<Dimensions> groups, range<Dimensions> size,
                          const Functor& functor);
 
 } // namespace detail
@@ -381,28 +381,29 @@ namespace detail {
 struct SHEAF_API handler_access {
   // Launches a `Body` made of `members`. The slot is from slot_of_entry.
   template <class Body, class... Members>
-  static void launch(handler& group, sheaf::abi::kernel_slot* slot, const launch_shape& shape,
+  static void launch(handler& commands, sheaf::abi::kernel_slot* slot, const launch_shape& shape,
                      const Members&... members) {
-    fix_shape(group);
-    group.launch_body<Body>(slot, shape, members...);
+    fix_shape(commands);
+    commands.launch_body<Body>(slot, shape, members...);
   }
   // Loads the kernel if it must; after that it calls no plugin.
-  static launch_limits limits(handler& group, sheaf::abi::kernel_slot* slot);
+  static launch_limits limits(handler& commands, sheaf::abi::kernel_slot* slot);
   // Gives the launch `size` bytes of device memory, aligned to 256, and stores their address at `offset` in
   // its body. The first 256 bytes are zero, and the kernel must leave them so.
-  static void bind_scratch(handler& group, std::size_t offset, std::size_t size);
+  // Asks for the memory of a reduction's partials. The name is that of a released symbol.
+  static void bind_scratch(handler& commands, std::size_t offset, std::size_t size);
   // Runs `step` on the host each time the command has finished. The command's event covers it.
-  static void after_command(handler& group, std::function<void()> step);
+  static void after_command(handler& commands, std::function<void()> step);
 
-  static void set_argument(handler& group, int index, const kernel_argument& argument) {
-    group.store_argument(index, argument);
+  static void set_argument(handler& commands, int index, const kernel_argument& argument) {
+    commands.store_argument(index, argument);
   }
   // Says that the launch's body holds its shape too, so that a graph cannot change the one alone.
-  static void fix_shape(handler& group) noexcept;
+  static void fix_shape(handler& commands) noexcept;
 
-  static device get_device(handler& group);
-  static context get_context(handler& group);
-  static sheaf::api::group_builder& builder(handler& group) noexcept { return group.builder_; }
+  static device get_device(handler& commands);
+  static context get_context(handler& commands);
+  static sheaf::api::group_builder& builder(handler& commands) noexcept { return commands.builder_; }
 };
 
 } // namespace detail

@@ -15,7 +15,7 @@ struct hierarchical_plan {
 };
 
 // `groups.global` counts work-groups; `groups.local` is their size, if one was asked for.
-SHEAF_API hierarchical_plan plan_hierarchical(handler& group, sheaf::abi::kernel_slot* slot,
+SHEAF_API hierarchical_plan plan_hierarchical(handler& commands, sheaf::abi::kernel_slot* slot,
                                               const launch_shape& groups);
 
 // The compiler knows this class by its name.
@@ -34,25 +34,25 @@ template <class Functor, int Dimensions> struct hierarchical_body {
 };
 
 template <class Name, int Dimensions, class Functor>
-void launch_work_groups(handler& group, const range<Dimensions>& count, const launch_shape& groups,
+void launch_work_groups(handler& commands, const range<Dimensions>& count, const launch_shape& groups,
                         const Functor& functor) {
   using body = hierarchical_body<Functor, Dimensions>;
   sheaf::abi::kernel_slot* const slot = slot_of_entry<kernel_name_t<Name, Functor>, Functor, body,
                                                       sheaf::abi::kernel_kind::nd_range, Dimensions>();
-  const hierarchical_plan plan = plan_hierarchical(group, slot, groups);
+  const hierarchical_plan plan = plan_hierarchical(commands, slot, groups);
   const auto size = from_axes<range<Dimensions>>([&](unsigned axis) { return plan.group_size[axis]; });
-  handler_access::launch<body>(group, slot, plan.shape, functor, count, size, plan.active_threads);
+  handler_access::launch<body>(commands, slot, plan.shape, functor, count, size, plan.active_threads);
 }
 
 template <class Name, int Dimensions, class Functor>
-void launch_hierarchical(handler& group, range<Dimensions> groups, const Functor& functor) {
-  launch_work_groups<Name>(group, groups, groups, functor);
+void launch_hierarchical(handler& commands, range<Dimensions> groups, const Functor& functor) {
+  launch_work_groups<Name>(commands, groups, groups, functor);
 }
 
 template <class Name, int Dimensions, class Functor>
-void launch_hierarchical(handler& group, range<Dimensions> groups, range<Dimensions> size,
+void launch_hierarchical(handler& commands, range<Dimensions> groups, range<Dimensions> size,
                          const Functor& functor) {
-  launch_work_groups<Name>(group, groups, nd_range<Dimensions>(groups, size), functor);
+  launch_work_groups<Name>(commands, groups, nd_range<Dimensions>(groups, size), functor);
 }
 
 } // namespace sycl::detail

@@ -112,8 +112,8 @@ public:
   pixel_accessor(Image<Dimensions, A>& image, const property_list& properties = {})
       : layout_(impl_of(image)->layout), bytes_(impl_of(image)->bytes, properties) {}
   template <class A, target T = Target, std::enable_if_t<T != target::host_buffer, int> = 0>
-  pixel_accessor(Image<Dimensions, A>& image, handler& group, const property_list& properties = {})
-      : layout_(impl_of(image)->layout), bytes_(impl_of(image)->bytes, group, properties) {
+  pixel_accessor(Image<Dimensions, A>& image, handler& commands, const property_list& properties = {})
+      : layout_(impl_of(image)->layout), bytes_(impl_of(image)->bytes, commands, properties) {
     if (Target == target::device)
       throw exception(errc::feature_not_supported,
                       "kernels cannot access images: no device has aspect::image");
@@ -238,9 +238,9 @@ public:
 
   template <class DataT, access_mode Mode = detail::tagged_mode<DataT>,
             image_target Target = image_target::device>
-  unsampled_image_accessor<DataT, Dimensions, Mode, Target> get_access(handler& group,
+  unsampled_image_accessor<DataT, Dimensions, Mode, Target> get_access(handler& commands,
                                                                        const property_list& properties = {}) {
-    return {*this, group, properties};
+    return {*this, commands, properties};
   }
   template <class DataT, access_mode Mode = detail::tagged_mode<DataT>>
   host_unsampled_image_accessor<DataT, Dimensions, Mode>
@@ -265,9 +265,9 @@ public:
       : sampled_image::pixel_array(data, format, sampler, size, options...) {}
 
   template <class DataT, image_target Target = image_target::device>
-  sampled_image_accessor<DataT, Dimensions, Target> get_access(handler& group,
+  sampled_image_accessor<DataT, Dimensions, Target> get_access(handler& commands,
                                                                const property_list& properties = {}) {
-    return {*this, group, properties};
+    return {*this, commands, properties};
   }
   template <class DataT>
   host_sampled_image_accessor<DataT, Dimensions> get_host_access(const property_list& properties = {}) {

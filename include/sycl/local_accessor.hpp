@@ -37,12 +37,12 @@ public:
 
   local_accessor_base() = default;
   template <int D = Dimensions, class = std::enable_if_t<D == 0>>
-  local_accessor_base(handler& group, const property_list& properties = {}) {
-    reserve(range<1>(1), group, properties);
+  local_accessor_base(handler& commands, const property_list& properties = {}) {
+    reserve(range<1>(1), commands, properties);
   }
   template <int D = Dimensions, class = std::enable_if_t<(D > 0)>>
-  local_accessor_base(range<rank> size, handler& group, const property_list& properties = {}) {
-    reserve(size, group, properties);
+  local_accessor_base(range<rank> size, handler& commands, const property_list& properties = {}) {
+    reserve(size, commands, properties);
   }
   using base::operator=;
 
@@ -55,9 +55,9 @@ protected:
   local_accessor_base(std::in_place_t tag, const local_storage<rank>& storage) : base(tag, storage) {}
 
 private:
-  void reserve(const range<rank>& size, handler& group, const property_list& properties) {
+  void reserve(const range<rank>& size, handler& commands, const property_list& properties) {
     const element_box box = element_box::of(sizeof(DataT), size, size, id<rank>());
-    this->storage_.core.reserve_in(group, box, alignof(DataT));
+    this->storage_.core.reserve_in(commands, box, alignof(DataT));
     this->storage_.core.no_init = properties.has_property<property::no_init>();
     for (int axis = 0; axis < rank; ++axis)
       this->storage_.sizes[axis] = static_cast<std::uint32_t>(box.extent[axis]);

@@ -126,14 +126,14 @@ public:
   ext::oneapi::experimental::queue_state ext_oneapi_get_state() const;
   detail::modifiable_graph ext_oneapi_get_graph() const;
   event ext_oneapi_graph(const detail::executable_graph& graph, events after = {}) {
-    return submit_group(after, [&](handler& group) { group.ext_oneapi_graph(graph); });
+    return submit_group(after, [&](handler& commands) { commands.ext_oneapi_graph(graph); });
   }
 
   template <class Name = unnamed, class Functor> event single_task(const Functor& functor) {
     return single_task<Name>(events(), functor);
   }
   template <class Name = unnamed, class Functor> event single_task(events after, const Functor& functor) {
-    return submit_group(after, [&](handler& group) { group.single_task<Name>(functor); });
+    return submit_group(after, [&](handler& commands) { commands.single_task<Name>(functor); });
   }
 
   template <class Name = unnamed, class First, class... Rest>
@@ -171,7 +171,7 @@ public:
 
   event memcpy(void* destination, const void* source, std::size_t size, events after = {});
   template <class T> event copy(const T* source, T* destination, std::size_t count, events after = {}) {
-    return submit_group(after, [&](handler& group) { group.copy(source, destination, count); });
+    return submit_group(after, [&](handler& commands) { commands.copy(source, destination, count); });
   }
   event memset(void* destination, int value, std::size_t size, events after = {});
   template <class T> event fill(void* destination, const T& pattern, std::size_t count, events after = {}) {
@@ -180,22 +180,24 @@ public:
   template <class T, class Properties>
   event memcpy(detail::global<T, Properties>& destination, const void* source, std::size_t size = sizeof(T),
                std::size_t offset = 0, events after = {}) {
-    return submit_group(after, [&](handler& group) { group.memcpy(destination, source, size, offset); });
+    return submit_group(after,
+                        [&](handler& commands) { commands.memcpy(destination, source, size, offset); });
   }
   template <class T, class Properties>
   event memcpy(void* destination, const detail::global<T, Properties>& source, std::size_t size = sizeof(T),
                std::size_t offset = 0, events after = {}) {
-    return submit_group(after, [&](handler& group) { group.memcpy(destination, source, size, offset); });
+    return submit_group(after,
+                        [&](handler& commands) { commands.memcpy(destination, source, size, offset); });
   }
   template <class T, class Properties>
   event copy(const detail::global_element<T>* source, detail::global<T, Properties>& destination,
              std::size_t count = detail::global_elements<T>, std::size_t start = 0, events after = {}) {
-    return submit_group(after, [&](handler& group) { group.copy(source, destination, count, start); });
+    return submit_group(after, [&](handler& commands) { commands.copy(source, destination, count, start); });
   }
   template <class T, class Properties>
   event copy(const detail::global<T, Properties>& source, detail::global_element<T>* destination,
              std::size_t count = detail::global_elements<T>, std::size_t start = 0, events after = {}) {
-    return submit_group(after, [&](handler& group) { group.copy(source, destination, count, start); });
+    return submit_group(after, [&](handler& commands) { commands.copy(source, destination, count, start); });
   }
   event prefetch(const void* address, std::size_t size, events after = {});
   event mem_advise(const void* address, std::size_t size, int advice, events after = {});
@@ -207,8 +209,8 @@ public:
   event ext_oneapi_copy2d(const T* source, std::size_t source_pitch, T* destination,
                           std::size_t destination_pitch, std::size_t width, std::size_t height,
                           events after = {}) {
-    return submit_group(after, [&](handler& group) {
-      group.ext_oneapi_copy2d(source, source_pitch, destination, destination_pitch, width, height);
+    return submit_group(after, [&](handler& commands) {
+      commands.ext_oneapi_copy2d(source, source_pitch, destination, destination_pitch, width, height);
     });
   }
   event ext_oneapi_memset2d(void* destination, std::size_t pitch, int value, std::size_t width,
@@ -216,24 +218,25 @@ public:
   template <class T>
   event ext_oneapi_fill2d(void* destination, std::size_t pitch, const T& pattern, std::size_t width,
                           std::size_t height, events after = {}) {
-    return submit_group(
-        after, [&](handler& group) { group.ext_oneapi_fill2d(destination, pitch, pattern, width, height); });
+    return submit_group(after, [&](handler& commands) {
+      commands.ext_oneapi_fill2d(destination, pitch, pattern, width, height);
+    });
   }
 
   // Takes what handler::copy does, with placeholder accessors.
   template <class Source, class Destination,
             class = std::enable_if_t<detail::is_accessor<Source> || detail::is_accessor<Destination>>>
   event copy(Source source, Destination destination) {
-    return submit_group({}, [&](handler& group) { group.copy(source, destination); });
+    return submit_group({}, [&](handler& commands) { commands.copy(source, destination); });
   }
   template <class T, int Dimensions, access_mode Mode, target Target, access::placeholder IsPlaceholder>
   event fill(accessor<T, Dimensions, Mode, Target, IsPlaceholder> destination,
              const std::remove_cv_t<T>& pattern) {
-    return submit_group({}, [&](handler& group) { group.fill(destination, pattern); });
+    return submit_group({}, [&](handler& commands) { commands.fill(destination, pattern); });
   }
   template <class T, int Dimensions, access_mode Mode, target Target, access::placeholder IsPlaceholder>
   event update_host(accessor<T, Dimensions, Mode, Target, IsPlaceholder> access) {
-    return submit_group({}, [&](handler& group) { group.update_host(access); });
+    return submit_group({}, [&](handler& commands) { commands.update_host(access); });
   }
 
 private:
@@ -242,7 +245,7 @@ private:
   explicit queue(std::shared_ptr<sheaf::sched::queue> impl) noexcept : reference_type(std::move(impl)) {}
 
   template <class Name, class... Arguments> event launch(events after, Arguments&... arguments) {
-    return submit_group(after, [&](handler& group) { group.parallel_for<Name>(arguments...); });
+    return submit_group(after, [&](handler& commands) { commands.parallel_for<Name>(arguments...); });
   }
 
   static device select_for(const context& owner, detail::selector_view selector);

@@ -29,7 +29,7 @@ struct reduction_plan {
 
 // The groups that run a range, or an nd_range that may be empty. `result_size` is the bytes of one
 // group's partial results.
-SHEAF_API reduction_plan plan_reduction(handler& group, sheaf::abi::kernel_slot* slot,
+SHEAF_API reduction_plan plan_reduction(handler& commands, sheaf::abi::kernel_slot* slot,
                                         const launch_shape& items, std::size_t result_size);
 
 // The identity is the one given, if any, or else the known one, if any.
@@ -46,9 +46,9 @@ auto make_reduction(const Output& output, const Op& op, const property_list& pro
 }
 
 template <class T, int Dimensions, class Allocator>
-accessor<T, Dimensions> reduction_output(buffer<T, Dimensions, Allocator>& variable, handler& group) {
+accessor<T, Dimensions> reduction_output(buffer<T, Dimensions, Allocator>& variable, handler& commands) {
   check_reduction_buffer(variable.size());
-  return accessor<T, Dimensions>(variable, group);
+  return accessor<T, Dimensions>(variable, commands);
 }
 
 // An operator is no property, which keeps the overloads with an identity apart from the others.
@@ -58,7 +58,7 @@ using if_combiner = std::enable_if_t<(std::is_class_v<Op> || std::is_function_v<
                                      int>;
 
 template <class Name, class Range, class Kernel, class... Variables>
-void launch_reducing(handler& group, const Range& items, const Kernel& kernel,
+void launch_reducing(handler& commands, const Range& items, const Kernel& kernel,
                      const Variables&... variables) {
   constexpr int dimensions = Range::dimensions;
   constexpr bool has_groups = std::is_same_v<Range, nd_range<dimensions>>;
@@ -66,24 +66,24 @@ void launch_reducing(handler& group, const Range& items, const Kernel& kernel,
                                   range_reduction<dimensions, Kernel, Variables...>>;
   sheaf::abi::kernel_slot* const slot = slot_of_entry<kernel_name_t<Name, Kernel>, Kernel, body,
                                                       sheaf::abi::kernel_kind::nd_range, dimensions>();
-  const reduction_plan plan = plan_reduction(group, slot, items, (Variables::result_size + ...));
-  handler_access::launch<body>(group, slot, plan.shape, kernel, nullptr, std::tie(variables...), items);
-  // Every body starts with the user's function object; these continue with the scratch pointer.
-  constexpr std::size_t scratch_offset = round_up(sizeof(Kernel), alignof(char*));
-  handler_access::bind_scratch(group, scratch_offset,
-                               scratch_alignment + (scratch_size<Variables>(plan.groups) + ...));
+  const reduction_plan plan = plan_reduction(commands, slot, items, (Variables::result_size + ...));
+  handler_access::launch<body>(commands, slot, plan.shape, kernel, nullptr, std::tie(variables...), items);
+  // Every body starts with the user's function object; these continue with the address of the partials.
+  constexpr std::size_t partials_offset = round_up(sizeof(Kernel), alignof(char*));
+  handler_access::bind_scratch(commands, partials_offset,
+                               partials_alignment + (partials_size<Variables>(plan.groups) + ...));
 }
 
 template <class Name, class Range, class Arguments, std::size_t... I>
-void launch_reducing(std::index_sequence<I...>, handler& group, const Range& items,
+void launch_reducing(std::index_sequence<I...>, handler& commands, const Range& items,
                      const Arguments& arguments) {
-  launch_reducing<Name>(group, items, std::get<sizeof...(I)>(arguments), std::get<I>(arguments)...);
+  launch_reducing<Name>(commands, items, std::get<sizeof...(I)>(arguments), std::get<I>(arguments)...);
 }
 
 // The kernel comes last, behind the variables.
 template <class Name, class Range, class... Rest>
-void launch_reduction(handler& group, Range items, Rest&&... rest) {
-  launch_reducing<Name>(std::make_index_sequence<sizeof...(Rest) - 1>(), group, items, std::tie(rest...));
+void launch_reduction(handler& commands, Range items, Rest&&... rest) {
+  launch_reducing<Name>(std::make_index_sequence<sizeof...(Rest) - 1>(), commands, items, std::tie(rest...));
 }
 
 } // namespace detail
@@ -109,14 +109,14 @@ auto reduction(span<T, Extent> variables, const std::remove_cv_t<T>& identity, O
 }
 
 template <class T, int Dimensions, class Allocator, class Op, detail::if_combiner<Op> = 0>
-auto reduction(buffer<T, Dimensions, Allocator> variable, handler& group, Op combiner,
+auto reduction(buffer<T, Dimensions, Allocator> variable, handler& commands, Op combiner,
                const property_list& properties = {}) {
-  return detail::make_reduction<T, 0, 1>(detail::reduction_output(variable, group), combiner, properties);
+  return detail::make_reduction<T, 0, 1>(detail::reduction_output(variable, commands), combiner, properties);
 }
 template <class T, int Dimensions, class Allocator, class Op, detail::if_combiner<Op> = 0>
-auto reduction(buffer<T, Dimensions, Allocator> variable, handler& group, const std::remove_cv_t<T>& identity,
-               Op combiner, const property_list& properties = {}) {
-  return detail::make_reduction<T, 0, 1>(detail::reduction_output(variable, group), combiner, properties,
+auto reduction(buffer<T, Dimensions, Allocator> variable, handler& commands,
+               const std::remove_cv_t<T>& identity, Op combiner, const property_list& properties = {}) {
+  return detail::make_reduction<T, 0, 1>(detail::reduction_output(variable, commands), combiner, properties,
                                          identity);
 }
 

@@ -64,18 +64,18 @@ void check_reduction_buffer(std::size_t elements) {
     sheaf::fail(errc::invalid, "a reduction needs a buffer of one element, but this one has {}", elements);
 }
 
-reduction_plan plan_reduction(handler& group, sheaf::abi::kernel_slot* slot, const launch_shape& items,
+reduction_plan plan_reduction(handler& commands, sheaf::abi::kernel_slot* slot, const launch_shape& items,
                               std::size_t result_size) {
   const std::size_t count = sheaf::sched::checked_item_count(items);
   if (items.has_groups && count != 0) {
     const std::size_t groups = count / std::max<std::size_t>(saturated_product(items.local), 1);
-    check_room_for_partials(handler_access::builder(group).device(), groups, result_size);
+    check_room_for_partials(handler_access::builder(commands).device(), groups, result_size);
     return {items, groups};
   }
 
   constexpr std::size_t chunks_per_core = 4;
   constexpr std::size_t partials_limit = std::size_t{16} << 20;
-  const launch_limits limits = handler_access::limits(group, slot);
+  const launch_limits limits = handler_access::limits(commands, slot);
   launch_shape shape = one_group(items.dimensions, limits, reduction_threads(limits, count));
   const std::size_t threads = saturated_product(shape.local);
   const std::size_t per_unit =
@@ -88,10 +88,10 @@ reduction_plan plan_reduction(handler& group, sheaf::abi::kernel_slot* slot, con
   return {shape, groups};
 }
 
-hierarchical_plan plan_hierarchical(handler& group, sheaf::abi::kernel_slot* slot,
+hierarchical_plan plan_hierarchical(handler& commands, sheaf::abi::kernel_slot* slot,
                                     const launch_shape& groups) {
-  const sheaf::api::group_builder& builder = handler_access::builder(group);
-  const launch_limits limits = handler_access::limits(group, slot);
+  const sheaf::api::group_builder& builder = handler_access::builder(commands);
+  const launch_limits limits = handler_access::limits(commands, slot);
   const std::size_t count = sheaf::sched::checked_item_count(groups);
   const std::size_t size = saturated_product(groups.local);
   if (count != 0 && (size == 0 || size > builder.device().info().max_group_size))

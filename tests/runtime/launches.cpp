@@ -93,7 +93,7 @@ TEST_CASE("a warm launch or reduction allocates nothing and makes one plugin cal
   REQUIRE(allocations != 0);
 
   measure(0, [&] { queue.parallel_for(1, bump); });
-  // A reduction keeps its scratch memory. An allocation of that would be a further call.
+  // A reduction keeps its memory for partials. An allocation of that would be a further call.
   const auto count = [](auto, auto& sum) { sum += 1; };
   measure(0,
           [&] { queue.parallel_for(sycl::range{1000}, sycl::reduction(&sums[0], sycl::plus<>()), count); });

@@ -82,7 +82,7 @@ struct accessor_core : accessor_fields {
   // Completes the fields, given those that the accessor's type and properties decide.
   SHEAF_API void attach(buffer_impl& buffer, const element_box& box);
   // Adds the requirement, and binds `data`.
-  SHEAF_API void require_in(handler& group);
+  SHEAF_API void require_in(handler& commands);
   // Waits for the buffer and binds `data`. Commands that conflict wait for as long as the result lives.
   SHEAF_API std::shared_ptr<void> hold_on_host(const std::shared_ptr<buffer_impl>& buffer);
 
@@ -105,7 +105,7 @@ struct local_accessor_core : local_accessor_fields {
   }
   local_accessor_core& operator=(const local_accessor_core&) = default;
 
-  SHEAF_API void reserve_in(handler& group, const element_box& box, std::size_t element_alignment);
+  SHEAF_API void reserve_in(handler& commands, const element_box& box, std::size_t element_alignment);
 
 private:
   SHEAF_API void report_copy() const noexcept;

@@ -1,5 +1,5 @@
 // The device side of a reduction. Each thread accumulates privately, each group leaves one partial result
-// in scratch memory, and the group that finishes last combines those in the order of the groups. Nothing
+// in device memory, and the group that finishes last combines those in the order of the groups. Nothing
 // depends on timing, so the result is the same on every run.
 #pragma once
 
@@ -36,15 +36,16 @@ struct reduction_variable {
   bool ignores_prior_value;
 };
 
-// Scratch memory holds a counter of finished groups, and then each variable's results, group by group.
-inline constexpr std::size_t scratch_alignment = 256;
+// The memory for partials holds a counter of finished groups, and then each variable's results, group by
+// group.
+inline constexpr std::size_t partials_alignment = 256;
 
 constexpr std::size_t round_up(std::size_t size, std::size_t unit) noexcept {
   return (size + unit - 1) / unit * unit;
 }
 
-template <class Variable> constexpr std::size_t scratch_size(std::size_t groups) noexcept {
-  return round_up(groups * Variable::result_size, scratch_alignment);
+template <class Variable> constexpr std::size_t partials_size(std::size_t groups) noexcept {
+  return round_up(groups * Variable::result_size, partials_alignment);
 }
 
 // Stands in for a group where one thread does the work alone.
@@ -72,18 +73,18 @@ public:
       detail::absorb(variable_.rule, partials_[element].value, other.partials_[element].value);
   }
 
-  // This and `conclude` advance `scratch` past the variable's part.
+  // This and `conclude` advance `partials_memory` past the variable's part.
   template <class Team>
-  void publish(const Team& team, char*& scratch, std::size_t group, std::size_t groups) const {
-    partial* const results = take(scratch, groups) + group * extent;
+  void publish(const Team& team, char*& partials_memory, std::size_t group, std::size_t groups) const {
+    partial* const results = take(partials_memory, groups) + group * extent;
     for (std::size_t element = 0; element < extent; ++element) {
       const partial result = detail::reduce(team, partials_[element].value, variable_.rule.combiner());
       if (team.leader()) results[element] = result;
     }
   }
 
-  template <class Team> void conclude(const Team& team, char*& scratch, std::size_t groups) const {
-    const partial* const results = take(scratch, groups);
+  template <class Team> void conclude(const Team& team, char*& partials_memory, std::size_t groups) const {
+    const partial* const results = take(partials_memory, groups);
     const auto combine_groups = [&](std::size_t element, std::size_t first, std::size_t step) {
       partial total = variable_.rule.empty();
       for (std::size_t group = first; group < groups; group += step)
@@ -103,8 +104,9 @@ public:
   }
 
 private:
-  static partial* take(char*& scratch, std::size_t groups) noexcept {
-    return reinterpret_cast<partial*>(std::exchange(scratch, scratch + scratch_size<Variable>(groups)));
+  static partial* take(char*& partials_memory, std::size_t groups) noexcept {
+    return reinterpret_cast<partial*>(
+        std::exchange(partials_memory, partials_memory + partials_size<Variable>(groups)));
   }
 
   const Variable& variable_;
@@ -128,11 +130,11 @@ public:
   void absorb(const accumulator_set& other) { (std::get<I>(each_).absorb(std::get<I>(other.each_)), ...); }
 
   template <class Team>
-  void finish(const Team& team, char* scratch, std::size_t group, std::size_t groups) const {
-    char* position = scratch + scratch_alignment;
+  void finish(const Team& team, char* partials_memory, std::size_t group, std::size_t groups) const {
+    char* position = partials_memory + partials_alignment;
     (std::get<I>(each_).publish(team, position, group, groups), ...);
-    const bool is_last = team.leader() && (groups == 1 || arrives_last(scratch, groups));
-    position = scratch + scratch_alignment;
+    const bool is_last = team.leader() && (groups == 1 || arrives_last(partials_memory, groups));
+    position = partials_memory + partials_alignment;
     // Barriers under a condition that comes from memory would cost the CPU its loops.
     if constexpr (!std::is_same_v<Team, lone_item>)
       if (__sheaf_has(device_feature::hardware_lanes)) {
@@ -144,9 +146,9 @@ public:
 
 private:
   // The last group leaves the counter zero for the next launch.
-  static bool arrives_last(char* scratch, std::size_t groups) noexcept {
+  static bool arrives_last(char* partials_memory, std::size_t groups) noexcept {
     const atomic_ref<std::size_t, memory_order::acq_rel, memory_scope::device> finished(
-        *reinterpret_cast<std::size_t*>(scratch));
+        *reinterpret_cast<std::size_t*>(partials_memory));
     if (++finished != groups) return false;
     finished.store(0, memory_order::relaxed);
     return true;
@@ -165,11 +167,11 @@ template <int Dimensions, class Kernel, class... Variables> struct nd_range_redu
     accumulators<Variables...> partials(variables);
     // An empty nd_range still runs one group, as variables may have to be set to their identities.
     if (space.get_global_range().size() != 0) partials.run(kernel, item);
-    partials.finish(team, scratch, team.get_group_linear_id(), team.get_group_linear_range());
+    partials.finish(team, partials_memory, team.get_group_linear_id(), team.get_group_linear_range());
   }
 
   Kernel kernel;
-  char* scratch;
+  char* partials_memory;
   std::tuple<Variables...> variables;
   nd_range<Dimensions> space;
 };
@@ -201,7 +203,7 @@ template <int Dimensions, class Kernel, class... Variables> struct range_reducti
           partials.run(kernel, item_at(start + own + step * lane_count));
     for (start += __sheaf_group_id(0) * threads + rank_in(team); start < count; start += groups * threads)
       partials.run(kernel, item_at(start));
-    partials.finish(team, scratch, __sheaf_group_id(0), groups);
+    partials.finish(team, partials_memory, __sheaf_group_id(0), groups);
   }
 
   // A thread takes a contiguous chunk, row by row. Separate partial results become the lanes of a vector.
@@ -226,7 +228,7 @@ template <int Dimensions, class Kernel, class... Variables> struct range_reducti
       for (; left > 0; --left, ++column) total.run(kernel, item_at(index));
     }
     for (const auto& partial : partials) total.absorb(partial);
-    total.finish(lone_item(), scratch, __sheaf_group_id(0), groups);
+    total.finish(lone_item(), partials_memory, __sheaf_group_id(0), groups);
   }
 
   auto item_at(const id<Dimensions>& index) const noexcept {
@@ -240,7 +242,7 @@ template <int Dimensions, class Kernel, class... Variables> struct range_reducti
       ((Variables::extent == 1 && sizeof(typename Variables::partial) <= 8) && ...);
 
   Kernel kernel;
-  char* scratch;
+  char* partials_memory;
   std::tuple<Variables...> variables;
   range<Dimensions> extent;
 };

@@ -31,12 +31,12 @@ private:
 // The extension puts the kernel first; after it come its arguments, or reductions.
 template <class Name, class Range, class Kernel, class... Rest>
 void enqueue_kernel(command_target target, const Range& items, const Kernel& launched, Rest&... rest) {
-  target.add([&](handler& group) {
+  target.add([&](handler& commands) {
     if constexpr (std::is_same_v<Kernel, kernel>) {
-      group.set_args(rest...);
-      group.parallel_for(items, launched);
+      commands.set_args(rest...);
+      commands.parallel_for(items, launched);
     } else {
-      group.parallel_for<Name>(items, rest..., launched);
+      commands.parallel_for<Name>(items, rest..., launched);
     }
   });
 }
@@ -72,12 +72,12 @@ template <class Properties, class Function> void submit(queue target, Properties
 
 template <class Name = sycl::detail::unnamed_kernel, class Kernel, class... Arguments>
 void single_task(sycl::detail::command_target target, const Kernel& launched, Arguments&&... arguments) {
-  target.add([&](handler& group) {
-    group.set_args(arguments...);
+  target.add([&](handler& commands) {
+    commands.set_args(arguments...);
     if constexpr (std::is_same_v<Kernel, kernel>)
-      group.single_task(launched);
+      commands.single_task(launched);
     else
-      group.single_task<Name>(launched);
+      commands.single_task<Name>(launched);
   });
 }
 
@@ -105,36 +105,36 @@ void nd_launch(sycl::detail::command_target target, launch_config<nd_range<Dimen
 }
 
 template <class Task> void host_task(sycl::detail::command_target target, Task&& task) {
-  target.add([&](handler& group) { group.host_task(std::forward<Task>(task)); });
+  target.add([&](handler& commands) { commands.host_task(std::forward<Task>(task)); });
 }
 
 inline void memcpy(sycl::detail::command_target target, void* destination, const void* source,
                    std::size_t size) {
-  target.add([&](handler& group) { group.memcpy(destination, source, size); });
+  target.add([&](handler& commands) { commands.memcpy(destination, source, size); });
 }
 template <class T>
 void copy(sycl::detail::command_target target, const T* source, T* destination, std::size_t count) {
-  target.add([&](handler& group) { group.copy(source, destination, count); });
+  target.add([&](handler& commands) { commands.copy(source, destination, count); });
 }
 inline void memset(sycl::detail::command_target target, void* destination, int value, std::size_t size) {
-  target.add([&](handler& group) { group.memset(destination, value, size); });
+  target.add([&](handler& commands) { commands.memset(destination, value, size); });
 }
 template <class T>
 void fill(sycl::detail::command_target target, T* destination, const T& pattern, std::size_t count) {
-  target.add([&](handler& group) { group.fill(destination, pattern, count); });
+  target.add([&](handler& commands) { commands.fill(destination, pattern, count); });
 }
 inline void prefetch(sycl::detail::command_target target, const void* address, std::size_t size) {
-  target.add([&](handler& group) { group.prefetch(address, size); });
+  target.add([&](handler& commands) { commands.prefetch(address, size); });
 }
 inline void mem_advise(sycl::detail::command_target target, const void* address, std::size_t size,
                        int advice) {
-  target.add([&](handler& group) { group.mem_advise(address, size, advice); });
+  target.add([&](handler& commands) { commands.mem_advise(address, size, advice); });
 }
 inline void barrier(sycl::detail::command_target target) {
-  target.add([](handler& group) { group.ext_oneapi_barrier(); });
+  target.add([](handler& commands) { commands.ext_oneapi_barrier(); });
 }
 inline void partial_barrier(sycl::detail::command_target target, const std::vector<event>& wait_list) {
-  target.add([&](handler& group) { group.ext_oneapi_barrier(wait_list); });
+  target.add([&](handler& commands) { commands.ext_oneapi_barrier(wait_list); });
 }
 
 } // namespace sycl::ext::oneapi::experimental

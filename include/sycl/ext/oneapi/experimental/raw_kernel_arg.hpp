@@ -18,8 +18,8 @@ public:
     while (size_ % alignment != 0) alignment /= 2;
     return {sycl::detail::kernel_argument::category::value, bytes_, size_, alignment};
   }
-  void sheaf_set_arg(handler& group, int index) const {
-    sycl::detail::handler_access::set_argument(group, index, sheaf_argument());
+  void sheaf_set_arg(handler& commands, int index) const {
+    sycl::detail::handler_access::set_argument(commands, index, sheaf_argument());
   }
 
 private:

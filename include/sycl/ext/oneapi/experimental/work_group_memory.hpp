@@ -23,11 +23,11 @@ public:
 
   work_group_memory(indeterminate_t /*tag*/) {}
   template <bool Bounded = !is_unbounded, typename = std::enable_if_t<Bounded>>
-  work_group_memory(handler& group, const Properties& /*properties*/ = {})
-      : elements_(std::is_array_v<Data> ? std::extent_v<Data> : 1, group) {}
+  work_group_memory(handler& commands, const Properties& /*properties*/ = {})
+      : elements_(std::is_array_v<Data> ? std::extent_v<Data> : 1, commands) {}
   template <bool Unbounded = is_unbounded, typename = std::enable_if_t<Unbounded>>
-  work_group_memory(std::size_t count, handler& group, const Properties& /*properties*/ = {})
-      : elements_(count, group) {}
+  work_group_memory(std::size_t count, handler& commands, const Properties& /*properties*/ = {})
+      : elements_(count, commands) {}
 
   Data* operator&() const {
     return static_cast<Data*>(sycl::detail::accessor_access::storage(elements_).first());
@@ -44,7 +44,7 @@ public:
         reinterpret_cast<value_type*>(operator&()));
   }
 
-  void sheaf_set_arg(handler& group, int index) const { group.set_arg(index, elements_); }
+  void sheaf_set_arg(handler& commands, int index) const { commands.set_arg(index, elements_); }
 
 private:
   friend struct sycl::detail::impl_access;

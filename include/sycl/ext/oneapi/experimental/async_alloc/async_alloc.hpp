@@ -10,24 +10,24 @@
 namespace sycl::ext::oneapi::experimental {
 
 // These throw errc::memory_allocation if there is no room.
-SHEAF_API void* async_malloc(handler& group, usm::alloc kind, std::size_t size);
-SHEAF_API void* async_malloc_from_pool(handler& group, std::size_t size, const memory_pool& pool);
-SHEAF_API void async_free(handler& group, void* address);
+SHEAF_API void* async_malloc(handler& commands, usm::alloc kind, std::size_t size);
+SHEAF_API void* async_malloc_from_pool(handler& commands, std::size_t size, const memory_pool& pool);
+SHEAF_API void async_free(handler& commands, void* address);
 
 inline void* async_malloc(queue target, usm::alloc kind, std::size_t size) {
   void* address = nullptr;
-  target.submit([&](handler& group) { address = async_malloc(group, kind, size); });
+  target.submit([&](handler& commands) { address = async_malloc(commands, kind, size); });
   return address;
 }
 
 inline void* async_malloc_from_pool(queue target, std::size_t size, const memory_pool& pool) {
   void* address = nullptr;
-  target.submit([&](handler& group) { address = async_malloc_from_pool(group, size, pool); });
+  target.submit([&](handler& commands) { address = async_malloc_from_pool(commands, size, pool); });
   return address;
 }
 
 inline void async_free(queue target, void* address) {
-  target.submit([&](handler& group) { async_free(group, address); });
+  target.submit([&](handler& commands) { async_free(commands, address); });
 }
 
 } // namespace sycl::ext::oneapi::experimental

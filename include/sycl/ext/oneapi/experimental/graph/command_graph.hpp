@@ -99,8 +99,8 @@ command_graph(const context&, const device&, const property_list& = {}) -> comma
 command_graph(const device&, const property_list& = {}) -> command_graph<>;
 command_graph(const queue&, const property_list& = {}) -> command_graph<>;
 
-inline void execute_graph(handler& group, const sycl::detail::executable_graph& graph) {
-  group.ext_oneapi_graph(graph);
+inline void execute_graph(handler& commands, const sycl::detail::executable_graph& graph) {
+  commands.ext_oneapi_graph(graph);
 }
 inline void execute_graph(queue target, const sycl::detail::executable_graph& graph) {
   target.ext_oneapi_graph(graph);

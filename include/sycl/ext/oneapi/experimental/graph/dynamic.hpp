@@ -38,9 +38,9 @@ SHEAF_API void update_local_parameter(sheaf::api::graph_parameter& parameter, co
 
 // Both throw errc::invalid unless the command group is being added to a graph explicitly.
 // `object` is what a kernel captures of a local parameter.
-SHEAF_API void set_parameter(handler& group, int index, const parameter_ref& parameter,
+SHEAF_API void set_parameter(handler& commands, int index, const parameter_ref& parameter,
                              const kernel_argument* object = nullptr);
-SHEAF_API void require_parameter(handler& group, sheaf::api::graph_parameter& parameter);
+SHEAF_API void require_parameter(handler& commands, sheaf::api::graph_parameter& parameter);
 
 [[noreturn]] SHEAF_API void refuse_local_memory_on_host();
 
@@ -54,10 +54,10 @@ class SHEAF_MEMBER_KIND("local_memory") dynamic_local_memory : captured_local_me
                                                                public reference_type<Derived, parameter_ref>,
                                                                public special_argument {
 public:
-  void sheaf_set_arg(handler& group, int index) const {
+  void sheaf_set_arg(handler& commands, int index) const {
     const kernel_argument object{kernel_argument::category::local, this, sizeof(*this),
                                  alignof(dynamic_local_memory)};
-    set_parameter(group, index, this->impl_, &object);
+    set_parameter(commands, index, this->impl_, &object);
   }
 
 protected:
@@ -99,10 +99,10 @@ public:
 
   void update(const Value& value) { sycl::detail::update_parameter(*this->impl_, describe(value)); }
 
-  void sheaf_set_arg(handler& group, int index) const {
-    sycl::detail::set_parameter(group, index, this->impl_);
+  void sheaf_set_arg(handler& commands, int index) const {
+    sycl::detail::set_parameter(commands, index, this->impl_);
   }
-  void sheaf_require(handler& group) const { sycl::detail::require_parameter(group, *this->impl_); }
+  void sheaf_require(handler& commands) const { sycl::detail::require_parameter(commands, *this->impl_); }
 
 private:
   static sycl::detail::kernel_argument describe(const Value& value) {
