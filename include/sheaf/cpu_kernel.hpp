@@ -10,7 +10,7 @@
 namespace sheaf::abi {
 
 inline constexpr std::uint32_t cpu_memory_alignment = 256;
-inline constexpr std::uint32_t cpu_scratch_size = max_static_local_memory;
+inline constexpr std::uint32_t cpu_collective_memory_size = max_static_local_memory;
 
 // One thread's share of a launch. The memory is that thread's own, aligned as above.
 struct cpu_work {
@@ -20,7 +20,7 @@ struct cpu_work {
   void* local_memory;             // the launch's local_memory_size
   void* static_local_memory;      // the entry's static_local_memory
   void* private_memory;           // the entry's private_memory, times the group's items rounded up to 64
-  void* scratch;                  // cpu_scratch_size
+  void* collective_memory;        // cpu_collective_memory_size
   std::uint32_t* exchange;        // max_group_size values, for shuffles
 };
 

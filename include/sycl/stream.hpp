@@ -65,7 +65,8 @@ private:
 
   static property_list properties() { return {}; }
 
-  // On the CPU each thread has its own scratch, but ids only in an nd_range. A GPU is the other way round.
+  // On the CPU each thread has its own collective memory, but ids only in an nd_range. A GPU is the other way
+  // round.
   static std::uint64_t writer() noexcept {
     const std::uint64_t item =
         detail::make_group<3>().get_group_linear_id() * sheaf::abi::max_group_size + detail::rank_in_group();

@@ -119,7 +119,7 @@ queue::~queue() {
   // Release 0.1 waited here and said so, and code that was built by it may count on that.
   if (!backend::has_exited() && !std::ranges::all_of(streams_, &stream::is_idle) &&
       program::has_first_release_code())
-    for (stream* each : streams_) each->finish_patiently(nullptr);
+    for (stream* each : streams_) each->try_to_finish(true);
   // The work may use the context's device globals, and whatever its extended deleters destroy.
   for (stream* each : streams_) each->release(context_);
   errors_->close();

@@ -58,6 +58,8 @@ public:
   // These return whether the work has finished, well or not. They throw if the driver will not say.
   bool finish(bool block);
   bool finish(ticket& issued, bool block);
+  // Like finish(), but a refusal goes to the stream's errors.
+  bool try_to_finish(bool block) noexcept;
   // Waits for the ticket, or without one for the whole stream. While the driver refuses, it tries again.
   void finish_patiently(ticket* issued) noexcept;
 
@@ -80,7 +82,6 @@ private:
   void mark_tail_if_watched();
   backend::event_handle record_marker(bool timed);
   void place(ticket& own);
-  bool try_to_finish(bool block) noexcept;
   void end_ownership() noexcept;
   void disown(std::shared_ptr<async_errors> later_errors) noexcept;
   ticket_ref append_empty();

@@ -32,7 +32,7 @@ struct thread_memory {
   std::byte local[local_memory_size];
   std::byte static_local[abi::max_static_local_memory];
   std::byte function_local[abi::max_static_local_memory];
-  std::byte scratch[abi::cpu_scratch_size];
+  std::byte collective_memory[abi::cpu_collective_memory_size];
   std::uint32_t exchange[abi::max_group_size];
 };
 
@@ -92,7 +92,8 @@ template <item_state Barrier> SHEAF_UNWATCHED void barrier_service() {
 
 SHEAF_UNWATCHED std::uint32_t address_space_service(const std::byte* address) {
   const thread_memory* memory = running->memory;
-  if (address >= memory->local && address < memory->scratch + sizeof memory->scratch) return 1;
+  if (address >= memory->local && address < memory->collective_memory + sizeof memory->collective_memory)
+    return 1;
   const bool on_stack = address >= memory->stack && address < memory->signal_stack;
   return on_stack || (address >= running->private_begin && address < running->private_end) ? 2 : 0;
 }
@@ -108,7 +109,7 @@ SHEAF_UNWATCHED void* function_local_service(const void* site, std::size_t size,
   for (std::size_t i = 0; i < locals.count; ++i)
     if (locals.arrays[i].site == site) return locals.arrays[i].address;
   const std::size_t padding = -reinterpret_cast<std::uintptr_t>(locals.end) & (alignment - 1);
-  const auto room = static_cast<std::size_t>(running->memory->scratch - locals.end);
+  const auto room = static_cast<std::size_t>(running->memory->collective_memory - locals.end);
   if (locals.count == function_locals::most_arrays || padding + size > room) {
     running->fault = {.lacks_local_memory = true};
     leave_kernel_stack(item_state::faulted);
@@ -181,7 +182,7 @@ public:
     work.local_memory = memory_.local;
     work.static_local_memory = memory_.static_local;
     work.private_memory = private_memory(call.private_memory_size);
-    work.scratch = memory_.scratch;
+    work.collective_memory = memory_.collective_memory;
     work.exchange = memory_.exchange;
     shared_.locals.count = 0;
     shared_.locals.end = memory_.function_local;

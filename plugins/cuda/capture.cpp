@@ -80,6 +80,7 @@ owned_graph make_graph(device& gpu) {
 }
 
 native_graphs capture_apart(device& gpu, const abi::native_command& command) {
+  const relaxed_capture_mode relaxed;
   return capture{gpu, nullptr, nullptr}.run(command);
 }
 

@@ -78,7 +78,8 @@ private:
 
 // Makes a device's context current for a scope. It asks the driver each time, since any library may
 // change a thread's context. Another one is put back afterwards; where there was none, ours stays.
-// This is enough for launches and for recording and awaiting events on a stream, which no capture forbids.
+// This is enough for launches, for updates of a graph's nodes, and for recording and awaiting events on a
+// stream. None of those waits for the device, so no capture forbids them.
 class enqueue_guard {
 public:
   explicit enqueue_guard(device& target) : displaced_{enter(target)} {}

@@ -115,7 +115,7 @@ void graph::launch(CUstream stream) {
 }
 
 void graph::update(const std::uint32_t* indices, const abi::command* commands, std::uint32_t count) {
-  const context_guard guard{gpu_};
+  const enqueue_guard guard{gpu_};
   if (!latest_run_) fail(abi::status::invalid_value, "the graph was not made updatable");
   const std::lock_guard lock{mutex_};
   if (revisions_.size() < count) revisions_.resize(count);

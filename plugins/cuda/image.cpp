@@ -128,6 +128,7 @@ std::unique_ptr<kernel> linked_code::make_kernel(const abi::entry_view& entry) c
 }
 
 CUfunction built_in_kernel(device& gpu, const char* ptx, const char* symbol) {
+  const relaxed_capture_mode relaxed;
   static std::mutex mutex;
   static auto& programs = *new std::map<std::pair<device*, const char*>, linked_code>;
   const std::lock_guard lock{mutex};

@@ -144,6 +144,8 @@ void handle_with_flags() {
   static std::byte signal_stack[1 << 18];
   const stack_t own{signal_stack, 0, sizeof signal_stack};
   sigaltstack(&own, nullptr);
+  void* frame = nullptr;
+  backtrace(&frame, 1); // its first call allocates, which a handler must not
   handle(SIGBUS, describe_handler, SA_RESTART);
   handle(SIGFPE, describe_handler, SA_NODEFER | SA_ONSTACK);
   std::signal(SIGSEGV, SIG_IGN);

@@ -83,7 +83,11 @@ public:
   separate_memory(const separate_memory&) = delete;
   separate_memory& operator=(const separate_memory&) = delete;
   ~separate_memory() {
-    if (flag_ != nullptr) *flag_ = true;
+    if (flag_ == nullptr) return;
+    // An allocation that fails first waits for the blocks that a worker is freeing.
+    const sycl::device cpu = device();
+    CHECK(sycl::malloc_device(std::size_t{1} << 50, cpu, sycl::context{cpu}) == nullptr);
+    *flag_ = true;
   }
 
 private:

@@ -99,11 +99,16 @@ TEST_CASE("no destructor waits for a running kernel, unless it must write a buff
   sycl::queue lasting = test::queue();
   signals meeting(lasting);
   sycl::event running;
+  const auto busy_ended = std::make_shared<std::promise<void>>();
   {
     sycl::queue brief{lasting.get_context(), lasting.get_device(),
                       GENERATE(false, true) ? sycl::property_list{sycl::property::queue::in_order{}}
                                             : sycl::property_list{}};
-    sycl::buffer<char> idle{uncached}, busy{16};
+    sycl::buffer<char> idle{uncached};
+    sycl::buffer<char> busy{
+        std::shared_ptr<char>(new char(),
+                              [busy_ended](const char* byte) { delete byte, busy_ended->set_value(); }),
+        1};
     brief.fill(idle.get_access(), 1).wait();
     const graphs::memory_pool pool{brief, sycl::usm::alloc::device};
     graphs::async_free(brief, graphs::async_malloc_from_pool(brief, uncached, pool));
@@ -124,6 +129,7 @@ TEST_CASE("no destructor waits for a running kernel, unless it must write a buff
   meeting.raise(0);
   running.wait();
   CHECK(meeting.all_arrived());
+  CHECK(busy_ended->get_future().wait_for(10s) == std::future_status::ready);
 }
 
 TEST_CASE("a queue's work keeps its context alive, and a later queue is not held up by it") {

@@ -1693,8 +1693,6 @@
 #undef scientific
 #pragma push_macro("scope")
 #undef scope
-#pragma push_macro("scratch")
-#undef scratch
 #pragma push_macro("second")
 #undef second
 #pragma push_macro("secondary")

@@ -846,7 +846,6 @@
 #pragma pop_macro("sched")
 #pragma pop_macro("scientific")
 #pragma pop_macro("scope")
-#pragma pop_macro("scratch")
 #pragma pop_macro("second")
 #pragma pop_macro("secondary")
 #pragma pop_macro("seen")

@@ -130,7 +130,7 @@ void lower_memory(Module& module) {
     return work_pointer(build, current_work(build), offsetof(cpu_work, local_memory));
   });
   replace_calls(module, builtin::collective_memory, [](builder& build, CallInst&) {
-    return work_pointer(build, current_work(build), offsetof(cpu_work, scratch));
+    return work_pointer(build, current_work(build), offsetof(cpu_work, collective_memory));
   });
   replace_calls(module, builtin::space_of, [](builder& build, CallInst& call) {
     return call_by_name(build, "__sheaf_cpu_address_space", call.getType(), call.getArgOperand(0));
