@@ -13,21 +13,19 @@ constexpr std::uint64_t widest_step = std::uint64_t{1} << 30;
 } // namespace
 
 void node_order::append() {
+  const node_index added = size();
   entries_.emplace_back();
-  insert_after(size(), entries_[0].previous);
+  insert_after({&added, 1}, entries_[0].previous);
 }
 
 void node_order::move_before(std::span<node_index> moved, node_index anchor) {
   take_out(moved);
-  for (const node_index node : moved) insert_after(node + 1, entries_[anchor + 1].previous);
+  insert_after(moved, entries_[anchor + 1].previous);
 }
 
 void node_order::move_after(std::span<node_index> moved, node_index anchor) {
   take_out(moved);
-  for (node_index earlier = anchor; const node_index node : moved) {
-    insert_after(node + 1, earlier + 1);
-    earlier = node;
-  }
+  insert_after(moved, anchor + 1);
 }
 
 // Also sorts them by their old places.
@@ -40,12 +38,17 @@ void node_order::take_out(std::span<node_index> moved) {
   }
 }
 
-void node_order::insert_after(std::uint32_t added, std::uint32_t earlier) {
+// `earlier` is an entry. Where the gap behind it is too narrow, all get its label at first.
+void node_order::insert_after(std::span<const node_index> added, std::uint32_t earlier) {
   const std::uint32_t later = entries_[earlier].next;
   const std::uint64_t gap = (later != 0 ? entries_[later].label : label_limit) - entries_[earlier].label;
-  entries_[added] = {entries_[earlier].label + std::min(gap / 2, widest_step), earlier, later};
-  entries_[earlier].next = entries_[later].previous = added;
-  if (gap < 2) spread_labels_around(added);
+  const std::uint64_t step = std::min(gap / (added.size() + 1), widest_step);
+  for (const node_index node : added) {
+    entries_[node + 1] = {entries_[earlier].label + step, earlier, later};
+    earlier = entries_[earlier].next = node + 1;
+  }
+  entries_[later].previous = earlier;
+  if (step == 0) spread_labels_around(earlier);
 }
 
 // Takes the smallest aligned range of labels around the entry that is sparse enough, and spaces its entries

@@ -32,7 +32,7 @@ private:
   };
 
   void take_out(std::span<node_index> moved);
-  void insert_after(std::uint32_t added, std::uint32_t earlier);
+  void insert_after(std::span<const node_index> added, std::uint32_t earlier);
   void spread_labels_around(std::uint32_t crowded);
 
   // A ring. Entry 0 stands for both of its ends, and entry n + 1 for node n.

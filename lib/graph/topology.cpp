@@ -5,7 +5,6 @@
 #include <numeric>
 #include <queue>
 #include <unordered_map>
-#include <unordered_set>
 
 namespace sheaf::graph {
 
@@ -13,9 +12,17 @@ namespace sheaf::graph {
 // many does not make a walk expensive.
 class topology::walk {
 public:
-  walk(const topology& graph, index_list links::* direction, const index_list& starts)
-      : graph_(graph), direction_(direction), open_{{starts.data(), starts.size()}} {
+  walk(topology& graph, index_list links::* direction, const index_list& starts)
+      : graph_(graph), direction_(direction),
+        seen_(direction == &links::successors ? graph.seen_forwards_ : graph.seen_backwards_),
+        open_{{starts.data(), starts.size()}} {
+    seen_.resize(graph.size());
     drop_exhausted();
+  }
+  walk(const walk&) = delete;
+  walk& operator=(const walk&) = delete;
+  ~walk() {
+    for (const node_index node : visited_) seen_[node] = false;
   }
 
   bool has_ended() const noexcept { return open_.empty(); }
@@ -24,7 +31,9 @@ public:
   node_index step(auto is_wanted) {
     const node_index node = open_.back().front();
     open_.back() = open_.back().subspan(1);
-    if (is_wanted(node) && seen_.insert(node).second) {
+    if (!seen_[node] && is_wanted(node)) {
+      visited_.push_back(node);
+      seen_[node] = true;
       const index_list& further = graph_.links_[node].*direction_;
       open_.emplace_back(further.data(), further.size());
     }
@@ -32,7 +41,7 @@ public:
     return node;
   }
 
-  std::vector<node_index> visited() const { return {seen_.begin(), seen_.end()}; }
+  std::span<node_index> visited() { return {visited_.data(), visited_.size()}; }
 
 private:
   void drop_exhausted() {
@@ -41,8 +50,9 @@ private:
 
   const topology& graph_;
   index_list links::* direction_;
+  std::vector<bool>& seen_;
   boost::container::small_vector<std::span<const node_index>, 8> open_; // the edges still to look at
-  std::unordered_set<node_index> seen_;
+  boost::container::small_vector<node_index, 8> visited_;
 };
 
 node_index topology::add_node(const index_list& predecessors) {
@@ -96,11 +106,10 @@ bool topology::put_in_order(node_index from, node_index to) {
     if (forwards.step([&](node_index node) { return order_.is_before(node, from); }) == from ||
         backwards.step([&](node_index node) { return order_.is_before(to, node); }) == to)
       return false;
-  std::vector<node_index> moved = (forwards.has_ended() ? forwards : backwards).visited();
   if (forwards.has_ended())
-    order_.move_after(moved, from);
+    order_.move_after(forwards.visited(), from);
   else
-    order_.move_before(moved, to);
+    order_.move_before(backwards.visited(), to);
   return true;
 }
 

@@ -48,6 +48,7 @@ private:
   std::vector<node_index> leaves_; // may hold former leaves too, until leaves() drops them
   bool all_edges_ascend_ = true;
   node_order order_; // empty until an edge leads to a lower index; until then, the indices are the order
+  std::vector<bool> seen_forwards_, seen_backwards_; // by node; all false between searches
   std::size_t search_credit_ = std::size_t{1} << 16; // steps that surely_reaches may still take
 };
 
