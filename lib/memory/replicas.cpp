@@ -136,7 +136,9 @@ void replica_set::mark_written(replica& written, byte_range bytes) noexcept {
   const std::scoped_lock lock(mutex_);
   was_written_.store(true, std::memory_order_release);
   if (bytes.size() == 0) return;
-  validity_.merge(bytes) = {holder_set().set(bit_of(written)), true};
+  validity& state = validity_.merge(bytes);
+  state.holders.reset()[bit_of(written)] = true;
+  state.was_written = true;
   for (replica& each : replicas_)
     if (&each != &written || bytes.size() == size_)
       each.is_complete.store(&each == &written, std::memory_order_release);

@@ -15,8 +15,10 @@ void buffer::order(const ticket_ref& own, requirement_list& requirements, ticket
   constexpr std::size_t usual_count = requirement_list::static_capacity;
   boost::container::small_vector<buffer_storage*, usual_count> storages;
   for (const requirement& each : requirements) storages.push_back(&each.target->storage);
-  std::ranges::sort(storages);
-  storages.erase(std::ranges::unique(storages).begin(), storages.end());
+  if (storages.size() > 1) {
+    std::ranges::sort(storages);
+    storages.erase(std::ranges::unique(storages).begin(), storages.end());
+  }
 
   boost::container::small_vector<std::unique_lock<std::mutex>, usual_count> locks;
   for (buffer_storage* each : storages) {
@@ -49,12 +51,15 @@ buffer& buffer_storage::part(byte_range bytes) {
   return parts_.try_emplace(bytes, *this, bytes).first->second;
 }
 
-void buffer_storage::note_last_writers(requirement& access) const {
-  for (const auto& [first_byte, past] : histories_.overlapping(access.target->ordered_bytes())) {
-    if (past.writer == nullptr || past.writer == access.last_writer || past.writer->is_finished()) continue;
+void buffer_storage::note_last_writers(requirement& access) {
+  const auto note = [&](const history& past) {
+    if (past.writer == nullptr || past.writer == access.last_writer || past.writer->is_finished()) return;
     access.has_several_writers = access.last_writer != nullptr;
     access.last_writer = past.writer;
-  }
+  };
+  const byte_range bytes = access.target->ordered_bytes();
+  if (const history* only = histories_.whole_run(bytes)) return note(*only);
+  for (const auto& [first_byte, past] : histories_.overlapping(bytes)) note(past);
 }
 
 void buffer_storage::add_access(const ticket_ref& own, const requirement& access, ticket_list& dependencies) {
@@ -64,13 +69,17 @@ void buffer_storage::add_access(const ticket_ref& own, const requirement& access
     if (earlier != own && !earlier->is_finished() && (dependencies.empty() || dependencies.back() != earlier))
       dependencies.push_back(earlier);
   };
-  for (auto& [first_byte, past] : histories_.isolate(bytes)) {
+  const auto join = [&](history& past) {
     if (past.writer != nullptr) follow(past.writer);
     if (is_exclusive)
       std::ranges::for_each(past.readers.tickets(), follow);
     else if (past.writer != own)
       past.readers.add(own);
-  }
+  };
+  if (history* only = histories_.whole_run(bytes))
+    join(*only);
+  else
+    for (auto& [first_byte, past] : histories_.isolate(bytes)) join(past);
   if (!is_exclusive || bytes.size() == 0) return;
   history& merged = histories_.merge(bytes);
   merged.readers.clear();

@@ -77,7 +77,7 @@ private:
     frontier readers; // since the writer
   };
 
-  void note_last_writers(requirement& access) const;
+  void note_last_writers(requirement& access);
   void add_access(const ticket_ref& own, const requirement& access, ticket_list& dependencies);
 
   buffer whole_;

@@ -25,6 +25,12 @@ public:
 
   explicit range_map(std::size_t size) : size_(size) { runs_.try_emplace(0); }
 
+  // The only run, if the bytes are all of it; otherwise null. That is the usual case, and quicker than a
+  // walk.
+  Value* whole_run(byte_range bytes) noexcept {
+    return runs_.size() == 1 && bytes.size() == size_ ? &runs_.begin()->second : nullptr;
+  }
+
   // The runs that hold any of the bytes. The first and the last may hold others too.
   auto overlapping(byte_range bytes) const { return overlapping_in(runs_, bytes); }
   auto overlapping(byte_range bytes) { return overlapping_in(runs_, bytes); }
@@ -38,6 +44,7 @@ public:
 
   // Makes the bytes, of which there must be some, one run. The caller gives it its new value.
   Value& merge(byte_range bytes) {
+    if (Value* only = whole_run(bytes)) return *only;
     const auto [first, last] = isolate(bytes);
     if (const auto second = std::next(first); second != last) runs_.erase(second, last);
     return first->second;
@@ -46,7 +53,6 @@ public:
 private:
   static auto overlapping_in(auto& runs, byte_range bytes) {
     if (bytes.size() == 0) return std::ranges::subrange(runs.end(), runs.end());
-    if (runs.size() == 1) return std::ranges::subrange(runs.begin(), runs.end());
     return std::ranges::subrange(std::prev(runs.upper_bound(bytes.begin)), runs.lower_bound(bytes.end));
   }
 
