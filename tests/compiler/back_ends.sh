@@ -63,12 +63,19 @@ KERNEL(atomics, __atomic_store_n(p, __atomic_load_n(p + 1, __ATOMIC_ACQUIRE), __
        __atomic_fetch_add(d, 2, __ATOMIC_RELAXED); __atomic_fetch_add((short*)p, 2, __ATOMIC_RELEASE);
        __sheaf_fence(__ATOMIC_SEQ_CST, sycl::detail::atomic_scope::device); *f = _Float16(*f) * _Float16(*d))
 SOURCE
-images_of atomics.cpp --offload-arch=x86-64,sm_{35,37,50,52,53,60,61,62,70,72,101}
+architectures=(sm_{35,37,50,52,53,60,61,62,70,72})
+if (($(sheaf++ -dumpversion | cut -d. -f1) >= 20)); then
+  architectures+=(sm_101)
+else
+  expect_error "this clang is too old for the GPU architecture 'sm_101'" sheaf++ --offload-arch=sm_101 -c atomics.cpp
+fi
+images_of atomics.cpp --offload-arch=x86-64 "${architectures[@]/#/--offload-arch=}"
 for image in images/*.ptx; do
   tr -d '\0' <"$image" >text.ptx
   "$SHEAF_CUDA_ROOT/bin/ptxas" --gpu-name=sm_120 text.ptx -o /dev/null || fail "ptxas refuses $image"
 done
-[[ $(grep -ah '^.target' images/*.ptx | sort -u | wc -l) == 11 ]] || fail "some architectures have no PTX"
+[[ $(grep -ah '^.target' images/*.ptx | sort -u | wc -l) == "${#architectures[@]}" ]] ||
+  fail "some architectures have no PTX"
 expect_output 'bar.warp.sync running' cat text.ptx
 
 write table.cpp <<<'KERNEL(table, int t[3] = {4, 5, 6}; t[*p] += 9; p[1] = t[*p])'

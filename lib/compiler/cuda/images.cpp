@@ -83,9 +83,13 @@ std::string with_octal_quotes(StringRef ptx) {
   return text;
 }
 
-void flush_subnormals(Module& module) {
-  for (Function& function : module)
-    if (!function.isDeclaration()) function.addFnAttr("denormal-fp-math-f32", "preserve-sign,preserve-sign");
+void allow_fast_math(Module& module) {
+  for (Function& function : module) {
+    if (function.isDeclaration()) continue;
+    function.addFnAttr("denormal-fp-math-f32", "preserve-sign,preserve-sign");
+    // Before LLVM 21, an instruction's own flags do not get it the approximate division.
+    if (LLVM_VERSION_MAJOR < 21) function.addFnAttr("unsafe-fp-math", "true");
+  }
 }
 
 } // namespace
@@ -117,7 +121,7 @@ Error add_images(Module& module, container::part& part, const image_request& req
   if (settings.fuse_multiply_add) allow_fusion(module);
   lower_builtins(module, *gpu);
   if (Error error = lower_maths(module, *gpu, request.tools.root, fast_math)) return error;
-  if (fast_math) flush_subnormals(module);
+  if (fast_math) allow_fast_math(module);
   if (Error error = verify(module)) return error;
   run_passes(module, machine->get(), simplify_passes);
   run_passes(module, machine->get(), "function(loop-mssa(licm))");
@@ -129,7 +133,7 @@ Error add_images(Module& module, container::part& part, const image_request& req
         is_enabled(optimisation::read_only_loads) && mark_read_only_loads(*module.getFunction(kernel.symbol));
     entries.push_back(add_entries(module, kernel, starts_early[index] && !has_read_only_loads));
   }
-  if (fast_math) flush_subnormals(module);
+  if (fast_math) allow_fast_math(module);
   if (Error error = verify(module)) return error;
   run_passes(module, machine->get(), "always-inline");
   if (is_enabled(optimisation::global_pointers)) assume_arguments_are_global(module);
