@@ -17,7 +17,8 @@ class reachable_functions {
 public:
   explicit reachable_functions(const Value* pointer) {
     follow(pointer);
-    for (std::size_t next = 0; next < sources_.size(); ++next) visit(*sources_[next]);
+    std::size_t visited = 0;
+    while (visited < sources_.size()) visit(*sources_[visited++]); // a visit may add sources
   }
 
   SmallVector<Function*> functions;
@@ -66,7 +67,7 @@ private:
     const Type* type = value.getType();
     if (type->isPointerTy())
       follow(&value);
-    else if (!type->isFloatingPointTy() && !(type->isIntegerTy() && type->getIntegerBitWidth() < 64))
+    else if (type->isIntegerTy() ? type->getIntegerBitWidth() >= 64 : !type->isFloatingPointTy())
       sources_.insert(&value);
   }
 

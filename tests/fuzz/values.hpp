@@ -85,7 +85,7 @@ inline u32 high_product(u32 a, u32 b) { return u32(u128(make<u64>(a)) * make<u64
 inline u32 saturated_sum(u32 a, u32 b) { return a + b < a ? ~0U : a + b; }
 inline u32 real_quotient(u32 a, u32 b) { return get(float(a) / float(b | 1)); }
 inline u32 real_root(u32 a) { return get(__builtin_sqrt(double(a))); }
-inline u32 real_product(u32 a, u32 b) { return u32(float(a % 2048) * float(b % 2048) + 0.5F); }
+inline u32 real_product(u32 a, u32 b) { return u32(float(a % 2048) * float(b % 2048) + 1.5F); }
 template <class Real> u32 through_real(u32 a, u32 b) {
   const auto rounded = i128(Real(i128(i64(make<u64>(a))) * (i128(1) << b % 62) + b));
   return get(u64(rounded)) ^ get(u64(rounded >> 64));

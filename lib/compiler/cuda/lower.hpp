@@ -6,9 +6,7 @@
 
 #include "container/unit.hpp"
 
-namespace llvm {
-class TargetMachine;
-}
+#include <llvm/Target/TargetMachine.h>
 
 namespace sheaf::compiler::cuda {
 
