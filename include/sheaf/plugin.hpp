@@ -61,6 +61,8 @@ struct device_info {
   bool has_shared_memory, has_concurrent_shared_memory, has_host_atomics, reads_pageable_memory;
   bool has_error_correction;
   std::uint32_t size = sizeof(device_info);
+  bool is_on_pci_bus;
+  std::uint32_t pci_domain, pci_bus, pci_device;
 };
 
 enum class device_query : std::uint32_t {

@@ -239,6 +239,10 @@ public:
       : base(std::in_place, detail::accessor_access::storage(other)) {}
 
   typename base::value_type* get_pointer() const noexcept { return this->origin(); }
+  // As in DPC++.
+  template <access::decorated> typename base::value_type* get_multi_ptr() const noexcept {
+    return get_pointer();
+  }
 };
 
 template <class T, int D, class A, class... Rest>

@@ -35,9 +35,9 @@ enum class aspect : unsigned {
   ext_intel_memory_bus_width,
   ext_intel_device_info_uuid,
   ext_oneapi_native_assert,
-  // No Sheaf device has those from here on.
   ext_intel_device_id,
   ext_intel_pci_address,
+  // No Sheaf device has those from here on.
   ext_intel_max_mem_bandwidth,
   ext_intel_gpu_eu_count,
   ext_intel_gpu_eu_simd_width,
@@ -45,6 +45,7 @@ enum class aspect : unsigned {
   ext_intel_gpu_subslices_per_slice,
   ext_intel_gpu_eu_count_per_subslice,
   ext_intel_gpu_hw_threads_per_eu,
+  ext_intel_matrix,
 };
 
 namespace detail {
@@ -52,7 +53,7 @@ namespace detail {
 // What no Sheaf device has, and what each has. The rest depends on the machine.
 constexpr bool no_device_has(aspect feature) {
   return feature == aspect::accelerator || feature == aspect::custom || feature == aspect::emulated ||
-         feature == aspect::image || feature >= aspect::ext_intel_device_id;
+         feature == aspect::image || feature >= aspect::ext_intel_max_mem_bandwidth;
 }
 
 constexpr bool every_device_has(aspect feature) {

@@ -39,6 +39,8 @@ public:
   bool has_extension(const std::string& /*name*/) const { return false; }
 
   template <typename Param> detail::info_t<Param, device> get_info() const {
+    if constexpr (detail::may_be_refused(Param::sheaf_key))
+      check_descriptor(Param::sheaf_key, __PRETTY_FUNCTION__);
     typename Param::return_type* const wanted = nullptr;
     return answer(Param::sheaf_key, wanted);
   }
@@ -76,6 +78,8 @@ private:
   explicit device(sheaf::backend::device* impl) noexcept : reference_type(impl) {}
 
   [[noreturn]] void refuse_partition() const;
+  // Throws if the device has no answer. `query` is the signature of a get_info, which names the descriptor.
+  void check_descriptor(detail::device_key key, const char* query) const;
   std::uint64_t number(detail::device_key key) const;
   detail::plain_vector<std::uint64_t> numbers(detail::device_key key) const;
 

@@ -24,10 +24,45 @@ template <typename... Enums> std::vector<std::uint64_t> as_numbers(Enums... valu
   return {as_number(values)...};
 }
 
-[[noreturn]] void refuse_descriptor(const sheaf::backend::device& asked, device_key key) {
+// Programs built with Sheaf 0.1 do not say which descriptor they ask for.
+constexpr std::string_view unnamed_descriptor = "this descriptor";
+
+[[noreturn]] void refuse_descriptor(const sheaf::backend::device& asked, device_key key,
+                                    std::string_view descriptor = unnamed_descriptor) {
   if (key == device_key::opencl_only)
-    sheaf::fail(errc::invalid, "this descriptor is only for OpenCL devices, which {} is not", asked.name());
-  sheaf::fail(errc::feature_not_supported, "{} lacks the aspect that this descriptor needs", asked.name());
+    sheaf::fail(errc::invalid, "{} is only for OpenCL devices, which {} is not", descriptor, asked.name());
+  sheaf::fail(errc::feature_not_supported, "{} lacks the aspect that {} needs", asked.name(), descriptor);
+}
+
+std::optional<aspect> aspect_needed_for(device_key key) {
+  switch (key) {
+  case device_key::memory_clock_mhz: return aspect::ext_intel_memory_clock_rate;
+  case device_key::memory_bus_width: return aspect::ext_intel_memory_bus_width;
+  case device_key::uuid: return aspect::ext_intel_device_info_uuid;
+  case device_key::pci_device_id: return aspect::ext_intel_device_id;
+  case device_key::pci_address: return aspect::ext_intel_pci_address;
+  default: return std::nullopt;
+  }
+}
+
+// Clang and g++ both end a template's signature with "[... Param = NAME ...]".
+std::string_view descriptor_in(std::string_view signature) {
+  constexpr std::string_view before = "Param = ";
+  const std::size_t start = signature.find(before);
+  if (start == std::string_view::npos) return signature;
+  signature.remove_prefix(start + before.size());
+  return signature.substr(0, signature.find_first_of(";]"));
+}
+
+// Programs for NVIDIA cards take a list's first, last or only size for that of their sub-groups. So narrow
+// sizes are listed only on request.
+std::vector<std::uint64_t> listed_sub_group_sizes() {
+  static const bool lists_narrow = sheaf::switch_setting("SHEAF_LIST_NARROW_SUB_GROUPS", false);
+  std::vector<std::uint64_t> sizes;
+  for (std::uint64_t size = lists_narrow ? 1 : sheaf::abi::sub_group_size; size <= sheaf::abi::sub_group_size;
+       size *= 2)
+    sizes.push_back(size);
+  return sizes;
 }
 
 std::uint64_t architecture_of(std::string_view name) {
@@ -39,13 +74,16 @@ std::uint64_t architecture_of(std::string_view name) {
 
 } // namespace
 
+void device::check_descriptor(device_key key, const char* query) const {
+  const std::optional<aspect> needed = aspect_needed_for(key);
+  if (detail::may_be_refused(key) && !(needed && has(*needed)))
+    refuse_descriptor(*impl_, key, query != nullptr ? descriptor_in(query) : unnamed_descriptor);
+}
+
 std::uint64_t device::number(device_key key) const {
+  check_descriptor(key, nullptr);
   const sheaf::abi::device_info& facts = impl_->info();
   const auto lanes = [&](std::uint32_t bytes) { return std::max(facts.vector_bytes / bytes, 1U); };
-  const auto given = [&](aspect needed, std::uint64_t value) {
-    if (!has(needed)) refuse_descriptor(*impl_, key);
-    return value;
-  };
   switch (key) {
   case device_key::no: return 0;
   case device_key::yes: return 1;
@@ -77,15 +115,16 @@ std::uint64_t device::number(device_key key) const {
   case device_key::timer_resolution: return facts.timer_resolution_ns;
   case device_key::printf_buffer_size: return printf_buffer_bytes;
   case device_key::free_memory: return impl_->query(sheaf::abi::device_query::free_memory);
-  case device_key::memory_clock_mhz:
-    return given(aspect::ext_intel_memory_clock_rate, facts.memory_clock_mhz);
-  case device_key::memory_bus_width: return given(aspect::ext_intel_memory_bus_width, facts.memory_bus_width);
+  case device_key::memory_clock_mhz: return facts.memory_clock_mhz;
+  case device_key::memory_bus_width: return facts.memory_bus_width;
+  case device_key::pci_device_id: return facts.pci_device;
   case device_key::architecture: return architecture_of(facts.architecture);
   default: refuse_descriptor(*impl_, key);
   }
 }
 
 std::vector<std::uint64_t> device::numbers(device_key key) const {
+  check_descriptor(key, nullptr);
   const sheaf::abi::device_info& facts = impl_->info();
   switch (key) {
   case device_key::no: return {};
@@ -93,7 +132,7 @@ std::vector<std::uint64_t> device::numbers(device_key key) const {
     return {std::begin(facts.max_group_extent), std::end(facts.max_group_extent)};
   case device_key::max_group_count:
     return {std::begin(facts.max_group_count), std::end(facts.max_group_count)};
-  case device_key::sub_group_sizes: return {sheaf::abi::sub_group_size};
+  case device_key::sub_group_sizes: return listed_sub_group_sizes();
   case device_key::fp_config:
   case device_key::single_fp_config: {
     using enum info::fp_config;
@@ -113,9 +152,7 @@ std::vector<std::uint64_t> device::numbers(device_key key) const {
       if (has(static_cast<aspect>(value))) list.push_back(value);
     return list;
   }
-  case device_key::uuid:
-    if (has(aspect::ext_intel_device_info_uuid)) return {std::begin(facts.uuid), std::end(facts.uuid)};
-    [[fallthrough]];
+  case device_key::uuid: return {std::begin(facts.uuid), std::end(facts.uuid)};
   default: refuse_descriptor(*impl_, key);
   }
 }
@@ -127,6 +164,8 @@ std::string device::answer(device_key key, std::string* /*type*/) const {
   case device_key::vendor: return facts.vendor;
   case device_key::driver_version: return facts.driver_version;
   case device_key::version: return facts.version;
+  case device_key::pci_address:
+    return fmt::format("{:04x}:{:02x}:{:02x}.0", facts.pci_domain, facts.pci_bus, facts.pci_device);
   default: refuse_descriptor(*impl_, key);
   }
 }

@@ -18,6 +18,8 @@ bool implies(const abi::device_info& info, sycl::aspect feature) {
   case ext_intel_memory_clock_rate: return info.memory_clock_mhz != 0;
   case ext_intel_memory_bus_width: return info.memory_bus_width != 0;
   case ext_intel_device_info_uuid: return std::to_array(info.uuid) != std::array<unsigned char, 16>{};
+  case ext_intel_device_id:
+  case ext_intel_pci_address: return info.is_on_pci_bus;
   default: return sycl::detail::every_device_has(feature);
   }
 }

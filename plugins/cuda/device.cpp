@@ -94,6 +94,10 @@ device::device(int ordinal) : name_{fmt::format("GPU {}", ordinal)} {
   info_.architecture = architecture_.c_str();
   std::memcpy(info_.uuid, uuid.bytes, sizeof info_.uuid);
   info_.global_memory_size = memory;
+  info_.is_on_pci_bus = true;
+  info_.pci_domain = attribute(CU_DEVICE_ATTRIBUTE_PCI_DOMAIN_ID);
+  info_.pci_bus = attribute(CU_DEVICE_ATTRIBUTE_PCI_BUS_ID);
+  info_.pci_device = attribute(CU_DEVICE_ATTRIBUTE_PCI_DEVICE_ID);
   read_limits();
 }
 

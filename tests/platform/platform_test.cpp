@@ -91,8 +91,17 @@ TEST_CASE("what a device lacks is refused by name") {
   const sycl::device device = test::device();
   check_error(errc::invalid, "not a sub-device", [&] { device.get_info<about::parent_device>(); });
   check_error(errc::invalid, "OpenCL", [&] { device.get_info<about::profile>(); });
-  check_error(errc::feature_not_supported, "aspect",
+  check_error(errc::feature_not_supported, "aspect that sycl::ext::intel::info::device::gpu_slices needs",
               [&] { device.get_info<sycl::ext::intel::info::device::gpu_slices>(); });
+  check_error(errc::invalid, "info::device::profile is only",
+              [&] { device.get_info<sycl::info::device::profile>(); });
+  const auto pci_address = [&] { return device.get_info<sycl::ext::intel::info::device::pci_address>(); };
+  CHECK(device.has(sycl::aspect::ext_intel_pci_address) == device.is_gpu());
+  if (device.is_gpu())
+    CHECK(std::stoul(pci_address().substr(8, 2), nullptr, 16) ==
+          device.get_info<sycl::ext::intel::info::device::device_id>());
+  else
+    check_error(errc::feature_not_supported, "device::pci_address", pci_address);
   check_error(errc::feature_not_supported, "partitioned",
               [&] { device.create_sub_devices<sycl::info::partition_property::partition_equally>(1); });
   check_error(errc::invalid, "peer", [&] { device.ext_oneapi_enable_peer_access(device); });

@@ -72,7 +72,15 @@ enum class device_key : unsigned {
   architecture,
   max_group_count,
   max_total_groups,
+  pci_device_id,
+  pci_address,
 };
+
+constexpr bool may_be_refused(device_key key) {
+  return key == device_key::opencl_only || key == device_key::intel_only ||
+         key == device_key::memory_clock_mhz || key == device_key::memory_bus_width ||
+         key == device_key::uuid || key == device_key::pci_device_id || key == device_key::pci_address;
+}
 
 template <typename Return, device_key Key> struct device_info : descriptor<device, Return> {
   static constexpr device_key sheaf_key = Key;
@@ -219,6 +227,8 @@ struct backend_version : detail::device_info<std::string, detail::device_key::ve
 struct aspects : detail::device_info<std::vector<aspect>, detail::device_key::aspects> {};
 struct extensions : detail::device_info<std::vector<std::string>, detail::device_key::no> {};
 struct printf_buffer_size : detail::device_info<std::size_t, detail::device_key::printf_buffer_size> {};
+// From SYCL 1.2.1. A root device is never released.
+struct reference_count : detail::device_info<std::uint32_t, detail::device_key::yes> {};
 struct preferred_interop_user_sync : detail::device_info<bool, detail::device_key::opencl_only> {};
 
 struct parent_device : detail::device_info<sycl::device, detail::device_key::parent> {};

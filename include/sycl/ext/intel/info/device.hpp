@@ -18,9 +18,9 @@ struct memory_clock_rate
 struct memory_bus_width
     : sycl::detail::device_info<std::uint32_t, sycl::detail::device_key::memory_bus_width> {};
 struct uuid : sycl::detail::device_info<std::array<unsigned char, 16>, sycl::detail::device_key::uuid> {};
+struct device_id : sycl::detail::device_info<std::uint32_t, sycl::detail::device_key::pci_device_id> {};
+struct pci_address : sycl::detail::device_info<std::string, sycl::detail::device_key::pci_address> {};
 
-struct device_id : sycl::detail::intel_only_info<std::uint32_t> {};
-struct pci_address : sycl::detail::intel_only_info<std::string> {};
 struct max_mem_bandwidth : sycl::detail::intel_only_info<std::uint64_t> {};
 struct gpu_eu_count : sycl::detail::intel_only_info<std::uint32_t> {};
 struct gpu_eu_simd_width : sycl::detail::intel_only_info<std::uint32_t> {};
