@@ -43,7 +43,12 @@ struct directory_entry {
 
 // From version 2 on, the records of parts, kernels and images end in tagged properties.
 inline constexpr std::uint32_t first_version_with_properties = 2;
-enum class property_tag : std::uint32_t { closure = 1, constant_arguments = 2, has_launch_state = 3 };
+enum class property_tag : std::uint32_t {
+  closure = 1,
+  constant_arguments = 2,
+  has_launch_state = 3,
+  narrow_sub_groups = 4
+};
 // A reader skips a property that it does not know, unless the tag has this bit.
 inline constexpr std::uint32_t required_property = 1U << 31U;
 

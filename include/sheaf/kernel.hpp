@@ -8,11 +8,15 @@ namespace sheaf::abi {
 
 // Throughout the contracts, axis 0 (x) varies fastest. It is SYCL's *last* dimension.
 inline constexpr unsigned axes = 3;
-inline constexpr unsigned sub_group_size = 32;
+inline constexpr unsigned sub_group_size = 32; // unless a kernel requires narrow ones
 inline constexpr unsigned max_group_size = 1024;
 inline constexpr std::uint32_t max_argument_size = 32000;
 inline constexpr std::uint32_t max_argument_alignment = 256;
 inline constexpr std::uint32_t max_static_local_memory = 48 * 1024;
+
+constexpr bool is_narrow_sub_group_size(std::uint32_t size) {
+  return size != 0 && size < sub_group_size && (size & (size - 1)) == 0;
+}
 
 enum class kernel_kind : std::uint32_t {
   single_task = 0,

@@ -154,8 +154,9 @@ private:
   }
   std::uint32_t answer(max_sub_group_size, const device& on, std::size_t group_size,
                        std::size_t local_memory_size) const {
-    return answer(max_num_work_groups{}, on, group_size, local_memory_size) == 0 ? 0
-                                                                                 : sheaf::abi::sub_group_size;
+    return answer(max_num_work_groups{}, on, group_size, local_memory_size) == 0
+               ? 0
+               : count(detail::kernel_number::sub_group_size, on);
   }
   std::uint32_t answer(num_sub_groups, const device& on, std::size_t group_size,
                        std::size_t local_memory_size) const {

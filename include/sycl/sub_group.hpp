@@ -8,7 +8,8 @@
 
 namespace sycl {
 
-// A run of 32 consecutive items of a work-group, or what is left for the last run.
+// A run of consecutive items of a work-group: 32 or as many as the kernel requires, or what is left for the
+// last run.
 class sub_group {
 public:
   using id_type = id<1>;
@@ -23,11 +24,15 @@ public:
   id<1> get_local_id() const noexcept { return get_local_linear_id(); }
   range<1> get_local_range() const noexcept { return get_local_linear_range(); }
   range<1> get_group_range() const noexcept { return get_group_linear_range(); }
-  range<1> get_max_local_range() const noexcept { return detail::lane_count; }
-  std::uint32_t get_group_linear_id() const noexcept { return detail::sub_group_rank(); }
-  std::uint32_t get_local_linear_id() const noexcept { return __sheaf_lane_id(); }
-  std::uint32_t get_group_linear_range() const noexcept { return detail::sub_groups_in_group(); }
-  std::uint32_t get_local_linear_range() const noexcept { return detail::lanes_in_sub_group(); }
+  range<1> get_max_local_range() const noexcept { return __sheaf_sub_group_width(); }
+  std::uint32_t get_group_linear_id() const noexcept {
+    return detail::sub_group_rank(__sheaf_sub_group_width());
+  }
+  std::uint32_t get_local_linear_id() const noexcept { return lanes().own(); }
+  std::uint32_t get_group_linear_range() const noexcept {
+    return detail::sub_groups_in_group(__sheaf_sub_group_width());
+  }
+  std::uint32_t get_local_linear_range() const noexcept { return lanes().count; }
   bool leader() const noexcept { return get_local_linear_id() == 0; }
 
   friend bool operator==(const sub_group&, const sub_group&) noexcept { return true; }
@@ -35,7 +40,8 @@ public:
 
   // Spellings from before SYCL 2020.
   void barrier(access::fence_space = access::fence_space::global_and_local) const noexcept {
-    detail::with_lanes([](std::uint32_t lanes) { __sheaf_sub_group_barrier(detail::first_lanes(lanes)); });
+    detail::with_lanes(__sheaf_sub_group_width(),
+                       [](detail::lane_set own) { __sheaf_sub_group_barrier(own.members()); });
   }
   template <class T> T shuffle(T value, id<1> lane) const noexcept {
     return detail::shuffle(detail::shuffle_mode::index, value, lane[0]);
@@ -53,6 +59,8 @@ public:
 private:
   friend struct detail::item_factory;
   explicit sub_group(std::nullptr_t) noexcept {}
+
+  static detail::lane_set lanes() noexcept { return detail::own_lanes(__sheaf_sub_group_width()); }
 };
 
 namespace ext::oneapi {

@@ -140,15 +140,16 @@ std::size_t kernel::answer(max_num_work_groups, const device& on, std::size_t gr
 
 std::uint32_t kernel::count(detail::kernel_number number, const device& on) const {
   using enum detail::kernel_number;
-  constexpr std::uint32_t lanes = sheaf::abi::sub_group_size;
   const sheaf::program::loaded_kernel& loaded = for_query(*impl_, on);
+  const std::uint32_t required = loaded.entry.required_sub_group_size;
+  const std::uint32_t lanes = required != 0 ? required : sheaf::abi::sub_group_size;
   switch (number) {
   case work_group_size: return loaded.limits.max_group_size;
   case sub_group_size: return lanes;
   case private_memory: return loaded.limits.private_memory;
   case registers: return loaded.limits.registers;
   case max_sub_groups: return (loaded.limits.max_group_size + lanes - 1) / lanes;
-  case required_sub_group_size: return loaded.entry.required_sub_group_size;
+  case required_sub_group_size: return required;
   case required_sub_groups: break; // no attribute asks for a number of sub-groups
   }
   return 0;

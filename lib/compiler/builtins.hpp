@@ -18,6 +18,7 @@ namespace sheaf::compiler {
   row(group_id, pure, false) \
   row(group_count, pure, false) \
   row(lane_id, pure, false) \
+  row(sub_group_width, pure, false) \
   row(group_barrier, ordered, true) \
   row(reuse_barrier, ordered, false) \
   row(sub_group_barrier, ordered, true) \

@@ -1,6 +1,7 @@
 #include "compiler/check.hpp"
 
 #include "compiler/builtins.hpp"
+#include "compiler/group_statics.hpp"
 #include "compiler/target.hpp"
 
 #include <llvm/ADT/MapVector.h>
@@ -114,6 +115,10 @@ private:
     if (any_of(scan_.device_globals,
                [&](const GlobalVariable* known) { return known->getName() == variable.getName(); }))
       return {};
+    if (is_group_static(variable))
+      return "uses the work_group_static " + quoted(variable) +
+             " in a recursive or SYCL_EXTERNAL function, or through a constant; pass its address as an "
+             "argument";
     if (variable.isConstant())
       return "uses the constant " + quoted(variable) + ", whose value is in another file";
     return "uses the mutable global " + quoted(variable) +

@@ -101,4 +101,15 @@ std::optional<problem> fold_description(Function& entry, container::kernel& kern
   return std::nullopt;
 }
 
+std::uint32_t fold_sub_group_width(Module& module, const container::part& part) {
+  const Function* query = module.getFunction(builtin::sub_group_width);
+  const bool asks = query && !query->use_empty();
+  const std::uint32_t required = part.kernels.empty() ? 0 : part.kernels.front().required_sub_group_size;
+  const std::uint32_t narrow = abi::is_narrow_sub_group_size(required) ? required : 0;
+  replace_calls(module, builtin::sub_group_width, [&](builder& build, CallInst&) {
+    return build.getInt32(narrow != 0 ? narrow : abi::sub_group_size);
+  });
+  return part.kernels.empty() && !asks ? abi::sub_group_size - 1 : narrow;
+}
+
 } // namespace sheaf::compiler

@@ -10,4 +10,8 @@ namespace sheaf::compiler {
 std::optional<problem> fold_description(llvm::Function& entry, container::kernel& kernel, llvm::Module& host,
                                         host_symbol_table& host_symbols);
 
+// Builds in the sub-group size of the part's kernels, which must agree on it. Returns the sum of the narrow
+// sizes for which the module is then right.
+std::uint32_t fold_sub_group_width(llvm::Module& module, const container::part& part);
+
 } // namespace sheaf::compiler

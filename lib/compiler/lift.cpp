@@ -4,6 +4,7 @@
 #include "compiler/call_tables.hpp"
 #include "compiler/copy.hpp"
 #include "compiler/device_library.hpp"
+#include "compiler/group_statics.hpp"
 #include "compiler/group_variables.hpp"
 #include "compiler/host_flags.hpp"
 #include "compiler/long_double.hpp"
@@ -168,6 +169,7 @@ Expected<std::unique_ptr<Module>> lift(const Module& source, const source_scan& 
   };
   std::unique_ptr<Module> module = copy_reached(source, roots, {wants_definition, prepare});
 
+  make_group_statics_global(*module);
   use_default_environment(*module);
   assert_instead_of_throwing(*module);
   if (Error error = link_device_library(*module, device_library)) return error;
@@ -181,6 +183,7 @@ Expected<std::unique_ptr<Module>> lift(const Module& source, const source_scan& 
   SmallVector<Function*> kernels;
   for (const kernel_site& kernel : scan.kernels)
     kernels.push_back(module->getFunction(kernel.entry->getName()));
+  place_group_statics(*module, kernels);
   settle_reuse_barriers(*module, kernels);
   if (Error error = verify(*module)) return error;
   return module;

@@ -18,7 +18,7 @@ public:
   [[nodiscard]] virtual std::string name() const = 0;
   // What a parse for this target defines and the host's does not. A target that runs the host's
   // instructions has none, and never a parse of its own.
-  [[nodiscard]] virtual llvm::ArrayRef<llvm::StringLiteral> macros() const = 0;
+  [[nodiscard]] virtual std::vector<std::string> macros() const = 0;
   // The arguments that turn clang -cc1 to this target.
   [[nodiscard]] virtual llvm::Expected<std::vector<std::string>> parse_arguments() const = 0;
   // The bitcode of device/library.cpp, in the calling convention of that parse.

@@ -130,11 +130,14 @@ private:
                              : settings_.split == split_mode::automatic ? kernels_in_automatic_part
                                                                         : SIZE_MAX;
     std::vector<std::vector<std::size_t>> parts;
-    // A kernel that some device refuses, or that needs linking, must not hold back the others.
-    std::map<std::tuple<std::uint64_t, bool, std::vector<StringRef>>, std::size_t> open_parts;
+    // A kernel that some device refuses, or that needs linking, must not hold back the others. And a part is
+    // compiled for one size of sub-group.
+    std::map<std::tuple<std::uint64_t, bool, std::vector<StringRef>, std::uint32_t>, std::size_t> open_parts;
     for (std::size_t root = 0; root < exports_root(); ++root) {
-      const auto [open, is_new] = open_parts.try_emplace(
-          {roots_[root].required_aspects, parses_.front().problems[root].has_value(), imports_of(root)});
+      const std::uint32_t lanes = roots_[root].kernel.required_sub_group_size;
+      const auto [open, is_new] =
+          open_parts.try_emplace({roots_[root].required_aspects, parses_.front().problems[root].has_value(),
+                                  imports_of(root), abi::is_narrow_sub_group_size(lanes) ? lanes : 0});
       if (is_new || parts[open->second].size() == most) {
         open->second = parts.size();
         parts.emplace_back();
@@ -170,6 +173,7 @@ private:
       if (Function* declared = host_.getFunction(import)) index_of(built_.host_symbols, *declared);
     }
 
+    part.narrow_sub_groups = abi::sub_group_size - 1;
     for (const auto& [device, parse] : zip(targets_, parse_of_target_)) {
       const device_code& code = parses_[parse];
       if (const auto& unfit = code.problems[roots.front()]) {
@@ -181,6 +185,7 @@ private:
       for (const std::string& name : code.device_globals)
         if (GlobalVariable* variable = module->getNamedGlobal(name))
           if (Error error = reach_through_pointer(*variable, host_, built_)) return error;
+      part.narrow_sub_groups &= fold_sub_group_width(*module, part);
       if (Error error = compile_guarded(*module, part, *device)) return error;
     }
     return Error::success();

@@ -72,7 +72,7 @@ template <class Visitor> void visit_fields(Visitor& visit, payload& it) {
 template <class Visitor> void visit_fields(Visitor& visit, stored_part& it) {
   visit(it.required_aspects, it.kernels, it.exports, it.imports, it.device_globals, it.images, it.payloads,
         it.missing_images);
-  visit.needs(visit.properties());
+  visit.needs(visit.properties(property{abi::property_tag::narrow_sub_groups, it.narrow_sub_groups}));
 }
 
 // Stored as they lie in memory.

@@ -74,7 +74,8 @@ struct part {
   std::vector<std::string> exports, imports; // mangled names, the same on the host and in images
   std::vector<device_global> device_globals;
   std::vector<image> images;
-  std::string missing_images; // why a target that was asked for has no image; usually empty
+  std::string missing_images;          // why a target that was asked for has no image; usually empty
+  std::uint32_t narrow_sub_groups = 0; // the sum of the sizes below 32 for which its code is right
 };
 
 struct unit {

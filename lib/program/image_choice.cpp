@@ -46,10 +46,28 @@ std::string why_code_is_incompatible(const std::shared_ptr<code_part>& part, con
   return {};
 }
 
-std::string why_attributes_are_incompatible(const container::kernel& kernel, const backend::device& device) {
-  if (kernel.required_sub_group_size != 0 && kernel.required_sub_group_size != abi::sub_group_size)
-    return fmt::format("it requires sub-groups of {} work-items, and the device's have {}",
-                       kernel.required_sub_group_size, abi::sub_group_size);
+std::string why_sub_groups_are_incompatible(std::uint32_t size, const std::shared_ptr<code_part>& part) {
+  if (size == 0 || size == abi::sub_group_size) return {};
+  if (!abi::is_narrow_sub_group_size(size))
+    return fmt::format(
+        "it requires sub-groups of {} work-items, and the device's have {} or a smaller power of two", size,
+        abi::sub_group_size);
+  for (const auto& each : parts_to_link(part))
+    if ((each->contents.narrow_sub_groups & size) == 0)
+      return fmt::format("it requires sub-groups of {} work-items, but {} {} was compiled for {}; {}", size,
+                         each == part ? "its code in" : "it calls a SYCL_EXTERNAL function, and that of",
+                         each->source, abi::sub_group_size,
+                         each == part ? "compile it again"
+                                      : "define the function where the kernel can see it");
+  return {};
+}
+
+std::string why_attributes_are_incompatible(const container::kernel& kernel,
+                                            const std::shared_ptr<code_part>& part,
+                                            const backend::device& device) {
+  if (std::string reason = why_sub_groups_are_incompatible(kernel.required_sub_group_size, part);
+      !reason.empty())
+    return reason;
   std::uint64_t items = 1;
   for (unsigned axis = 0; axis < abi::axes; ++axis) {
     const std::uint32_t extent = kernel.required_group_size[axis];
@@ -81,7 +99,7 @@ std::vector<ranked_part> rank_for(const std::shared_ptr<code_part>& part, const 
 }
 
 std::string why_incompatible(const kernel_place& kernel, const backend::device& device) {
-  const std::string reason = why_attributes_are_incompatible(kernel.entry(), device);
+  const std::string reason = why_attributes_are_incompatible(kernel.entry(), kernel.part, device);
   return reason.empty() ? why_code_is_incompatible(kernel.part, device) : reason;
 }
 
@@ -92,7 +110,7 @@ bool is_compatible(const kernel_identity& kernel, const backend::device& device)
 
 bool is_compatible(const std::shared_ptr<code_part>& part, const backend::device& device) {
   const auto fits = [&](const container::kernel& each) {
-    return why_attributes_are_incompatible(each, device).empty();
+    return why_attributes_are_incompatible(each, part, device).empty();
   };
   return std::ranges::any_of(part->contents.kernels, fits) && why_code_is_incompatible(part, device).empty();
 }

@@ -23,16 +23,16 @@ expect_targets() {
 }
 cpus=x86-64,x86-64-v3,x86-64-v4
 expect_targets $cpus sm_86,sm_90 sm_75,sm_86,sm_90
-expect_targets $cpus sm_86,sm_90 sm_75,sm_86,sm_90 -fsycl -fsycl-targets=nvptx64-nvidia-cuda
+expect_targets x86-64 sm_86,sm_90 sm_75,sm_86,sm_90 -fsycl -fsycl-targets=nvptx64-nvidia-cuda
 expect_targets $cpus sm_86,sm_90 sm_86,sm_90 --offload-arch=native
-expect_targets $cpus sm_80,sm_90 sm_80,sm_90 --offload-arch=sm_90 --offload-arch=sm_80,sm_90
+expect_targets x86-64 sm_80,sm_90 sm_80,sm_90 --offload-arch=sm_90 --offload-arch=sm_80,sm_90
 expect_targets x86-64-v3 sm_90a sm_90a --offload-arch=x86-64-v3 --offload-arch=sm_90a
 expect_targets x86-64-v2 "" "" --offload-arch=x86-64-v2
-expect_targets $cpus "" sm_80 --offload-arch=compute_80
+expect_targets x86-64 "" sm_80 --offload-arch=compute_80
 expect_targets $cpus "" "" -fsycl-targets=spir64,native_cpu
 expect_targets $cpus sm_80 sm_80 -fsycl-targets=spir64,nvidia_gpu_sm_80
-expect_targets $cpus "" sm_70 -fsycl-targets=nvptx64-nvidia-cuda -Xsycl-target-backend --cuda-gpu-arch=sm_70
-expect_targets $cpus sm_80 sm_80 -Xsycl-target-backend=nvptx64-nvidia-cuda --offload-arch=sm_80
+expect_targets x86-64 "" sm_70 -fsycl-targets=nvptx64-nvidia-cuda -Xsycl-target-backend --cuda-gpu-arch=sm_70
+expect_targets x86-64 sm_80 sm_80 -Xsycl-target-backend=nvptx64-nvidia-cuda --offload-arch=sm_80
 expect_targets x86-64 sm_80,sm_90 sm_80,sm_90 '--offload-arch= SM_90 , X86-64' -fsycl-targets=NVIDIA_GPU_SM_80
 stand_in tools/nvidia-smi 'echo 15.0'
 expect_targets $cpus "" sm_75 --offload-arch=native

@@ -14,7 +14,6 @@ namespace fuzz {
 
 enum class launch { range, nd_range, hierarchical };
 enum scope { group, sub_group };
-inline constexpr u32 sub_group_size = 32;
 
 // By axis: x varies fastest, and unused axes are 1.
 using extent = std::array<std::size_t, 3>;
@@ -26,6 +25,7 @@ struct shape {
   u32 stride;                     // elements of each array for each item
   bool is_short;                  // so on a GPU it also runs over enough items for a wide entry
   bool has_constant_tiles, requires_group_size;
+  u32 sub_group_size;
 
   [[nodiscard]] constexpr u32 items_in_group() const {
     return u32(group_size[0] * group_size[1] * group_size[2]);

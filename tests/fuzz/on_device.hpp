@@ -53,7 +53,7 @@ template <int Dimensions> struct device_nd_item : device_item {
     at.group = u32(item.get_group_linear_id());
     at.size = u32(item.get_group().get_local_linear_range());
     at.rank = u32(item.get_local_linear_id());
-    at.first = lanes().get_group_linear_id() * sub_group_size;
+    at.first = lanes().get_group_linear_id() * u32(lanes().get_max_local_range()[0]);
     at.width = lanes().get_local_linear_range();
     at.lane = lanes().get_local_linear_id();
     return at;
@@ -136,9 +136,13 @@ template <class Kernel> void launch_nd_range(sycl::handler& handler, const argum
   const device_nd_item<dimensions> self{{}, item};                                                           \
   run_body<Kernel>(self, item.get_global_linear_id(), self.where(), given, {&tile[0], &words[0], &cells[0]})
   if constexpr (form.requires_group_size)
+    handler.parallel_for(
+        space, [=](sycl::nd_item<dimensions> item)
+                   [[sycl::reqd_work_group_size(form.group_size[2], form.group_size[1], form.group_size[0]),
+                     sycl::reqd_sub_group_size(form.sub_group_size)]] { FUZZ_ITEM_BODY; });
+  else if constexpr (form.sub_group_size != 32)
     handler.parallel_for(space, [=](sycl::nd_item<dimensions> item)
-                                    [[sycl::reqd_work_group_size(form.group_size[2], form.group_size[1],
-                                                                 form.group_size[0])]] { FUZZ_ITEM_BODY; });
+                                    [[sycl::reqd_sub_group_size(form.sub_group_size)]] { FUZZ_ITEM_BODY; });
   else
     handler.parallel_for(space, [=](sycl::nd_item<dimensions> item) { FUZZ_ITEM_BODY; });
 #undef FUZZ_ITEM_BODY

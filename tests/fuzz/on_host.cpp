@@ -32,6 +32,7 @@ struct running_group {
   meeting everyone;
   std::vector<meeting> sub_groups;
   const std::function<void(u32)>* item = nullptr;
+  u32 sub_group_size = 0;
   u32 rank = 0;
 } running;
 
@@ -44,12 +45,14 @@ meeting meeting_of(u32 size) { return {std::vector<u32>(size), {}}; }
 
 } // namespace
 
-void run_host_group(u32 size, const std::function<void(u32)>& item) {
+void run_host_group(const shape& form, const std::function<void(u32)>& item) {
+  const u32 size = form.items_in_group();
+  running.sub_group_size = form.sub_group_size;
   running.item = &item;
   running.everyone = meeting_of(size);
   running.sub_groups.clear();
-  for (u32 first = 0; first < size; first += sub_group_size)
-    running.sub_groups.push_back(meeting_of(std::min(sub_group_size, size - first)));
+  for (u32 first = 0; first < size; first += form.sub_group_size)
+    running.sub_groups.push_back(meeting_of(std::min(form.sub_group_size, size - first)));
   if (running.fibers.size() < size) running.fibers.resize(size);
   const std::span fibers(running.fibers.data(), size);
   for (fiber& one : fibers) {
@@ -75,8 +78,9 @@ void run_host_group(u32 size, const std::function<void(u32)>& item) {
 }
 
 std::span<const u32> meet(scope among, u32 value) {
-  meeting& place = among == group ? running.everyone : running.sub_groups[running.rank / sub_group_size];
-  place.brought[among == group ? running.rank : running.rank % sub_group_size] = value;
+  meeting& place =
+      among == group ? running.everyone : running.sub_groups[running.rank / running.sub_group_size];
+  place.brought[among == group ? running.rank : running.rank % running.sub_group_size] = value;
   fiber& self = running.fibers[running.rank];
   self.waits_at = &place;
   self.awaited_round = place.round + 1;
@@ -100,9 +104,10 @@ position position_in_group(const shape& form, u32 number, u32 rank) {
     rank_rest /= form.group_size[axis];
   }
   const u32 size = form.items_in_group();
-  const u32 lane = rank % sub_group_size;
+  const u32 lane = rank % form.sub_group_size;
   const u32 first = rank - lane;
-  return {global[0], global[1], global[2], number, size, rank, first, std::min(sub_group_size, size - first),
+  return {global[0], global[1], global[2], number,
+          size,      rank,      first,     std::min(form.sub_group_size, size - first),
           lane};
 }
 

@@ -9,7 +9,7 @@ namespace fuzz {
 
 #pragma GCC visibility push(default)
 // Calls `item` for each rank of a group, each on a stack of its own. Only meet() passes from one to another.
-void run_host_group(u32 size, const std::function<void(u32)>& item);
+void run_host_group(const shape& form, const std::function<void(u32)>& item);
 // Waits until all of the running item's group or sub-group have come, and returns the values they brought.
 std::span<const u32> meet(scope among, u32 value);
 
@@ -92,7 +92,7 @@ template <class Kernel> void run_on_host(const arguments& given) {
       at.z = u32(number / given.size[0] / given.size[1]);
       run_body<Kernel>(host_item{at}, number, at, given);
     } else if constexpr (Kernel::form.kind == launch::nd_range) {
-      run_host_group(size, [&](u32 rank) {
+      run_host_group(Kernel::form, [&](u32 rank) {
         const position at = position_in_group(Kernel::form, u32(number), rank);
         run_body<Kernel>(host_item{at}, linear_index(at, given.size), at, given, {tile, words, cells});
       });

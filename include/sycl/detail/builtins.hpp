@@ -54,18 +54,22 @@ inline std::size_t __sheaf_group_id(unsigned /*axis*/) noexcept { return 0; }
 inline std::size_t __sheaf_group_count(unsigned /*axis*/) noexcept { return 1; }
 // The linear local id modulo 32.
 inline std::uint32_t __sheaf_lane_id() noexcept { return 0; }
+// 32, or the smaller power of two that the kernel requires. Folded before a target sees the code.
+inline std::uint32_t __sheaf_sub_group_width() noexcept { return 32; }
 
 // `members` has a bit for each lane that the sub-group really has. Barriers order memory in the group.
 inline void __sheaf_group_barrier() noexcept {}
 // Guards the reuse of static local memory: a group barrier only where the kernel may come by twice.
 inline void __sheaf_reuse_barrier() noexcept {}
 inline void __sheaf_sub_group_barrier(std::uint32_t /*members*/) noexcept {}
-// A source lane outside 0 to 31 gives the caller's own value (`index` wraps); a missing lane, any value.
+// Lanes count from the start of the caller's run of `width`. `index` wraps, and `up` and `down` give the
+// caller's own value for a source outside the run. Any other missing lane gives any value.
 inline std::uint32_t __sheaf_shuffle(sycl::detail::shuffle_mode, std::uint32_t /*members*/,
-                                     SHEAF_MAY_BE_PADDING std::uint32_t value,
-                                     std::uint32_t /*operand*/) noexcept {
+                                     SHEAF_MAY_BE_PADDING std::uint32_t value, std::uint32_t /*operand*/,
+                                     std::uint32_t /*width*/) noexcept {
   return value;
 }
+// The bits of other lanes than the members may be set too.
 inline std::uint32_t __sheaf_ballot(std::uint32_t /*members*/, bool vote) noexcept { return vote ? 1 : 0; }
 inline std::uint32_t __sheaf_sub_group_reduce(sycl::detail::lane_reduction, std::uint32_t /*members*/,
                                               std::uint32_t value) noexcept {

@@ -94,7 +94,7 @@ template <class T, class Op> constexpr bool has_lane_instruction() noexcept {
   return std::is_integral_v<T> && sizeof(T) <= 4 && kind != operation::multiply && has_identity<T>(kind);
 }
 
-template <class T, class Op> T reduce_by_instruction(std::uint32_t lanes, T x) noexcept {
+template <class T, class Op> T reduce_by_instruction(lane_set lanes, T x) noexcept {
   constexpr lane_reduction instruction = [] {
     switch (operation_of<Op, T>()) {
     case operation::add: return lane_reduction::add;
@@ -109,45 +109,52 @@ template <class T, class Op> T reduce_by_instruction(std::uint32_t lanes, T x) n
     }
   }();
   return static_cast<T>(
-      __sheaf_sub_group_reduce(instruction, first_lanes(lanes), static_cast<std::uint32_t>(x)));
+      __sheaf_sub_group_reduce(instruction, lanes.members(), static_cast<std::uint32_t>(x)));
 }
 
 // Combines the values of the first `used` lanes. Only lane 0 gets the result.
-template <class T, class Op> T reduce_lanes(std::uint32_t lanes, std::uint32_t used, T x, const Op& op) {
+template <class T, class Op> T reduce_lanes(lane_set lanes, std::uint32_t used, T x, const Op& op) {
   if constexpr (has_lane_instruction<T, Op>())
     if (__sheaf_has(device_feature::sub_group_reduce))
-      return reduce_by_instruction<T, Op>(lanes, __sheaf_lane_id() < used ? x : known_identity_v<Op, T>);
+      return reduce_by_instruction<T, Op>(lanes, lanes.own() < used ? x : known_identity_v<Op, T>);
   for (std::uint32_t distance = 1; distance < used; distance *= 2) {
     const T later = detail::shuffle(shuffle_mode::down, lanes, x, distance);
-    if (used == lane_count || __sheaf_lane_id() + distance < used) x = static_cast<T>(op(x, later));
+    if (used == lanes.width || lanes.own() + distance < used) x = static_cast<T>(op(x, later));
   }
   return x;
 }
 
-template <class T, class Op> T scan_lanes(std::uint32_t lanes, T x, const Op& op) {
-  for (std::uint32_t distance = 1; distance < lanes; distance *= 2) {
+template <class T, class Op> T scan_lanes(lane_set lanes, T x, const Op& op) {
+  for (std::uint32_t distance = 1; distance < lanes.count; distance *= 2) {
     const T earlier = detail::shuffle(shuffle_mode::up, lanes, x, distance);
-    if (__sheaf_lane_id() >= distance) x = static_cast<T>(op(earlier, x));
+    if (lanes.own() >= distance) x = static_cast<T>(op(earlier, x));
   }
   return x;
 }
 
 // Unless `ForAll`, only lane 0 is sure to get the result.
-template <bool ForAll, class T, class Op> T reduce_sub_group(T x, const Op& op) {
+template <bool ForAll, class T, class Op> T reduce_sub_group(std::uint32_t width, T x, const Op& op) {
   // Not under with_lanes: ptxas 13.0 predicates a lone redux.sync before it has computed the predicate.
   if constexpr (has_lane_instruction<T, Op>())
     if (__sheaf_has(device_feature::sub_group_reduce))
-      return reduce_by_instruction<T, Op>(lanes_in_sub_group(), x);
-  return with_lanes([&](std::uint32_t lanes) {
-    if (!ForAll) return reduce_lanes(lanes, lanes, x, op);
+      return reduce_by_instruction<T, Op>(own_lanes(width), x);
+  return with_lanes(width, [&](lane_set lanes) {
+    if (!ForAll) return reduce_lanes(lanes, lanes.count, x, op);
     // The standard operators commute, so every lane can work out the result for itself.
-    if (operation_of<Op, T>() != operation::other && is_number_v<T> && lanes == lane_count) {
-      for (std::uint32_t distance = 1; distance < lane_count; distance *= 2)
-        x = static_cast<T>(op(x, detail::shuffle(shuffle_mode::butterfly, lane_count, x, distance)));
+    if (operation_of<Op, T>() != operation::other && is_number_v<T> && lanes.count == width) {
+      for (std::uint32_t distance = 1; distance < width; distance *= 2)
+        x = static_cast<T>(op(x, detail::shuffle(shuffle_mode::butterfly, {width, width}, x, distance)));
       return x;
     }
-    return detail::shuffle(shuffle_mode::index, lanes, reduce_lanes(lanes, lanes, x, op), 0);
+    return detail::shuffle(shuffle_mode::index, lanes, reduce_lanes(lanes, lanes.count, x, op), 0);
   });
+}
+
+// The rest of a work-group's collectives take each row for one sub-group. Where lanes run in turn, narrow
+// sub-groups may have drifted apart, and a shuffle would not wait for them.
+inline void gather_rows() noexcept {
+  if (!__sheaf_has(device_feature::hardware_lanes) && __sheaf_sub_group_width() != lane_count)
+    __sheaf_group_barrier();
 }
 
 // So many results of sub-groups are read at once, which is quicker than any shuffle.
@@ -163,9 +170,9 @@ template <class T, class Op> T combine_few(const T* results, std::uint32_t count
 // Combines the first `count` results of sub-groups, for all lanes of the caller's.
 template <class T, class Op> T combine_many(const T* results, std::uint32_t count, const Op& op) {
   T total = results[0];
-  if (__sheaf_has(device_feature::hardware_lanes) && lanes_in_sub_group() == lane_count) {
+  if (__sheaf_has(device_feature::hardware_lanes) && own_lanes(lane_count).count == lane_count) {
     if (__sheaf_lane_id() < count) total = results[__sheaf_lane_id()];
-    return detail::shuffle(shuffle_mode::index, lane_count, reduce_lanes(lane_count, count, total, op), 0);
+    return detail::shuffle(shuffle_mode::index, whole_row, reduce_lanes(whole_row, count, total, op), 0);
   }
 #pragma GCC unroll 1
   for (std::uint32_t i = 1; i < count; ++i) total = static_cast<T>(op(total, results[i]));
@@ -183,11 +190,12 @@ template <class T> bool has_few_whole_sub_groups() noexcept {
 // while it waits for `x` to be loaded.
 template <class Group, class T, class Op> T reduce_work_group(const Group& group, T x, const Op& op) {
   T* const results = local_array<T, lane_count>();
+  gather_rows();
   __sheaf_reuse_barrier();
-  x = reduce_sub_group<false>(x, op);
+  x = reduce_sub_group<false>(lane_count, x, op);
   if (rank_in(group) % lane_count == 0) results[rank_in(group) / lane_count] = x;
   __sheaf_group_barrier();
-  const std::uint32_t count = sub_groups_in_group();
+  const std::uint32_t count = sub_groups_in_group(lane_count);
   if (sizeof(T) > sizeof(std::uint64_t) || count > few_sub_groups) return combine_many(results, count, op);
   return count == few_sub_groups ? combine_few(results, few_sub_groups, op) : combine_few(results, count, op);
 }
@@ -195,7 +203,8 @@ template <class Group, class T, class Op> T reduce_work_group(const Group& group
 // Slower, but with room for one value only.
 template <class Group, class T, class Op> T reduce_large_values(const Group& group, T x, const Op& op) {
   T& total = *local_array<T, 1>();
-  x = reduce_sub_group<false>(x, op);
+  gather_rows();
+  x = reduce_sub_group<false>(lane_count, x, op);
   for (std::uint32_t turn = 0; turn < size_of(group); turn += lane_count) {
     __sheaf_group_barrier();
     if (rank_in(group) == turn) total = turn == 0 ? x : static_cast<T>(op(total, x));
@@ -212,7 +221,7 @@ template <class Group, class T, class Op> T reduce(const Group& group, const T& 
       for (std::uint32_t i = 0; i < count; ++i) slots.at<T>(i) = total;
     });
   if constexpr (is_sub_group<Group>)
-    return reduce_sub_group<true>(x, op);
+    return reduce_sub_group<true>(__sheaf_sub_group_width(), x, op);
   else if constexpr (sizeof(T) > 128)
     return reduce_large_values(group, x, op);
   else
@@ -223,22 +232,23 @@ template <bool Inclusive, class Group, class T, class Op>
 T scan_work_group(const Group& group, T x, const Op& op) {
   T* const results = local_array<T, lane_count>();
   const std::uint32_t rank = rank_in(group);
-  const auto scan_own_sub_group = [&](std::uint32_t lanes) {
+  const auto scan_own_sub_group = [&](lane_set lanes) {
     const T inclusive = scan_lanes(lanes, x, op);
-    if (__sheaf_lane_id() == lanes - 1) results[rank / lane_count] = inclusive;
+    if (__sheaf_lane_id() == lanes.count - 1) results[rank / lane_count] = inclusive;
     return Inclusive ? inclusive : detail::shuffle(shuffle_mode::up, lanes, inclusive, 1);
   };
   const auto behind = [&](const T& before) {
     return !Inclusive && __sheaf_lane_id() == 0 ? before : static_cast<T>(op(before, x));
   };
+  gather_rows();
   __sheaf_reuse_barrier();
   if (has_few_whole_sub_groups<T>()) {
-    x = scan_own_sub_group(lane_count);
+    x = scan_own_sub_group(whole_row);
     __sheaf_group_barrier();
     const T before = combine_few(results, rank / lane_count, op);
     return rank < lane_count ? x : behind(before);
   }
-  x = with_lanes(scan_own_sub_group);
+  x = with_lanes(lane_count, scan_own_sub_group);
   __sheaf_group_barrier();
   return rank < lane_count ? x : behind(combine_many(results, rank / lane_count, op));
 }
@@ -256,7 +266,7 @@ T scan(const Group& group, const T& x, const Op& op) {
       }
     });
   if constexpr (is_sub_group<Group>)
-    return with_lanes([&](std::uint32_t lanes) {
+    return with_lanes(__sheaf_sub_group_width(), [&](lane_set lanes) {
       const T inclusive = scan_lanes(lanes, x, op);
       return Inclusive ? inclusive : detail::shuffle(shuffle_mode::up, lanes, inclusive, 1);
     });
@@ -278,7 +288,9 @@ template <class Group, class T> T broadcast(const Group& group, const T& x, std:
 }
 
 inline std::uint32_t ballot(bool vote) noexcept {
-  return with_lanes([&](std::uint32_t lanes) { return __sheaf_ballot(first_lanes(lanes), vote); });
+  return with_lanes(__sheaf_sub_group_width(), [&](lane_set lanes) {
+    return __sheaf_ballot(lanes.members(), vote) >> lanes.first() & first_lanes(lanes.width);
+  });
 }
 
 template <class Group> bool any_vote(const Group& group, bool vote) {

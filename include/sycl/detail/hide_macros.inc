@@ -1511,6 +1511,8 @@
 #undef put
 #pragma push_macro("q")
 #undef q
+#pragma push_macro("query")
+#undef query
 #pragma push_macro("queue")
 #undef queue
 #pragma push_macro("quotient")

@@ -196,7 +196,7 @@ template <int Dimensions, class Kernel, class... Variables> struct range_reducti
     accumulators<Variables...> partials(variables);
     std::size_t start = 0;
     const std::size_t own =
-        __sheaf_group_id(0) * tile + sub_group_rank() * lane_count * depth + __sheaf_lane_id();
+        __sheaf_group_id(0) * tile + sub_group_rank(lane_count) * lane_count * depth + __sheaf_lane_id();
     if (threads % lane_count == 0)
       for (; count - start >= groups * tile; start += groups * tile)
         for (std::size_t step = 0; step < depth; ++step)

@@ -755,6 +755,7 @@
 #pragma pop_macro("publish")
 #pragma pop_macro("put")
 #pragma pop_macro("q")
+#pragma pop_macro("query")
 #pragma pop_macro("queue")
 #pragma pop_macro("quotient")
 #pragma pop_macro("r")

@@ -81,7 +81,7 @@ public:
   sub_group(const sycl::sub_group& plain) noexcept : khr_group_base(plain) {}
   operator sycl::sub_group() const noexcept { return plain_group(); }
 
-  size_type max_size() const noexcept { return sycl::detail::lane_count; }
+  size_type max_size() const noexcept { return __sheaf_sub_group_width(); }
 };
 
 template <class ParentGroup>

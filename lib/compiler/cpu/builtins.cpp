@@ -1,7 +1,6 @@
 #include "compiler/builtins.hpp"
 #include "compiler/cpu/lower.hpp"
 
-#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/MDBuilder.h>
 
 namespace sheaf::compiler::cpu {
@@ -10,8 +9,6 @@ using namespace llvm;
 using abi::cpu_work;
 
 namespace {
-
-constexpr StringLiteral lane_step = "__sheaf_cpu_lane_step";
 
 Value* pure_call(builder& build, StringRef name, Type* result, ArrayRef<Value*> arguments = {}) {
   CallInst* call = call_by_name(build, name, result, arguments);
@@ -69,21 +66,24 @@ Value* exchange(builder& build, Value* members, Value* value,
   return result;
 }
 
-Value* source_lane(builder& build, sycl::detail::shuffle_mode mode, Value* lane, Value* operand) {
+Value* source_lane(builder& build, sycl::detail::shuffle_mode mode, Value* lane, Value* operand,
+                   Value* width) {
   using enum sycl::detail::shuffle_mode;
   // The GPU reads five bits of the operand.
   Value* amount = build.CreateAnd(build.CreateZExt(operand, lane->getType()), abi::sub_group_size - 1);
-  if (mode == index) return amount;
   if (mode == butterfly) return build.CreateXor(lane, amount);
+  Value* last = build.CreateSub(build.CreateZExt(width, lane->getType()), build.getInt64(1));
+  Value* first = build.CreateAnd(lane, build.CreateNot(last));
+  if (mode == index) return build.CreateOr(first, build.CreateAnd(amount, last));
   Value* source = mode == up ? build.CreateSub(lane, amount) : build.CreateAdd(lane, amount);
-  return build.CreateSelect(build.CreateICmpULT(source, build.getInt64(abi::sub_group_size)), source, lane);
+  return build.CreateSelect(build.CreateICmpULE(build.CreateSub(source, first), last), source, lane);
 }
 
 void lower_collectives(Module& module) {
   replace_calls(module, builtin::shuffle, [](builder& build, CallInst& call) {
     return exchange(build, call.getArgOperand(1), call.getArgOperand(2), [&](Value* lanes, Value* lane) {
-      Value* source =
-          source_lane(build, enum_argument<sycl::detail::shuffle_mode>(call, 0), lane, call.getArgOperand(3));
+      Value* source = source_lane(build, enum_argument<sycl::detail::shuffle_mode>(call, 0), lane,
+                                  call.getArgOperand(3), call.getArgOperand(4));
       return build.CreateLoad(call.getType(), build.CreateInBoundsGEP(call.getType(), lanes, source));
     });
   });
@@ -96,20 +96,6 @@ void lower_collectives(Module& module) {
           return build.CreateAnd(build.CreateBitCast(build.CreateIsNotNull(votes), call.getType()), members);
         });
   });
-}
-
-// Code ported from CUDA shares volatile local memory within a sub-group and counts on the lanes keeping step.
-void keep_lanes_in_step(Module& module) {
-  const auto is_local = [](const Value* object) {
-    return is_contained({builtin::local_memory, builtin::static_local_memory}, callee_name(*object));
-  };
-  for (Instruction* access : all_instructions(module)) {
-    if (!isa<LoadInst, StoreInst>(access) || !access->isVolatile()) continue;
-    SmallVector<const Value*> objects;
-    getUnderlyingObjects(getLoadStorePointerOperand(access), objects, nullptr, 0);
-    builder build(access);
-    if (any_of(objects, is_local)) barrier(build, lane_step);
-  }
 }
 
 void lower_memory(Module& module) {
@@ -196,12 +182,14 @@ std::uint32_t lay_out_static_local_memory(Function& kernel) {
   return static_cast<std::uint32_t>(end);
 }
 
-void lower_builtins(Module& module) {
+void lower_positions_and_collectives(Module& module) {
   fold_features(module, [](sycl::detail::device_feature) { return false; });
   inline_portable_maths(module);
   lower_positions(module);
   lower_collectives(module);
-  keep_lanes_in_step(module);
+}
+
+void lower_memory_and_faults(Module& module) {
   lower_memory(module);
   lower_faults(module);
 }

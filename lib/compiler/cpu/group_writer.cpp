@@ -20,13 +20,6 @@ constexpr std::size_t most_divergent_barriers = 128;
 
 Type* type_of(const carried_value& value) { return value.slot->getAllocatedType(); }
 
-// A function that is not inlined may hold a barrier, or ask which item it is.
-bool calls_device_code(const Instruction& instruction, const StringSet<>& imports) {
-  const auto* call = dyn_cast<CallInst>(&instruction);
-  const Function* callee = call ? call->getCalledFunction() : nullptr;
-  return callee && (!callee->isDeclaration() || imports.contains(callee->getName()));
-}
-
 } // namespace
 
 group_writer::group_writer(Function& body, const container::kernel& kernel, const cut_kernel& cut)

@@ -11,10 +11,11 @@
 
 namespace sheaf::compiler::cpu {
 
-// lower_builtins leaves only the builtins that depend on how a work-group is run: the two barriers, the two
+// These two leave only the builtins that depend on how a work-group is run: the two barriers, the two
 // ids with a constant axis, and calls of `work_query`, which stands for the address of the cpu_work.
 inline constexpr llvm::StringLiteral work_query = "__sheaf_work";
-void lower_builtins(llvm::Module& module);
+void lower_positions_and_collectives(llvm::Module& module);
+void lower_memory_and_faults(llvm::Module& module);
 // Returns the bytes that the kernel's own local arrays take.
 std::uint32_t lay_out_static_local_memory(llvm::Function& kernel);
 
@@ -25,10 +26,23 @@ llvm::Value* group_size(builder& build, llvm::Value* work, unsigned axis);
 llvm::Value* linear_local_id(builder& build);
 
 // A lane step keeps those lanes of a sub-group together that have come the same way.
+inline constexpr llvm::StringLiteral lane_step = "__sheaf_cpu_lane_step";
 enum class barrier_kind : std::uint8_t { none, group, sub_group, lane_step };
 barrier_kind barrier_kind_of(const llvm::Instruction& instruction);
 inline bool is_barrier(const llvm::Instruction& instruction) {
   return barrier_kind_of(instruction) != barrier_kind::none;
+}
+
+// Add lane steps where code counts on lanes that run in step. Call them while local memory is still a
+// builtin.
+void step_at_volatile_accesses(llvm::Module& module);
+void step_between_writes_and_reads(llvm::Function& kernel, const llvm::StringSet<>& imports);
+
+// A function that is not inlined may hold a barrier, or ask which item it is.
+inline bool calls_device_code(const llvm::Instruction& instruction, const llvm::StringSet<>& imports) {
+  const auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
+  const llvm::Function* callee = call ? call->getCalledFunction() : nullptr;
+  return callee && (!callee->isDeclaration() || imports.contains(callee->getName()));
 }
 
 // Declares the kernel's entry and puts the builder in its first block.

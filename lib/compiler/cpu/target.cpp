@@ -15,6 +15,12 @@ using namespace llvm;
 namespace {
 
 cl::list<std::string> levels_flag("sheaf-cpu-arch", cl::CommaSeparated, cl::desc("CPU architectures"));
+cl::opt<bool> spare_flag("sheaf-cpu-spare", cl::desc("Compile for the CPU quickly, not well"));
+cl::opt<bool> lockstep_flag("sheaf-cpu-lockstep", cl::init(true), cl::desc("Lanes see each other's stores"));
+
+// Enough to keep a kernel's variables out of memory.
+constexpr StringLiteral spare_passes =
+    "always-inline,function(sroa<modify-cfg>,early-cse,simplifycfg),globaldce";
 
 Expected<std::unique_ptr<TargetMachine>> cpu_machine(StringRef architecture) {
   if (!is_contained<StringRef>({"x86-64", "x86-64-v2", "x86-64-v3", "x86-64-v4"}, architecture))
@@ -61,15 +67,20 @@ Error add_images(Module& module, container::part& part, optimiser_tuning tuning)
   retarget(module, **portable);
   StripDebugInfo(module);
 
-  lower_builtins(module);
+  StringSet<> imports;
+  for (const std::string& name : part.imports) imports.insert(name);
+  lower_positions_and_collectives(module);
+  step_at_volatile_accesses(module);
+  for (const container::kernel& kernel : part.kernels)
+    if (kernel.kind == abi::kernel_kind::nd_range && lockstep_flag)
+      step_between_writes_and_reads(*module.getFunction(kernel.symbol), imports);
+  lower_memory_and_faults(module);
   std::vector<abi::entry_resources> entries(part.kernels.size());
   for (const auto& [entry, kernel] : zip(entries, part.kernels))
     entry.static_local_memory = lay_out_static_local_memory(*module.getFunction(kernel.symbol));
   if (Error error = verify(module)) return error;
   run_passes(module, portable->get(), simplify_passes);
 
-  StringSet<> imports;
-  for (const std::string& name : part.imports) imports.insert(name);
   for (const auto& [entry, kernel] : zip(entries, part.kernels))
     add_entry(*module.getFunction(kernel.symbol), kernel, imports, entry);
   lower_to_item_services(module);
@@ -81,7 +92,8 @@ Error add_images(Module& module, container::part& part, optimiser_tuning tuning)
     auto machine = cpu_machine(architecture);
     if (!machine) return machine.takeError();
     const std::unique_ptr<Module> variant = CloneModule(module);
-    run_passes(*variant, machine->get(), "default<O3>", tuning);
+    if (spare_flag) (*machine)->setOptLevel(CodeGenOptLevel::None);
+    run_passes(*variant, machine->get(), spare_flag ? spare_passes : "default<O3>", tuning);
     auto object = generate_code(*variant, **machine, CodeGenFileType::ObjectFile);
     if (!object) return object.takeError();
     part.images.push_back(
@@ -93,7 +105,7 @@ Error add_images(Module& module, container::part& part, optimiser_tuning tuning)
 class host_processor final : public target {
 public:
   [[nodiscard]] std::string name() const override { return "the CPU"; }
-  [[nodiscard]] ArrayRef<StringLiteral> macros() const override { return {}; }
+  [[nodiscard]] std::vector<std::string> macros() const override { return {}; }
   [[nodiscard]] Expected<std::vector<std::string>> parse_arguments() const override {
     return std::vector<std::string>();
   }

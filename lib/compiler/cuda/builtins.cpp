@@ -45,9 +45,11 @@ void lower_collectives(Module& module) {
   replace_calls(module, builtin::shuffle, [](builder& build, CallInst& call) {
     constexpr StringLiteral modes[] = {"idx", "up", "down", "bfly"};
     const StringRef mode = modes[enum_argument<std::size_t>(call, 0)];
-    Value* last_lane = build.getInt32(mode == "up" ? 0 : abi::sub_group_size - 1);
+    // The second byte masks the bits that number a run of lanes, and the first is the last lane to read.
+    Value* run_mask = build.CreateSub(build.getInt32(abi::sub_group_size), call.getArgOperand(4));
+    Value* bounds = build.CreateOr(build.CreateShl(run_mask, 8), mode == "up" ? 0 : abi::sub_group_size - 1);
     return call_by_name(build, ("llvm.nvvm.shfl.sync." + mode + ".i32").str(), call.getType(),
-                        {call.getArgOperand(1), call.getArgOperand(2), call.getArgOperand(3), last_lane});
+                        {call.getArgOperand(1), call.getArgOperand(2), call.getArgOperand(3), bounds});
   });
   replace_calls(module, builtin::ballot, [](builder& build, CallInst& call) {
     return call_by_name(build, "llvm.nvvm.vote.ballot.sync", call.getType(),

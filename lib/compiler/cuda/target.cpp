@@ -27,9 +27,8 @@ public:
 
   [[nodiscard]] std::string name() const override { return request_.architecture; }
 
-  [[nodiscard]] ArrayRef<StringLiteral> macros() const override {
-    static constexpr StringLiteral names[] = {"__NVPTX__", "__PTX__", "__SYCL_CUDA_ARCH__"};
-    return names;
+  [[nodiscard]] std::vector<std::string> macros() const override {
+    return {"__NVPTX__", "__PTX__", "__SYCL_CUDA_ARCH__", architecture_macro()};
   }
 
   [[nodiscard]] Expected<std::vector<std::string>> parse_arguments() const override {
@@ -39,6 +38,7 @@ public:
         "-triple", triple.str(), "-target-cpu", name(), "-target-feature",
         "+ptx" + std::to_string(std::max(gpu->ptx_version, ptx_version_for_inline_code)),
         "-D__SYCL_CUDA_ARCH__=" + std::to_string(gpu->number * 10), "-U__CUDA_ARCH__",
+        "-D" + architecture_macro(),
         // Clang would lower printf itself, before the checks can know it.
         "-fno-builtin-printf", "-D__builtin_printf=::printf",
         // The host's limit. Clang would stop at 128 bits, also in code that only the host runs.
@@ -60,6 +60,11 @@ public:
   }
 
 private:
+  // Such as __SYCL_TARGET_NVIDIA_GPU_SM_90__.
+  [[nodiscard]] std::string architecture_macro() const {
+    return "__SYCL_TARGET_NVIDIA_GPU_SM" + name().substr(name().find('_')) + "__";
+  }
+
   image_request request_;
   const options& settings_;
 };

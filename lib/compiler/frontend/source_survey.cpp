@@ -9,6 +9,8 @@
 #include <clang/Lex/Preprocessor.h>
 #include <clang/Serialization/ASTReader.h>
 
+#include <set>
+
 namespace sheaf::compiler {
 
 using namespace clang;
@@ -19,9 +21,9 @@ class macro_survey {
 public:
   macro_survey(CompilerInstance& compiler, const options& settings, source_facts& facts)
       : compiler_(compiler), facts_(facts) {
-    macros_.insert(device_macro);
+    macros_.insert(device_macro.str());
     for (const auto& each : make_targets(settings))
-      macros_.insert(each->macros().begin(), each->macros().end());
+      for (const std::string& macro : each->macros()) macros_.insert(macro);
   }
 
   // The preprocessor keeps every name that it has met outside skipped blocks, however it was written or used.
@@ -83,7 +85,7 @@ private:
 
   CompilerInstance& compiler_;
   source_facts& facts_;
-  llvm::SetVector<StringRef> macros_;
+  std::set<std::string> macros_;
 };
 
 } // namespace

@@ -24,6 +24,7 @@ words plugin_flags(const options& given, const targets& chosen) {
       append(flags, {"-Xclang", "-mllvm", "-Xclang", fmt::format("-sheaf-{}={}", name, value)});
   };
   set("cpu-arch", fmt::to_string(fmt::join(chosen.cpu, ",")));
+  if (chosen.cpu_is_spare) set("cpu-spare", "true");
   set("cuda-cubin", fmt::to_string(fmt::join(chosen.cubin, ",")));
   set("cuda-ptx", fmt::to_string(fmt::join(chosen.ptx, ",")));
   set("cuda-path", chosen.cuda_root);
@@ -31,6 +32,7 @@ words plugin_flags(const options& given, const targets& chosen) {
   if (!given.fuse) set("fuse", "false");
   set("disable", fmt::to_string(fmt::join(given.disabled_optimisations, ",")));
   if (given.forces_device_parse) set("device-parse", "true");
+  if (!given.keeps_lockstep) set("cpu-lockstep", "false");
   for (const std::string& flag : given.warning_flags) set("warning", flag);
   set("split", given.split);
   if (given.compress) set("compress", given.compression_level);

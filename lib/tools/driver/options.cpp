@@ -28,6 +28,7 @@ Images:
 Kernels:
   --sheaf-device-parse           parse the file as device code even if it tests no device macro
   --sheaf-disable=NAME[,NAME]    turn off some of Sheaf's own optimisations, or all; repeatable
+  --sheaf-no-lockstep            on the CPU, lanes see each other's plain stores only after a barrier
   -Wno-sheaf-capture             allow captures of this, references and types that are not device copyable
   -Wno-sheaf-host-branch         allow kernels to run the host's branch where no device parse is possible
 
@@ -205,6 +206,8 @@ private:
   bool parse_kernel(const std::string& flag) {
     if (flag == "--sheaf-device-parse")
       result_.forces_device_parse = true;
+    else if (flag == "--sheaf-no-lockstep")
+      result_.keeps_lockstep = false;
     else if (matches(own_warning_flags, flag))
       add_warning_flag(flag);
     else if (const auto list = after("--sheaf-disable=", flag))

@@ -25,6 +25,7 @@ struct options {
 
   words disabled_optimisations;
   bool forces_device_parse = false;
+  bool keeps_lockstep = true;
   words warning_flags; // those that name Sheaf's own warnings, without their -W
 
   std::string split;

@@ -55,7 +55,11 @@ targets choose_targets(const options& given) {
       fail("unknown architecture '{}'; name sm_NN, compute_NN, native, {}", name,
            fmt::join(cpu_architectures, ", "));
   }
-  if (chosen.cpu.empty())
+  chosen.cpu_is_spare =
+      chosen.cpu.empty() && !given.names_cpu_target && (!gpus.empty() || given.names_cuda_target);
+  if (chosen.cpu_is_spare)
+    chosen.cpu.insert(cpu_architectures.front());
+  else if (chosen.cpu.empty())
     chosen.cpu.insert(default_cpu_architectures.begin(), default_cpu_architectures.end());
 
   const bool native = contains(given.architectures, "native");

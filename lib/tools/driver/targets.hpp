@@ -10,6 +10,7 @@ namespace sheaf::driver {
 // Sorted sets, so that the order of flags does not change the object.
 struct targets {
   std::set<std::string> cpu;
+  bool cpu_is_spare = false; // only GPUs were named, so the CPU image need not be fast
   std::set<std::string> cubin;
   std::set<std::string> ptx;
   std::string cuda_root;

@@ -31,14 +31,16 @@ shape pick_shape(dice& roll) {
                                                      : roll.pick({1, 2, 3, 4, 4, 5});
       form.group_count[axis] = 1 + roll.below(axis == 0 ? 3 : 2);
     }
+  form.sub_group_size = form.kind == launch::nd_range ? roll.pick({32, 32, 32, 32, 16, 16, 8, 4}) : 32;
   return form;
 }
 
 std::string shape_text(const shape& form) {
   constexpr std::array kinds{"range", "nd_range", "hierarchical"};
-  return fmt::format("{{launch::{}, {}, {{{}}}, {{{}}}, {}, {}, {}, {}}}", kinds[int(form.kind)],
+  return fmt::format("{{launch::{}, {}, {{{}}}, {{{}}}, {}, {}, {}, {}, {}}}", kinds[int(form.kind)],
                      form.dimensions, fmt::join(form.group_size, ", "), fmt::join(form.group_count, ", "),
-                     form.stride, form.is_short, form.has_constant_tiles, form.requires_group_size);
+                     form.stride, form.is_short, form.has_constant_tiles, form.requires_group_size,
+                     form.sub_group_size);
 }
 
 // Its result depends only on its arguments, so within it nothing counts as varying more than they do.
