@@ -39,6 +39,7 @@ include(cmake/targets.cmake)
 include(lib/cmake/AddSyclToTarget.cmake)
 
 add_subdirectory(lib)
+add_subdirectory(compat)
 sheaf_add_subdirectories(plugins)
 include(cmake/install.cmake)
 

@@ -1,0 +1,25 @@
+#!/usr/bin/env bash
+# sheaf++ as DPC++'s compilers: clang++ stands for the open-source one, and icpx for Intel's product.
+set -euo pipefail
+script=$(realpath "$0")
+prefix=${script%/bin/*}
+
+# As with DPC++, a file is SYCL only if -fsycl follows.
+flags=(-fno-sycl --start-no-unused-arguments -isystem "$prefix/include"
+  -D__LIBSYCL_MAJOR_VERSION=8 -D__LIBSYCL_MINOR_VERSION=0 -D__LIBSYCL_PATCH_VERSION=0)
+[[ ${0##*/} != icpx ]] || flags+=(-D__INTEL_LLVM_COMPILER=20250300 -O2)
+flags+=(--end-no-unused-arguments)
+
+while (($# > 0)); do
+  case "$1 ${2-}" in
+  "-Xs -ze-"*) shift ;; # for Level Zero's compiler
+  "-fp-model "*) flags+=("-ffp-model=${2%=[12]}") && shift ;;
+  -fp-model=*) flags+=("-ffp-model${1:9}") && flags[-1]=${flags[-1]%=[12]} ;;
+  "-fiopenmp "* | "-qopenmp "*) flags+=(-fopenmp) ;;
+  "-xHost "*) flags+=(-march=native) ;;
+  "-no-ftz "*) ;; # Sheaf keeps subnormals anyway
+  *) flags+=("$1") ;;
+  esac
+  shift
+done
+exec "$prefix/../../../bin/sheaf++" "${flags[@]}"

@@ -1,0 +1,5 @@
+// oneMKL's SYCL interface, by oneMath.
+#pragma once
+
+#include <oneapi/math.hpp>
+#include <oneapi/mkl/blas.hpp>
