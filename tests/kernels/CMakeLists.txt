@@ -2,6 +2,7 @@ set(group_tests atomics.cpp groups.cpp hierarchy_and_stream.cpp kernel_forms.cpp
 sheaf_add_language_test(groups_test SOURCES ${group_tests})
 sheaf_add_device_test(groups_optimised_test SOURCES ${group_tests} OPTIONS -O2)
 sheaf_add_shell_test(group_instructions group_instructions.sh)
+sheaf_add_shell_test(group_builds group_builds.sh DEVICES cpu)
 sheaf_add_language_test(maths_test SOURCES accuracy.cpp builtins.cpp values.cpp library_calls.cpp)
 sheaf_add_device_test(maths_optimised_test SOURCES library_calls.cpp OPTIONS -O2)
 sheaf_add_language_test(maths_fast_test SOURCES library_calls.cpp OPTIONS -O2 -ffast-math)

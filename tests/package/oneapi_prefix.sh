@@ -1,0 +1,61 @@
+#!/usr/bin/env bash
+# The prefix with DPC++'s layout gives builds what they look for in Intel's products, and only it does.
+source "$SHEAF_TEST_SUPPORT"
+prefix=$SHEAF_PREFIX/lib/sheaf/oneapi
+
+macros_of() { "$@" -dM -E -x c++ /dev/null; }
+expect_output __INTEL_LLVM_COMPILER macros_of "$prefix/bin/icpx"
+expect_no_output __INTEL_LLVM_COMPILER macros_of "$prefix/bin/clang++" -fsycl
+expect_no_output __LIBSYCL_MAJOR_VERSION macros_of sheaf++
+expect_no_output SYCL_LANGUAGE_VERSION macros_of "$prefix/bin/icpx"
+expect_output SYCL_LANGUAGE_VERSION macros_of "$prefix/bin/icpx" -fsycl
+expect_output __FAST_MATH__ macros_of "$prefix/bin/icpx" -ffast-math -Xs -ze-opt-large-register-file -xHost -no-ftz
+expect_no_output __FAST_MATH__ macros_of "$prefix/bin/icpx" -ffast-math -fp-model=precise
+expect_output cpu "$prefix/bin/sycl-ls"
+
+mkdir -p app math/lib/cmake/oneMath math/include/oneapi/math
+cat >math/lib/cmake/oneMath/oneMathConfig.cmake <<EOF
+add_library(ONEMATH::onemath INTERFACE IMPORTED)
+target_include_directories(ONEMATH::onemath INTERFACE "$PWD/math/include")
+EOF
+echo '#include <oneapi/math/blas.hpp>' >math/include/oneapi/math.hpp
+cat >math/include/oneapi/math/blas.hpp <<'EOF'
+#pragma once
+namespace oneapi::math::blas::column_major { inline int dot() { return 40; } }
+EOF
+cat >app/CMakeLists.txt <<'EOF'
+cmake_minimum_required(VERSION 3.20)
+project(app CXX)
+find_package(IntelSYCL REQUIRED)
+find_package(MKL REQUIRED)
+get_filename_component(bin ${CMAKE_CXX_COMPILER} DIRECTORY)
+find_library(runtime sycl PATHS ${bin}/../lib NO_DEFAULT_PATH REQUIRED)
+add_executable(app main.cpp)
+target_link_libraries(app PRIVATE IntelSYCL::SYCL_CXX MKL::MKL_SYCL::BLAS ${runtime})
+EOF
+{
+  (cd "$prefix/include" && find sycl -name '*.h*' -printf '#include <%p>\n')
+  cat <<'EOF'
+#include <oneapi/mkl.hpp>
+const char* name_of(sycl::aspect aspect) {
+  switch (aspect) {
+#define __SYCL_ASPECT(name, number) case sycl::aspect::name: return #name;
+#include <sycl/info/aspects.def>
+#include <sycl/info/aspects_deprecated.def>
+  }
+  return "";
+}
+int main() {
+  sycl::queue queue;
+  int* value = sycl::malloc_shared<int>(1, queue);
+  queue.single_task([=] { *value = 2; }).wait();
+  std::printf("%d %s\n", *value + oneapi::mkl::blas::dot(), name_of(sycl::aspect::fp64));
+}
+EOF
+} >app/main.cpp
+configure() { cmake -S app -B "$1" -DCMAKE_CXX_COMPILER="$2" -DCMAKE_CXX_FLAGS="${4-}" -DCMAKE_PREFIX_PATH="$3"; }
+expect_error 'set CMAKE_CXX_COMPILER to icpx' configure other "$SHEAF_PREFIX/bin/sheaf++" "$prefix"
+expect_error 'oneMath stands in for oneMKL' configure built "$prefix/bin/icpx" "$prefix"
+configure built "$prefix/bin/icpx" "$prefix;$PWD/math" -Werror=switch >/dev/null
+cmake --build built
+expect_output '42 fp64' built/app
