@@ -34,7 +34,7 @@ add_executable(app main.cpp)
 target_link_libraries(app PRIVATE IntelSYCL::SYCL_CXX MKL::MKL_SYCL::BLAS ${runtime})
 EOF
 {
-  (cd "$prefix/include" && find sycl -name '*.h*' -printf '#include <%p>\n')
+  (cd "$prefix/include" && find sycl -name '*.hpp' -printf '#include <%p>\n')
   cat <<'EOF'
 #include <oneapi/mkl.hpp>
 const char* name_of(sycl::aspect aspect) {
