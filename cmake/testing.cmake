@@ -110,7 +110,7 @@ endfunction()
 # device parses, as those of most large code bases do.
 function(sheaf_add_language_test name)
   sheaf_add_device_test(${name} ${ARGN})
-  sheaf_add_device_test(${name}_parsed ${ARGN} OPTIONS --sheaf-device-parse)
+  sheaf_add_device_test(${name}_parsed ${ARGN} OPTIONS --sheaf-device-parse --offload-compress)
 endfunction()
 
 # sheaf_add_host_test(NAME SOURCES ... [LIBRARIES ...] [DEVICES ...] [ENVIRONMENT ...])

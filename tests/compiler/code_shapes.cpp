@@ -91,6 +91,31 @@ template <class Integer, class Real> void check_wide_conversions() {
   }
 }
 
+// Stores the low bytes of a sum, one and two at a time, to global and to private memory.
+template <class Real, class Bits, class Narrow> void check_low_bits() {
+  struct alignas(4 * sizeof(Narrow)) parts {
+    std::array<Narrow, 4> at;
+  };
+  const auto item = [](parts& out, unsigned i) {
+    const auto low_bits = [=](unsigned k) { return Narrow(std::bit_cast<Bits>(Real(i + k) + Real(0.3))); };
+    std::array<Narrow, 8> kept{};
+    kept[i % 8] = low_bits(3);
+    out.at[0] = low_bits(0);
+    out.at[1] = low_bits(1);
+    out.at[3] = Narrow(kept[i * i % 8] + 1);
+  };
+  sycl::queue queue = test::queue();
+  for (const test::mode how : {test::eager, test::recorded}) {
+    auto found = test::make_shared_vector<parts>(queue, item_count);
+    test::run(how, queue, [&] {
+      queue.parallel_for(item_count, [item, out = found.data()](std::size_t i) { item(out[i], i); });
+    });
+    std::vector<parts> expected(item_count);
+    for (unsigned i = 0; i < item_count; ++i) item(expected[i], i);
+    CHECK(std::ranges::equal(found, expected, {}, &parts::at, &parts::at));
+  }
+}
+
 } // namespace
 
 TEST_CASE("a private array that starts as a constant or a capture") {
@@ -261,6 +286,15 @@ TEST_CASE("an atomic addition of floats rounds as a plain one, subnormals includ
           std::array{bits(start + operand), bits(start - operand), bits(start), bits(start)});
   }
   CHECK(sums[2 * pairs] == pairs * 0x1p-145F);
+}
+
+TEST_CASE("the low bits of a floating-point result are stored as they are") {
+  check_low_bits<sycl::half, std::uint16_t, std::uint8_t>();
+  check_low_bits<float, std::uint32_t, std::uint8_t>();
+  check_low_bits<float, std::uint32_t, std::uint16_t>();
+  check_low_bits<double, std::uint64_t, std::uint8_t>();
+  check_low_bits<double, std::uint64_t, std::uint16_t>();
+  check_low_bits<double, std::uint64_t, std::uint32_t>();
 }
 
 TEST_CASE("rounding to __bf16") {

@@ -31,6 +31,7 @@ int main(int argc, char**) {
     for (int i = 0; i < count; ++i) sum += a[i];
     a[63] = sum;
   });
+  q.single_task<class low_byte>([=] { const float sum = a[2] + a[3]; std::memcpy(a + 62, &sum, 1); });
   q.single_task<class divide>([=] {
     std::memcpy(a + 40, a, int(a[0]) * sizeof(float));
     a[0] = std::sin(a[40] - 1.0f) / a[1];
@@ -57,6 +58,9 @@ build_and_run usual -O2 -march=native -fopenmp -D_FORTIFY_SOURCE=2 -D_GLIBCXX_AS
 build_and_run checked -O0 -g -ffp-contract=off -fsanitize=address,undefined --coverage
 build_and_run fast -O1 -ffast-math -fprofile-instr-generate -fcoverage-mapping
 [[ $device == gpu ]] || exit 0 # the rest reads PTX
+# With only a GPU named, the CPU still gets an image, by a shorter route.
+targets=(--offload-arch=compute_90)
+build_and_run gpu_only -O2
 
 expect_output fma.rn.f32 cat usual.ptx
 expect_output ld.shared.v4 cat usual.ptx
@@ -66,6 +70,9 @@ expect_output .loc$'\t' cat checked.ptx
 expect_no_output fma. sed -n '/entry.*scale/,/^}/p' checked.ptx
 expect_output sin.approx cat fast.ptx
 expect_output div.approx cat fast.ptx
+# ptxas would convert a float of which a store takes a part.
+expect_output cvt.u8.u32 sed -n '/entry.*low_byte/,/^}/p' usual.ptx
+! grep -E 'st\.[a-z0-9.]*[bu]8.*], %r' usual.ptx || fail 'a store truncates its register'
 
 # The wide entry has all eight loads of its four items in flight before the first store.
 accesses=$(sed -n '/entry.*wide_range_kernel/,/^}/p' usual.ptx | grep -oE '(ld|st)\.global' | tr -d '\n')

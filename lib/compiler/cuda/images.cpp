@@ -73,16 +73,6 @@ void allow_fusion(Module& module) {
       instruction->setHasAllowContract(true);
 }
 
-// ptxas 13.0 ends a file's name at an escaped quote, but reads octal escapes.
-std::string with_octal_quotes(StringRef ptx) {
-  std::string text;
-  for (std::size_t at = 0; at < ptx.size(); ++at) {
-    const StringRef piece = ptx[at] == '\\' ? ptx.substr(at++, 2) : ptx.substr(at, 1);
-    text += piece == "\\\"" ? "\\042" : piece;
-  }
-  return text;
-}
-
 void allow_fast_math(Module& module) {
   for (Function& function : module) {
     if (function.isDeclaration()) continue;
@@ -149,6 +139,7 @@ Error add_images(Module& module, container::part& part, const image_request& req
   const bool line_tables = !module.debug_compile_units().empty();
   auto ptx = generate_code(module, **machine, CodeGenFileType::AssemblyFile);
   if (!ptx) return ptx.takeError();
+  *ptx = with_explicit_truncations(*ptx);
   if (line_tables) *ptx = with_octal_quotes(*ptx);
   const std::set<std::string_view> recursive = container::recursive_functions(*ptx);
   for (const auto& [entry, kernel] : zip(entries, part.kernels))
