@@ -196,6 +196,40 @@ TEST_CASE("a loop that items enter at different places") {
       default: out[i] ^= in[trip];
       } while (++trip < three);
   });
+  check_against_host([](unsigned* out, const unsigned* in, std::size_t i, unsigned three) {
+    unsigned trip = 0;
+    if (i % 4 == 1) goto second;
+    if (i % 4 == 2) goto third;
+  first:
+    out[i] = out[i] * 3 + in[i] / (trip + 1);
+  second:
+    out[i] = out[i] * 5 + in[trip] % (trip + 7);
+    if (++trip > 2 * three) return;
+    if (out[i] % 3 == 0) goto first;
+  third:
+    out[i] = out[i] * 7 + in[i + trip] / (trip + 2);
+    if (++trip > 3 * three) return;
+    if (out[i] % 5 < 2) goto second;
+    goto first;
+  });
+}
+
+TEST_CASE("a choice between an element of a constant table and other memory") {
+  static constexpr unsigned table[7] = {3, 1, 4, 15, 9, 2, 6};
+  check_against_host([](unsigned* out, const unsigned* in, std::size_t i, unsigned three) {
+    const unsigned* chosen = in[i] % 3 == 0 ? &table[in[i] % 7] : &in[i % three];
+    out[i] = *chosen;
+  });
+  check_against_host([](unsigned* out, const unsigned* in, std::size_t i, unsigned three) {
+    const unsigned own[3] = {in[i], three, in[i + 1]};
+    const unsigned* chosen = in[i] % 2 == 0 ? &table[3] : &own[i % three];
+    out[i] = *chosen;
+  });
+  check_against_host([](unsigned* out, const unsigned* in, std::size_t i, unsigned three) {
+    const unsigned* absent = nullptr;
+    const unsigned* chosen = in[i] < three ? absent + i / three : &in[i % three];
+    out[i] = *chosen;
+  });
 }
 
 TEST_CASE("a collective after recursion") {

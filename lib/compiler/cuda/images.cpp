@@ -128,7 +128,8 @@ Error add_images(Module& module, container::part& part, const image_request& req
   run_passes(module, machine->get(), "always-inline");
   if (is_enabled(optimisation::global_pointers)) assume_arguments_are_global(module);
   infer_spaces_except_private(module, **machine);
-  run_passes(module, machine->get(), "default<O3>,function(infer-address-spaces)", tuning);
+  run_passes(module, machine->get(), "default<O3>", tuning);
+  infer_spaces(module, **machine);
   convert_wide_integers(module);
   if (is_enabled(optimisation::wide_copies)) widen_copies(module);
   protect_spin_locks(module);

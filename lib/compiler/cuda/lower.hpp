@@ -41,6 +41,9 @@ void assume_arguments_are_global(llvm::Module& module);
 // Gives the optimiser the address spaces of all but private memory.
 void infer_spaces_except_private(llvm::Module& module, llvm::TargetMachine& machine);
 
+// After optimising, private memory gets its space too.
+void infer_spaces(llvm::Module& module, llvm::TargetMachine& machine);
+
 // Writes out conversions between integers of over 64 bits and floating point, for which the back end wants a
 // library.
 void convert_wide_integers(llvm::Module& module);

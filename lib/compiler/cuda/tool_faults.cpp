@@ -88,6 +88,38 @@ void let_loads_differ(Function& function, ArrayRef<BasicBlock*> loops) {
     }
 }
 
+// LLVM 22.1 gives an address that is computed from generic constants alone, such as an element of a constant
+// table, no space at all. Merged with another pointer it then takes that one's space, or is lost. These are
+// the uses of such constants. LLVM does know that a null pointer which is only merged suits every space.
+SmallVector<Use*> generic_constant_bases(Module& module) {
+  SmallVector<Use*> found;
+  for (Instruction* user : all_instructions(module)) {
+    if (!isa<GetElementPtrInst, SelectInst, PHINode>(user)) continue;
+    for (Use& operand : user->operands())
+      if (isa<Constant>(operand) && operand->getType() == PointerType::get(module.getContext(), 0) &&
+          getUnderlyingObject(operand)->getType() == operand->getType() &&
+          (isa<GetElementPtrInst>(user) || !isa<ConstantData>(operand)))
+        found.push_back(&operand);
+  }
+  return found;
+}
+
+// Puts `hide(build, value)` in the place of one operand.
+void hide_operand(Use& operand, function_ref<Value*(builder&, Value*)> hide) {
+  if (!isa<Constant>(operand)) return; // done already, as another entry of a phi for the same block
+  if (auto* merge = dyn_cast<PHINode>(operand.getUser())) {
+    BasicBlock* source = merge->getIncomingBlock(operand);
+    builder build(source->getTerminator());
+    merge->setIncomingValueForBlock(source, hide(build, operand));
+  } else {
+    builder build(cast<Instruction>(operand.getUser()));
+    operand.set(hide(build, operand));
+  }
+}
+
+// What passes through this function stays a generic pointer while spaces are inferred.
+constexpr StringLiteral cover = "__sheaf_generic";
+
 } // namespace
 
 void protect_spin_locks(Module& module) {
@@ -103,7 +135,6 @@ void protect_spin_locks(Module& module) {
 // another object in that array's place, and keep the cast, from which the back end makes an undefined
 // address.
 void infer_spaces_except_private(Module& module, TargetMachine& machine) {
-  constexpr StringLiteral cover = "__sheaf_private";
   for (Instruction* variable : all_instructions(module)) {
     if (!isa<AllocaInst>(variable)) continue;
     builder build(variable->getNextNode());
@@ -112,8 +143,20 @@ void infer_spaces_except_private(Module& module, TargetMachine& machine) {
       return use.getUser() != covered && !cast<Instruction>(use.getUser())->isLifetimeStartOrEnd();
     });
   }
+  infer_spaces(module, machine);
+}
+
+void infer_spaces(Module& module, TargetMachine& machine) {
+  for (Use* base : generic_constant_bases(module))
+    hide_operand(*base, [](builder& build, Value* value) {
+      return call_by_name(build, cover, value->getType(), value);
+    });
   run_passes(module, &machine, "function(infer-address-spaces)");
   replace_calls(module, cover, [](builder&, CallInst& call) { return call.getArgOperand(0); });
+  // The back end infers spaces once more, after it has moved variables to the global space.
+  for (Use* base : generic_constant_bases(module))
+    if (!isa<GlobalVariable>(getUnderlyingObject(*base)))
+      hide_operand(*base, [](builder& build, Value* value) { return build.CreateFreeze(value); });
 }
 
 // ptxas 13.0 keeps the counter of such a loop in one register for the whole warp, even if lanes came in by
@@ -121,7 +164,8 @@ void infer_spaces_except_private(Module& module, TargetMachine& machine) {
 void give_loops_one_entry(Module& module, TargetMachine& machine) {
   for (Function& function : module) {
     if (!has_loop_with_two_entries(function)) continue;
-    run_passes(function, &machine, "lower-switch");
+    // LLVM 22.1's fix-irreducible damages the phis behind a branch of which it redirects only one side.
+    run_passes(function, &machine, "lower-switch,break-crit-edges");
     const auto blocks = make_pointer_range(function);
     const SmallPtrSet<const BasicBlock*, 32> original(blocks.begin(), blocks.end());
     run_passes(function, &machine, "fix-irreducible");
