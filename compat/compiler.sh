@@ -4,8 +4,8 @@ set -euo pipefail
 script=$(realpath "$0")
 prefix=${script%/bin/*}
 
-# As with DPC++, a file is SYCL only if -fsycl follows.
-flags=(-fno-sycl --start-no-unused-arguments -isystem "$prefix/include"
+# As with DPC++, a file is SYCL only if -fsycl follows. -I puts these headers before Sheaf's own.
+flags=(-fno-sycl --start-no-unused-arguments -I "$prefix/include" --system-header-prefix=sycl/
   -D__LIBSYCL_MAJOR_VERSION=8 -D__LIBSYCL_MINOR_VERSION=0 -D__LIBSYCL_PATCH_VERSION=0)
 [[ ${0##*/} != icpx ]] || flags+=(-D__INTEL_LLVM_COMPILER=20250300 -O2)
 flags+=(--end-no-unused-arguments)

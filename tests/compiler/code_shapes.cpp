@@ -331,6 +331,18 @@ TEST_CASE("the low bits of a floating-point result are stored as they are") {
   check_low_bits<double, std::uint64_t, std::uint32_t>();
 }
 
+TEST_CASE("the high half of a product in a loop") {
+  check_against_host([](unsigned* out, const unsigned* in, std::size_t i, unsigned three) {
+    const unsigned salt = in[0];
+    const unsigned offset = in[1];
+#pragma nounroll
+    for (unsigned k = 0; k < three; ++k) {
+      const auto hash = unsigned((in[i + k] + salt) * 0x9e3779b97f4a7c15ULL >> 32);
+      out[i] = out[i] * 5 + (hash * 9 + in[k]) + offset;
+    }
+  });
+}
+
 TEST_CASE("rounding to __bf16") {
   sycl::queue queue = test::queue();
   auto rounded = test::make_shared_vector<std::array<float, 2>>(queue, 64);

@@ -32,6 +32,7 @@ int main(int argc, char**) {
     a[63] = sum;
   });
   q.single_task<class low_byte>([=] { const float sum = a[2] + a[3]; std::memcpy(a + 62, &sum, 1); });
+  q.single_task<class high_half>([=] { a[61] = float(unsigned(unsigned(a[2]) * 0x9e3779b97f4a7c15 >> 32) * 9); });
   q.single_task<class divide>([=] {
     std::memcpy(a + 40, a, int(a[0]) * sizeof(float));
     a[0] = std::sin(a[40] - 1.0f) / a[1];
@@ -73,6 +74,9 @@ expect_output div.approx cat fast.ptx
 # ptxas would convert a float of which a store takes a part.
 expect_output cvt.u8.u32 sed -n '/entry.*low_byte/,/^}/p' usual.ptx
 ! grep -E 'st\.[a-z0-9.]*[bu]8.*], %r' usual.ptx || fail 'a store truncates its register'
+# And it would get the high half of a product wrong.
+expect_output 'shr.u64 %high' sed -n '/entry.*high_half/,/^}/p' usual.ptx
+! grep -E 'mov.b64\s+\{[^}]*}, %rd' usual.ptx || fail 'a register is unpacked'
 
 # The wide entry has all eight loads of its four items in flight before the first store.
 accesses=$(sed -n '/entry.*wide_range_kernel/,/^}/p' usual.ptx | grep -oE '(ld|st)\.global' | tr -d '\n')

@@ -34,6 +34,7 @@ add_executable(app main.cpp)
 target_link_libraries(app PRIVATE IntelSYCL::SYCL_CXX MKL::MKL_SYCL::BLAS ${runtime})
 EOF
 {
+  printf '%s\n' '#include <sycl/sycl.hpp>' 'ur_context_handle_t no_context;'
   (cd "$prefix/include" && find sycl -name '*.hpp' -printf '#include <%p>\n')
   cat <<'EOF'
 #include <oneapi/mkl.hpp>

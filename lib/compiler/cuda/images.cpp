@@ -140,7 +140,7 @@ Error add_images(Module& module, container::part& part, const image_request& req
   const bool line_tables = !module.debug_compile_units().empty();
   auto ptx = generate_code(module, **machine, CodeGenFileType::AssemblyFile);
   if (!ptx) return ptx.takeError();
-  *ptx = with_explicit_truncations(*ptx);
+  *ptx = without_misread_instructions(*ptx);
   if (line_tables) *ptx = with_octal_quotes(*ptx);
   const std::set<std::string_view> recursive = container::recursive_functions(*ptx);
   for (const auto& [entry, kernel] : zip(entries, part.kernels))

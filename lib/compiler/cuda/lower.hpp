@@ -65,9 +65,8 @@ void expect_split_warps_after_recursion(llvm::Module& module);
 // ptxas 13.0 ends a file's name at an escaped quote, but reads octal escapes.
 std::string with_octal_quotes(llvm::StringRef ptx);
 
-// A store from a wider register should keep the low bits. If floating-point arithmetic wrote that register,
-// ptxas 13.0 converts its value instead. A cvt before the store is read rightly, and costs no instruction.
-std::string with_explicit_truncations(llvm::StringRef ptx);
+// Replaces the instructions that ptxas miscompiles by others, for which it needs no more machine code.
+std::string without_misread_instructions(llvm::StringRef ptx);
 
 llvm::Value* special_register(builder& build, llvm::StringRef name, unsigned axis);
 llvm::CallInst* inline_ptx(builder& build, const llvm::Twine& text, const llvm::Twine& constraints,
