@@ -42,6 +42,8 @@ done <<'FLAGS'
 -O0 -fprofile-generate -finstrument-functions
 -O0 -fprofile-generate -fprofile-update=atomic -fpseudo-probe-for-profiling
 -O1 -ftrapv -fsanitize=address,undefined -fstack-protector-all -pg
+-O2 --sheaf-device-parse -fopenmp-simd -mfpmath=sse -mfunction-return=thunk-extern -fcf-protection=full
+-O2 --sheaf-device-parse -fopenmp -mcmodel=large -mprefer-vector-width=512
 FLAGS
 
 host_stores() { sheaf++ --offload-arch=x86-64 "$@" -S -o - kernel.cpp | grep -c 'movl.*12345'; }

@@ -88,7 +88,7 @@ void keep_piped_source(const SourceManager& sources, FrontendInputFile& input, s
 void drop_instrumentation(CompilerInvocation& invocation) {
   LangOptions& language = invocation.getLangOpts();
   language.Sanitize.clear();
-  language.OpenMP = 0;
+  language.OpenMP = language.OpenMPSimd = 0;
   language.setStackProtector(LangOptions::SSPOff);
   CodeGenOptions& code = invocation.getCodeGenOpts();
   code.PassPlugins.clear();
@@ -122,10 +122,13 @@ void describe_parse_command(CompilerInstance& compiler, ASTReader* reader, sourc
   facts.host_processor = std::exchange(target.CPU, {});
   facts.host_features = std::exchange(target.FeaturesAsWritten, {});
   target.TuneCPU.clear();
+  target.FPMath.clear();
   drop_instrumentation(invocation);
   facts.parse_arguments = invocation.getCC1CommandLine();
-  llvm::erase_if(facts.parse_arguments,
-                 [](StringRef argument) { return argument.starts_with("-fcf-protection"); });
+  // Hardening that other targets refuse.
+  llvm::erase_if(facts.parse_arguments, [](StringRef argument) {
+    return argument.starts_with("-fcf-protection") || argument.starts_with("-mfunction-return");
+  });
 }
 
 } // namespace sheaf::compiler

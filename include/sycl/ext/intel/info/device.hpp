@@ -31,4 +31,19 @@ struct gpu_hw_threads_per_eu : sycl::detail::intel_only_info<std::uint32_t> {};
 
 } // namespace sycl::ext::intel::info::device
 
+// The names that DPC++ had for them first.
+namespace sycl::info::device {
+
+using ext_intel_device_info_uuid = ext::intel::info::device::uuid;
+using ext_intel_pci_address = ext::intel::info::device::pci_address;
+using ext_intel_max_mem_bandwidth = ext::intel::info::device::max_mem_bandwidth;
+using ext_intel_gpu_eu_count = ext::intel::info::device::gpu_eu_count;
+using ext_intel_gpu_eu_simd_width = ext::intel::info::device::gpu_eu_simd_width;
+using ext_intel_gpu_slices = ext::intel::info::device::gpu_slices;
+using ext_intel_gpu_subslices_per_slice = ext::intel::info::device::gpu_subslices_per_slice;
+using ext_intel_gpu_eu_count_per_subslice = ext::intel::info::device::gpu_eu_count_per_subslice;
+using ext_intel_gpu_hw_threads_per_eu = ext::intel::info::device::gpu_hw_threads_per_eu;
+
+} // namespace sycl::info::device
+
 #include <sycl/detail/epilogue.hpp>
