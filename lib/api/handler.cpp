@@ -1,4 +1,5 @@
 #include "api/group_builder.hpp"
+#include "api/native_command_stream.hpp"
 #include "memory/commands.hpp"
 #include "support/error.hpp"
 
@@ -96,10 +97,11 @@ void handler::begin_host_work(host_work kind) {
 
 void handler::set_host_function(void* closure, void (*call)(void*, const interop_handle&),
                                 void (*destroy)(void*)) {
-  builder_.set_host_function(
-      [owned = std::shared_ptr<void>(closure, destroy), call](const sheaf::sched::host_call& native) {
-        call(owned.get(), detail::from_impl<interop_handle>(native));
-      });
+  builder_.set_host_function([owned = std::shared_ptr<void>(closure, destroy), call,
+                              owner = builder_.submitted_to](const sheaf::sched::host_call& native) {
+    const sheaf::api::native_command_stream offered(owner, native.native_stream);
+    call(owned.get(), detail::from_impl<interop_handle>(native));
+  });
 }
 
 void handler::copy_rows(void* destination, std::size_t destination_pitch, const void* source,

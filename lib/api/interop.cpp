@@ -1,6 +1,7 @@
 // The native objects of queues, events, host tasks and native commands.
 #include <sycl/queue.hpp>
 
+#include "api/native_command_stream.hpp"
 #include "sched/parking.hpp"
 #include "sched/queue.hpp"
 #include "support/error.hpp"
@@ -32,7 +33,10 @@ void* interop_handle::graph() const {
 
 namespace detail {
 
-void* native_stream(const queue& of) { return impl_of(of)->main_stream().expose(); }
+void* native_stream(const queue& of) {
+  void* running = sheaf::api::native_command_stream::of(*impl_of(of));
+  return running != nullptr ? running : impl_of(of)->main_stream().expose();
+}
 
 void* native_event(const event& of) {
   sheaf::sched::ticket* own = impl_of(of);

@@ -16,6 +16,7 @@ TEST_CASE_METHOD(graph_fixture, "cuBLAS calls in a native command are captured, 
       queue.submit([&](handler& group) {
         group.ext_codeplay_enqueue_native_command([&, scale](const sycl::interop_handle& native) {
           ++calls;
+          CHECK(sycl::get_native<sycl::backend::ext_oneapi_cuda>(queue) == native.get_native_queue());
           CHECK(cublasSetStream(blas, native.get_native_queue()) == CUBLAS_STATUS_SUCCESS);
           CHECK(cublasSaxpy(blas, count, &scale, x, 1, y, 1) == CUBLAS_STATUS_SUCCESS);
         });

@@ -51,6 +51,24 @@ TEST_CASE("native streams, events and memory can be adopted") {
   CHECK(cudaFree(memory) == cudaSuccess);
 }
 
+TEST_CASE("inside a native command, its queue and no other gives the command's stream") {
+  sycl::queue queue{test::device()};
+  const sycl::queue other{test::device()};
+  const cudaStream_t own_stream = sycl::get_native<cuda>(queue);
+  const cudaStream_t other_stream = sycl::get_native<cuda>(other);
+  std::atomic<int> right = 0;
+  for (int i = 0; i < 8; ++i)
+    queue.submit([&](sycl::handler& group) {
+      group.ext_codeplay_enqueue_native_command([&](const sycl::interop_handle& native) {
+        right += int(sycl::get_native<cuda>(queue) == native.get_native_queue<cuda>() &&
+                     sycl::get_native<cuda>(other) == other_stream);
+      });
+    });
+  queue.wait_and_throw();
+  CHECK(right == 8);
+  CHECK(sycl::get_native<cuda>(queue) == own_stream);
+}
+
 TEST_CASE("host tasks and native commands get a buffer's device memory") {
   sycl::queue queue{test::device()};
   const bool is_native_command = GENERATE(false, true);
