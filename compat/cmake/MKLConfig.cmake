@@ -11,6 +11,8 @@ foreach(target MKL_DPCPP MKL_SYCL MKL_SYCL::BLAS MKL_SYCL::DFT MKL_SYCL::LAPACK 
   if(NOT TARGET MKL::${target})
     add_library(MKL::${target} INTERFACE IMPORTED)
     target_include_directories(MKL::${target} INTERFACE ${MKL_INCLUDE})
+    # Not a system folder, so that it comes before oneMath's, which has headers of the same names.
+    set_target_properties(MKL::${target} PROPERTIES SYSTEM OFF)
     target_link_libraries(MKL::${target} INTERFACE ONEMATH::onemath)
   endif()
 endforeach()

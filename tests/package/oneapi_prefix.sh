@@ -17,7 +17,9 @@ mkdir -p app math/lib/cmake/oneMath math/include/oneapi/math
 cat >math/lib/cmake/oneMath/oneMathConfig.cmake <<EOF
 add_library(ONEMATH::onemath INTERFACE IMPORTED)
 target_include_directories(ONEMATH::onemath INTERFACE "$PWD/math/include")
+set_target_properties(ONEMATH::onemath PROPERTIES SYSTEM OFF)
 EOF
+echo '#error this is the header of oneMath' >math/include/oneapi/mkl.hpp
 echo '#include <oneapi/math/blas.hpp>' >math/include/oneapi/math.hpp
 cat >math/include/oneapi/math/blas.hpp <<'EOF'
 #pragma once
