@@ -10,7 +10,7 @@
 namespace sheaf::abi {
 
 inline constexpr std::uint32_t cpu_memory_alignment = 256;
-inline constexpr std::uint32_t cpu_collective_memory_size = max_static_local_memory;
+inline constexpr std::uint32_t cpu_collective_memory_size = 48 * 1024;
 
 // One thread's share of a launch. The memory is that thread's own, aligned as above.
 struct cpu_work {

@@ -18,4 +18,8 @@ struct cuda_range {
   std::uint32_t folded_x, folded_y;
 };
 
+// PTX can declare no more shared memory than this. With entry_takes_static_local_memory, a launch rounds the
+// size of its local accessors up to max_argument_alignment, and adds the entry's static_local_memory.
+inline constexpr std::uint32_t cuda_max_declared_local_memory = 48 * 1024;
+
 } // namespace sheaf::abi

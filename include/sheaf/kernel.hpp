@@ -12,7 +12,7 @@ inline constexpr unsigned sub_group_size = 32; // unless a kernel requires narro
 inline constexpr unsigned max_group_size = 1024;
 inline constexpr std::uint32_t max_argument_size = 32000;
 inline constexpr std::uint32_t max_argument_alignment = 256;
-inline constexpr std::uint32_t max_static_local_memory = 48 * 1024;
+inline constexpr std::uint32_t max_static_local_memory = 256 * 1024; // a device may have less
 
 constexpr bool is_narrow_sub_group_size(std::uint32_t size) {
   return size != 0 && size < sub_group_size && (size & (size - 1)) == 0;
@@ -41,6 +41,8 @@ enum entry_flag : std::uint32_t {
   entry_runs_one_item = 1U << 1,
   // CUDA: it reaches a recursive function, so the driver cannot know how much stack it needs.
   entry_is_recursive = 1U << 2,
+  // CUDA: its static_local_memory is too large to declare, so the launch supplies it; see cuda_kernel.hpp.
+  entry_takes_static_local_memory = 1U << 3,
 };
 
 // How one image implements one kernel.

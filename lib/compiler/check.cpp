@@ -4,6 +4,8 @@
 #include "compiler/group_statics.hpp"
 #include "compiler/target.hpp"
 
+#include <sheaf/cpu_kernel.hpp>
+
 #include <llvm/ADT/MapVector.h>
 #include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/DebugInfoMetadata.h>
@@ -84,10 +86,11 @@ private:
   }
 
   [[nodiscard]] std::string in_builtin(const CallBase& call, StringRef name) const {
-    if (name == builtin::static_local_memory || name == builtin::collective_memory)
-      if (constant_argument(call, 0).value_or(~0ULL) > abi::max_static_local_memory)
-        return "needs more than " + std::to_string(abi::max_static_local_memory) +
-               " bytes of group-local memory; a local_accessor can be larger";
+    if (name != builtin::static_local_memory && name != builtin::collective_memory) return {};
+    const std::uint32_t limit =
+        name == builtin::static_local_memory ? abi::max_static_local_memory : abi::cpu_collective_memory_size;
+    if (constant_argument(call, 0).value_or(~0ULL) > limit)
+      return "needs more than " + std::to_string(limit) + " bytes of group-local memory";
     return {};
   }
 

@@ -90,9 +90,9 @@ std::optional<problem> check_static_local_memory(Function& entry) {
   for (Function* function : reached_functions(entry))
     for (const CallInst* call : calls_to(*function, builtin::static_local_memory))
       if (total += constant_argument(*call, 0).value_or(0); total > abi::max_static_local_memory)
-        return problem_at(
-            *call, "a kernel declares " + Twine(total) + " bytes of group-local memory; the limit is " +
-                       Twine(abi::max_static_local_memory) + ", but a local_accessor can be larger");
+        return problem_at(*call, "a kernel declares " + Twine(total) +
+                                     " bytes of group-local memory; the limit is " +
+                                     Twine(abi::max_static_local_memory));
   return std::nullopt;
 }
 

@@ -31,7 +31,7 @@ struct thread_memory {
   std::byte signal_stack[256 * kibibyte];
   std::byte local[local_memory_size];
   std::byte static_local[abi::max_static_local_memory];
-  std::byte function_local[abi::max_static_local_memory];
+  std::byte function_local[48 * kibibyte];
   std::byte collective_memory[abi::cpu_collective_memory_size];
   std::uint32_t exchange[abi::max_group_size];
 };

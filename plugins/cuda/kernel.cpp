@@ -36,7 +36,10 @@ kernel::kernel(device& gpu, const abi::entry_view& entry, CUfunction function, C
                        (entry.resources.flags & abi::entry_waits_for_predecessor) != 0} {
   info.max_group_size = attribute(function, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
   info.registers = attribute(function, CU_FUNC_ATTRIBUTE_NUM_REGS);
-  info.static_local_memory = attribute(function, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES);
+  if ((entry.resources.flags & abi::entry_takes_static_local_memory) != 0)
+    supplied_local_memory_ = entry.resources.static_local_memory;
+  info.static_local_memory =
+      attribute(function, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES) + supplied_local_memory_;
   info.private_memory = attribute(function, CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES);
   allowed_local_memory_ = attribute(function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES);
   gpu.provide_stack((entry.resources.flags & abi::entry_is_recursive) != 0, info.private_memory);
@@ -69,11 +72,18 @@ kernel::variant kernel::make_variant(CUfunction function, std::uint32_t items_pe
   return {function, size, items_per_thread};
 }
 
+std::uint32_t kernel::dynamic_local_memory(std::uint32_t of_accessors) const {
+  if (supplied_local_memory_ == 0) return of_accessors;
+  return static_cast<std::uint32_t>(round_up(of_accessors, abi::max_argument_alignment)) +
+         supplied_local_memory_;
+}
+
 // All launches of a function share its limit, so it is raised once, all the way.
 void kernel::allow_local_memory(std::uint32_t size) {
   if (size <= allowed_local_memory_.load(std::memory_order_acquire)) return;
-  check_local_memory(std::uint64_t{size} + info.static_local_memory, *gpu_.describe());
-  const std::uint32_t most = gpu_.describe()->local_memory_size - info.static_local_memory;
+  const std::uint32_t declared = info.static_local_memory - supplied_local_memory_;
+  check_local_memory(std::uint64_t{size} + declared, *gpu_.describe());
+  const std::uint32_t most = gpu_.describe()->local_memory_size - declared;
   gpu_.check(driver.cuFuncSetAttribute(plain_.function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
                                        static_cast<int>(most)),
              "raise a kernel's local memory limit");
@@ -87,17 +97,19 @@ void kernel::max_resident_groups(std::uint32_t group_size, std::uint32_t local_m
       std::uint64_t{local_memory_size} + info.static_local_memory > gpu_.describe()->local_memory_size)
     return;
   const context_guard guard{gpu_};
-  allow_local_memory(local_memory_size);
-  *count = resident_blocks(plain_.function, group_size, local_memory_size);
+  const std::uint32_t dynamic_size = dynamic_local_memory(local_memory_size);
+  allow_local_memory(dynamic_size);
+  *count = resident_blocks(plain_.function, group_size, dynamic_size);
 }
 
 kernel_operation kernel::plan(const abi::launch_command& launch) {
   if (launch.argument_size < argument_size_)
     fail(abi::status::invalid_value, "the kernel takes {} bytes of arguments, but the launch has {}",
          argument_size_, launch.argument_size);
-  allow_local_memory(launch.local_memory_size);
+  const std::uint32_t dynamic_size = dynamic_local_memory(launch.local_memory_size);
+  allow_local_memory(dynamic_size);
   kernel_operation mapped{.function = plain_.function,
-                          .local_memory_size = launch.local_memory_size,
+                          .local_memory_size = dynamic_size,
                           .may_start_early = may_start_early_,
                           .arguments = launch.arguments,
                           .parameter_offsets = parameter_offsets_};
@@ -127,7 +139,7 @@ void kernel::map_range(const abi::launch_command& launch, kernel_operation& mapp
   const std::uint64_t resident_threads =
       std::uint64_t{limits.compute_units} * limits.max_items_per_compute_unit;
   static const bool allows_wide = switch_setting("SHEAF_WIDE_ENTRIES", true);
-  const bool is_wide = allows_wide && wide_.function != nullptr && launch.local_memory_size == 0 &&
+  const bool is_wide = allows_wide && wide_.function != nullptr && mapped.local_memory_size == 0 &&
                        items >= resident_threads * wide_.items_per_thread &&
                        width >= std::uint64_t{2} * warp_size * wide_.items_per_thread;
   const variant& chosen = is_wide ? wide_ : plain_;

@@ -31,6 +31,8 @@ private:
   std::uint32_t resident_blocks(CUfunction function, std::uint32_t block_size,
                                 std::uint32_t local_size) const;
   variant make_variant(CUfunction function, std::uint32_t items_per_thread) const;
+  // What a launch asks the driver for.
+  std::uint32_t dynamic_local_memory(std::uint32_t of_accessors) const;
   void allow_local_memory(std::uint32_t size);
   void map_range(const abi::launch_command& launch, kernel_operation& mapped) const;
   void divide_range(const abi::launch_command& launch, kernel_operation& mapped) const;
@@ -40,6 +42,7 @@ private:
   std::uint32_t argument_size_;
   std::vector<std::uint32_t> parameter_offsets_;
   bool may_start_early_;
+  std::uint32_t supplied_local_memory_ = 0; // the part of info.static_local_memory that launches supply
   variant plain_, wide_;
   std::atomic<std::uint32_t> allowed_local_memory_{0};
 };

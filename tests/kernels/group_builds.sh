@@ -58,3 +58,5 @@ void run(sycl::queue& queue, int* out) {
 }
 EOF
 expect_error "uses the work_group_static 'depth' in a recursive" sheaf++ --offload-arch=x86-64 -c shared.cpp
+sed -i 's/work_group_static<int> depth/work_group_static<char[300000]> depth/; /^int descend/d; s/depth = .*(\*out);/depth[*out] = 1;/' shared.cpp
+expect_error 'more than 262144 bytes of group-local memory' sheaf++ --offload-arch=x86-64 -c shared.cpp

@@ -233,6 +233,36 @@ TEST_CASE("A group copies to and from local memory, which pointers recognise") {
       });
 }
 
+TEST_CASE("Static local memory may exceed 48 KiB, beside accessors and collectives") {
+  sycl::queue queue = test::queue();
+  constexpr std::size_t count = 26 * 1024 / sizeof(sycl::double4);
+  test::check_items(queue, 128, [&](sycl::handler& handler, outcome* outcomes) {
+    const sycl::local_accessor<char> odd(3, handler);
+    handler.parallel_for(sycl::nd_range<1>(128, 64), [=](sycl::nd_item<1> item) {
+      using sycl::ext::oneapi::group_local_memory_for_overwrite;
+      const sycl::group<1> group = item.get_group();
+      auto& rising = *group_local_memory_for_overwrite<std::array<sycl::double4, count>>(group);
+      auto& marks = *group_local_memory_for_overwrite<std::array<char, 5>>(group);
+      auto& falling = *group_local_memory_for_overwrite<std::array<sycl::double4, count>>(group);
+      const std::size_t rank = item.get_local_id(0);
+      if (rank < 3) odd[rank] = 7;
+      if (rank < 5) marks[rank] = 9;
+      for (std::size_t i = rank; i < count; i += 64) {
+        rising[i] = sycl::double4(double(i));
+        falling[i] = -rising[i];
+      }
+      sycl::group_barrier(group);
+      outcome& expect = outcomes[item.get_global_id(0)];
+      expect.runs += 1;
+      expect(sycl::reduce_over_group(group, rank, sycl::plus<>()) == 2016);
+      expect(reinterpret_cast<std::uintptr_t>(falling.data()) % alignof(sycl::double4) == 0);
+      expect(odd[rank % 3] == 7 && marks[rank % 5] == 9);
+      for (const std::size_t i : {rank, count - 1 - rank})
+        expect(rising[i].x() == double(i) && falling[i].w() == -double(i));
+    });
+  });
+}
+
 TEST_CASE("Local memory may exceed 48 KiB, and each array is aligned for its type") {
   sycl::queue queue = test::queue();
   constexpr std::size_t count = 64 * 1024 / sizeof(sycl::double4);

@@ -102,56 +102,6 @@ void lower_access_markers(Module& module) {
   });
 }
 
-// An array in CUDA's shared memory. Without a size, it is the memory that the launch asks for.
-GlobalVariable* shared_array(Module& module, const Twine& name, std::optional<std::uint64_t> size,
-                             std::uint64_t alignment) {
-  auto* type =
-      ArrayType::get(Type::getInt8Ty(module.getContext()), size ? std::max<std::uint64_t>(*size, 1) : 0);
-  auto* array = new GlobalVariable(
-      module, type, false, size ? GlobalValue::InternalLinkage : GlobalValue::ExternalLinkage,
-      size ? UndefValue::get(type) : nullptr, name, nullptr, GlobalValue::NotThreadLocal, shared_space);
-  array->setAlignment(Align(std::max<std::uint64_t>(alignment, 16)));
-  return array;
-}
-
-void lower_local_memory(Module& module) {
-  GlobalVariable* dynamic = nullptr;
-  replace_calls(module, builtin::local_memory, [&](builder& build, CallInst& call) {
-    if (!dynamic)
-      dynamic = shared_array(module, "sheaf_local_memory", std::nullopt, abi::max_argument_alignment);
-    return build.CreateAddrSpaceCast(dynamic, call.getType());
-  });
-  replace_calls(module, builtin::static_local_memory, [&](builder& build, CallInst& call) {
-    return build.CreateAddrSpaceCast(shared_array(module, "sheaf_group_local", constant_argument(call, 0),
-                                                  constant_argument(call, 1).value_or(1)),
-                                     call.getType());
-  });
-  // A function's collectives share one array, as large as the largest of them needs.
-  for (Function& function : module) {
-    std::uint64_t size = 0;
-    std::uint64_t alignment = 1;
-    const auto calls = calls_to(function, builtin::collective_memory);
-    if (calls.empty()) continue;
-    for (const CallInst* call : calls) {
-      size = std::max(size, constant_argument(*call, 0).value_or(0));
-      alignment = std::max(alignment, constant_argument(*call, 1).value_or(1));
-    }
-    GlobalVariable* memory = shared_array(module, "sheaf_collective_memory", size, alignment);
-    for (CallInst* call : calls)
-      replace_instruction(*call, ConstantExpr::getAddrSpaceCast(memory, call->getType()));
-  }
-  replace_calls(module, builtin::space_of, [](builder& build, CallInst& call) {
-    using sycl::detail::pointer_space;
-    const auto choose = [&](StringRef test, pointer_space space, Value* otherwise) {
-      return build.CreateSelect(call_by_name(build, test, build.getInt1Ty(), call.getArgOperand(0)),
-                                build.getInt32(static_cast<std::uint32_t>(space)), otherwise);
-    };
-    Value* global = build.getInt32(static_cast<std::uint32_t>(pointer_space::global_memory));
-    Value* not_shared = choose("llvm.nvvm.isspacep.local", pointer_space::private_memory, global);
-    return choose("llvm.nvvm.isspacep.shared", pointer_space::local_memory, not_shared);
-  });
-}
-
 void lower_diagnostics(Module& module) {
   // The driver's vprintf takes the values as the members of a struct.
   replace_calls(module, printf_function, [](builder& build, CallInst& call) {

@@ -107,6 +107,9 @@ Error add_images(Module& module, container::part& part, const image_request& req
   for (const container::kernel& kernel : part.kernels)
     starts_early.push_back(gpu->number >= first_architecture_with_early_launch &&
                            may_start_early(*module.getFunction(kernel.symbol), part));
+  std::vector<std::uint32_t> moved_local_memory;
+  for (const container::kernel& kernel : part.kernels)
+    moved_local_memory.push_back(move_large_local_memory(*module.getFunction(kernel.symbol)));
   const bool fast_math = settings.fast_math;
   if (settings.fuse_multiply_add) allow_fusion(module);
   lower_builtins(module, *gpu);
@@ -122,6 +125,8 @@ Error add_images(Module& module, container::part& part, const image_request& req
     const bool has_read_only_loads =
         is_enabled(optimisation::read_only_loads) && mark_read_only_loads(*module.getFunction(kernel.symbol));
     entries.push_back(add_entries(module, kernel, starts_early[index] && !has_read_only_loads));
+    entries.back().static_local_memory = moved_local_memory[index];
+    if (moved_local_memory[index] != 0) entries.back().flags |= abi::entry_takes_static_local_memory;
   }
   if (fast_math) allow_fast_math(module);
   if (Error error = verify(module)) return error;
@@ -152,7 +157,8 @@ Error add_images(Module& module, container::part& part, const image_request& req
     for (const auto& [entry, kernel] : zip(entries, part.kernels)) {
       const kernel_usage usage = assembled->usage.lookup(kernel.symbol);
       entry.registers = usage.registers;
-      entry.static_local_memory = usage.shared_memory;
+      if ((entry.flags & abi::entry_takes_static_local_memory) == 0)
+        entry.static_local_memory = usage.shared_memory;
       entry.private_memory = usage.stack;
     }
     part.images.push_back({abi::target::cuda, abi::image_format::fatbin, architecture, 0,

@@ -10,8 +10,13 @@
 
 namespace sheaf::compiler::cuda {
 
+// If a kernel has more static local memory than PTX can declare, its own arrays move to the end of the memory
+// that the launch asks for. Returns their size.
+std::uint32_t move_large_local_memory(llvm::Function& kernel);
+
 // Indices, barriers, shuffles, local memory, printf and assert.
 void lower_builtins(llvm::Module& module, const architecture& gpu);
+void lower_local_memory(llvm::Module& module); // a part of it
 
 // libm, and what the back end has no instruction for, become libdevice's functions.
 llvm::Error lower_maths(llvm::Module& module, const architecture& gpu, const std::string& cuda_path,
