@@ -93,7 +93,7 @@ TEST_CASE("what a device lacks is refused by name") {
   check_error(errc::invalid, "OpenCL", [&] { device.get_info<about::profile>(); });
   check_error(errc::feature_not_supported, "aspect that sycl::ext::intel::info::device::gpu_slices needs",
               [&] { device.get_info<sycl::ext::intel::info::device::gpu_slices>(); });
-  STATIC_CHECK(
+  STATIC_REQUIRE(
       std::is_same_v<sycl::info::device::ext_intel_gpu_slices, sycl::ext::intel::info::device::gpu_slices>);
   check_error(errc::invalid, "info::device::profile is only",
               [&] { device.get_info<sycl::info::device::profile>(); });
