@@ -8,7 +8,7 @@ source "$checkout/tests/support/shell.sh"
 
 # A repository of its own, so that changes not yet committed are tested too.
 git init --quiet sheaf
-cp -r "$checkout"/{CMakeLists.txt,README.md,cmake,doc,include,lib,plugins} sheaf
+cp -r "$checkout"/{CMakeLists.txt,README.md,cmake,compat,doc,include,lib,plugins} sheaf
 git -C sheaf add .
 git -C sheaf -c user.name=test -c user.email= commit --quiet --no-gpg-sign --message snapshot
 
