@@ -54,7 +54,10 @@ function(sheaf_add_sycl_program name)
   target_link_libraries(${name} PRIVATE ${arg_LIBRARIES})
   add_sycl_to_target(TARGET ${name} OPTIONS ${driver_flags})
   # The depfiles name the plugin too, but by a path that Ninja does not know for one of its outputs.
-  set_property(SOURCE ${arg_SOURCES} APPEND PROPERTY OBJECT_DEPENDS ${PROJECT_BINARY_DIR}/lib/sheaf/libsheaf-compiler.so)
+  if(NOT SHEAF_COMPILER_FROM)
+    set_property(SOURCE ${arg_SOURCES} APPEND PROPERTY OBJECT_DEPENDS
+                 ${PROJECT_BINARY_DIR}/lib/sheaf/libsheaf-compiler.so)
+  endif()
 endfunction()
 
 # sheaf_register(NAME [DEVICES cpu cuda] [KIND test|bench] [UNSTAGED] [ENVIRONMENT A=B...] COMMAND ...)
