@@ -6,9 +6,6 @@
 
 #include <iosfwd>
 
-#define SYCL_EXT_ONEAPI_BACKEND_CUDA 1
-#define SYCL_EXT_SHEAF_BACKEND_CPU 1
-
 namespace sycl {
 
 // Sheaf has the first two. Portable programs compare against the others, so they are named too.

@@ -5,8 +5,6 @@
 #include <sycl/platform.hpp>
 #include <sycl/property_list.hpp>
 
-#define SYCL_EXT_SHEAF_CONTEXT_DELETER 1
-
 namespace sycl {
 
 namespace usm {

@@ -8,8 +8,6 @@
 
 #include <array>
 
-#define SYCL_EXT_ONEAPI_PEER_ACCESS 1
-
 namespace sheaf::backend {
 class device;
 } // namespace sheaf::backend

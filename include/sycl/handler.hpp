@@ -9,10 +9,6 @@
 #include <sycl/ext/oneapi/experimental/graph/common.hpp>
 #include <sycl/interop_handle.hpp>
 
-#define SYCL_EXT_ONEAPI_ENQUEUE_BARRIER 1
-#define SYCL_EXT_ONEAPI_ENQUEUE_NATIVE_COMMAND 2
-#define SYCL_EXT_ONEAPI_MEMCPY2D 1
-
 namespace sheaf::api {
 class group_builder;
 } // namespace sheaf::api

@@ -11,8 +11,6 @@
 #include <string>
 #include <vector>
 
-#define SYCL_EXT_ONEAPI_LAUNCH_QUERIES 1
-
 namespace sheaf::program {
 struct kernel_identity;
 }

@@ -4,9 +4,6 @@
 
 #include <sycl/device.hpp>
 
-#define SYCL_KHR_DEFAULT_CONTEXT 1
-#define SYCL_EXT_ONEAPI_DEFAULT_CONTEXT 1
-
 namespace sheaf::backend {
 class plugin;
 } // namespace sheaf::backend

@@ -3,14 +3,6 @@
 
 #include <sycl/handler.hpp>
 
-#define SYCL_EXT_ONEAPI_DISCARD_QUEUE_EVENTS 1
-#define SYCL_EXT_ONEAPI_QUEUE_EMPTY 1
-#define SYCL_EXT_ONEAPI_QUEUE_PRIORITY 1
-#define SYCL_EXT_ONEAPI_PROD 1
-#define SYCL_EXT_INTEL_QUEUE_IMMEDIATE_COMMAND_LIST 1
-#define SYCL_KHR_QUEUE_EMPTY_QUERY 1
-#define SYCL_KHR_QUEUE_FLUSH 1
-
 struct CUevent_st;
 
 namespace sheaf::sched {

@@ -1,7 +1,9 @@
 #include "compiler/device_code.hpp"
 
 #include "compiler/device_library.hpp"
+#include "compiler/kernel_size.hpp"
 #include "compiler/lift.hpp"
+#include "compiler/optimisations.hpp"
 
 #include <llvm/Demangle/Demangle.h>
 
@@ -62,8 +64,9 @@ Expected<std::vector<kernel_site>> pair_kernels(const source_scan& parsed, const
   return twins;
 }
 
-std::optional<problem> check_kernel(Function& entry, const kernel_site& site, const source_scan& scan,
-                                    bool allows_assembly) {
+using root_check = function_ref<std::optional<problem>(Function& root, const std::string& subject)>;
+
+std::optional<problem> check_kernel(Function& entry, const kernel_site& site, root_check check) {
   const std::string subject = "kernel '" + readable_name(site) + "'";
   if (site.argument_size > abi::max_argument_size)
     return problem{subject + " captures " + std::to_string(site.argument_size) + " bytes; the limit is " +
@@ -73,22 +76,20 @@ std::optional<problem> check_kernel(Function& entry, const kernel_site& site, co
     return problem{subject + " captures a value aligned to " + std::to_string(site.argument_alignment) +
                        " bytes; the limit is " + std::to_string(abi::max_argument_alignment),
                    {}};
-  return check_device_code(entry, subject, scan, allows_assembly);
+  return check(entry, subject);
 }
 
-} // namespace
-
-Expected<device_code> make_device_code(const Module& parsed, source_scan parsed_scan,
-                                       const source_scan& host_scan, const target* parsed_for,
-                                       layout_check layouts) {
-  if (parsed_scan.module != host_scan.module) {
-    auto twins = pair_kernels(parsed_scan, host_scan, layouts);
-    if (!twins) return twins.takeError();
-    parsed_scan.kernels = std::move(*twins);
-  }
-  auto module = lift(parsed, parsed_scan, parsed_for ? parsed_for->device_library() : host_device_library());
+Expected<device_code> lift_and_check(const Module& parsed, const source_scan& parsed_scan,
+                                     const source_scan& host_scan, const target* parsed_for,
+                                     inlining_rules rules) {
+  auto module =
+      lift(parsed, parsed_scan, parsed_for ? parsed_for->device_library() : host_device_library(), rules);
   if (!module) return module.takeError();
 
+  const auto check = [&](Function& root, const std::string& subject) {
+    auto found = check_device_code(root, subject, parsed_scan, parsed_for != nullptr);
+    return found ? found : check_size(root, subject, rules.size_limit);
+  };
   device_code code;
   code.module = std::move(*module);
   // A lambda's name in one parse may be another lambda's in the next.
@@ -97,7 +98,7 @@ Expected<device_code> make_device_code(const Module& parsed, source_scan parsed_
   for (Function* entry : code.kernels) entry->setName("");
   for (auto [entry, site] : zip(code.kernels, host_scan.kernels)) {
     entry->setName(site.entry->getName());
-    code.problems.push_back(check_kernel(*entry, site, parsed_scan, parsed_for != nullptr));
+    code.problems.push_back(check_kernel(*entry, site, check));
     if (code.problems.back()) entry = nullptr;
   }
 
@@ -105,14 +106,38 @@ Expected<device_code> make_device_code(const Module& parsed, source_scan parsed_
   for (const Function* original : parsed_scan.exports) {
     code.exports.push_back(code.module->getFunction(original->getName()));
     if (!export_problem)
-      export_problem = check_device_code(*code.exports.back(),
-                                         "SYCL_EXTERNAL function '" + demangle(original->getName()) + "'",
-                                         parsed_scan, parsed_for != nullptr);
+      export_problem =
+          check(*code.exports.back(), "SYCL_EXTERNAL function '" + demangle(original->getName()) + "'");
   }
   if (export_problem) code.exports.clear();
   for (const Function* import : parsed_scan.imports) code.imports.push_back(import->getName().str());
   for (const GlobalVariable* global : parsed_scan.device_globals)
     code.device_globals.push_back(global->getName().str());
+  return code;
+}
+
+} // namespace
+
+std::ptrdiff_t count_unfit(const device_code& code) {
+  return count_if(code.problems, [](const std::optional<problem>& found) { return found.has_value(); });
+}
+
+Expected<device_code> make_device_code(const Module& parsed, source_scan parsed_scan,
+                                       const source_scan& host_scan, const target* parsed_for,
+                                       layout_check layouts, const options& settings) {
+  if (parsed_scan.module != host_scan.module) {
+    auto twins = pair_kernels(parsed_scan, host_scan, layouts);
+    if (!twins) return twins.takeError();
+    parsed_scan.kernels = std::move(*twins);
+  }
+  inlining_rules rules{is_enabled(optimisation::calls), settings.heeds_noinline, settings.kernel_size_limit};
+  auto code = lift_and_check(parsed, parsed_scan, host_scan, parsed_for, rules);
+  if (!code || count_unfit(*code) == 0 || !has_kept_calls(*code->module)) return code;
+
+  // What a kept function may not do may lie in a branch that its callers' constants rule out.
+  rules.keeps_calls = false;
+  auto inlined = lift_and_check(parsed, parsed_scan, host_scan, parsed_for, rules);
+  if (!inlined || count_unfit(*inlined) < count_unfit(*code)) return inlined;
   return code;
 }
 

@@ -46,6 +46,9 @@ struct layout_mismatch final : llvm::ErrorInfo<layout_mismatch, llvm::StringErro
 // null for a parse with the host's triple.
 llvm::Expected<device_code> make_device_code(const llvm::Module& parsed, source_scan parsed_scan,
                                              const source_scan& host_scan, const target* parsed_for,
-                                             layout_check layouts);
+                                             layout_check layouts, const options& settings);
+
+// How many of its kernels, and its exports as one, are unfit for devices.
+std::ptrdiff_t count_unfit(const device_code& code);
 
 } // namespace sheaf::compiler

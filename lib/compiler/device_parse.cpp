@@ -2,8 +2,8 @@
 
 #include "compiler/subprocess.hpp"
 
-#include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/Support/FileSystem.h>
+#include <llvm/Support/TimeProfiler.h>
 
 namespace sheaf::compiler {
 
@@ -30,10 +30,9 @@ std::vector<std::string> host_arguments(const source_facts& facts, bool is_auxil
   return arguments;
 }
 
-} // namespace
-
-Expected<parsed_source> parse_as_device_code(LLVMContext& context, const source_facts& facts,
-                                             const target* device, vector_macros macros) {
+// `action` takes the place of the device parse's, unless it is empty.
+Expected<parsed_source> run_clang(const source_facts& facts, const target* device, vector_macros macros,
+                                  ArrayRef<std::string> action) {
   auto made = temporary_folder::create();
   if (!made) return made.takeError();
   const temporary_folder& folder = **made;
@@ -41,24 +40,37 @@ Expected<parsed_source> parse_as_device_code(LLVMContext& context, const source_
   // Later arguments of clang -cc1 override earlier ones.
   std::vector<std::string> command{sys::fs::getMainExecutable(nullptr, nullptr), "-cc1"};
   append_range(command, facts.parse_arguments);
+  if (const auto plugin = find(command, "-plugin"); !action.empty() && plugin != command.end())
+    command.insert(command.erase(plugin, plugin + 2), action.begin(), action.end());
   append_range(command, host_arguments(facts, device != nullptr, macros));
   if (device) {
     auto arguments = device->parse_arguments();
     if (!arguments) return arguments.takeError();
     append_range(command, *arguments);
   }
-  command.insert(command.end(), {("-D" + device_macro + "=1").str(), "-o", folder.path("device.bc"),
+  command.insert(command.end(), {("-D" + device_macro + "=1").str(), "-o", folder.path("output"),
                                  "-Wno-everything", "-W#warnings", "-Wno-error=#warnings"});
 
   auto printed = folder.run(command, facts.piped_source);
   if (!printed)
     return failure("this file does not compile as device code for " + (device ? device->name() : "the CPU") +
                    ": " + toString(printed.takeError()));
-  auto bitcode = folder.read("device.bc");
-  if (!bitcode) return bitcode.takeError();
-  auto module = parseBitcodeFile(MemoryBufferRef(*bitcode, "device code"), context);
-  if (!module) return module.takeError();
-  return parsed_source{std::move(*module), std::move(*printed)};
+  auto output = folder.read("output");
+  if (!output) return output.takeError();
+  return parsed_source{std::move(*output), std::move(*printed), ""};
+}
+
+} // namespace
+
+parsed_source parse_as_device_code(const source_facts& facts, const target* device, vector_macros macros) {
+  const TimeTraceScope traced("Sheaf: device parse");
+  auto parsed = run_clang(facts, device, macros, {});
+  return parsed ? std::move(*parsed) : parsed_source{"", "", toString(parsed.takeError())};
+}
+
+std::optional<std::string> preprocess_as_device_code(const source_facts& facts, const target& device) {
+  const auto text = expectedToOptional(run_clang(facts, &device, vector_macros::as_on_host, {"-E", "-P"}));
+  return text ? std::optional(text->bitcode + text->messages) : std::nullopt;
 }
 
 } // namespace sheaf::compiler

@@ -11,12 +11,15 @@ namespace sheaf::compiler {
 enum class vector_macros { as_on_host, undefined };
 
 struct parsed_source {
-  std::unique_ptr<llvm::Module> module; // only what kernels and exported functions reach
-  std::string messages;                 // of #warning
+  std::string bitcode; // only what kernels and exported functions reach, and the macros that the source names
+  std::string messages; // of #warning
+  std::string error;    // empty if it compiled
 };
 
-// A null `device` asks for the host's triple and calling convention.
-llvm::Expected<parsed_source> parse_as_device_code(llvm::LLVMContext& context, const source_facts& facts,
-                                                   const target* device, vector_macros macros);
+// A null `device` asks for the host's triple and calling convention. Several threads may call these at once.
+parsed_source parse_as_device_code(const source_facts& facts, const target* device, vector_macros macros);
+
+// The tokens that the device's parse would see, which cost far less than that parse. Nothing after an error.
+std::optional<std::string> preprocess_as_device_code(const source_facts& facts, const target& device);
 
 } // namespace sheaf::compiler

@@ -83,6 +83,10 @@ bool may_show_its_space(AllocaInst& variable) {
 
 } // namespace
 
+bool is_group_variable(const Instruction& instruction) {
+  return instruction.hasMetadata(group_variable_mark);
+}
+
 void mark_group_variables(Module& module) {
   for (Function* function : group_scope_functions(module))
     for (Instruction& instruction : instructions(*function))
@@ -95,7 +99,7 @@ void place_group_variables(Function& root) {
   SmallVector<AllocaInst*> variables;
   for (Instruction& instruction : root.getEntryBlock())
     if (auto* variable = dyn_cast<AllocaInst>(&instruction);
-        variable && variable->isStaticAlloca() && variable->hasMetadata(group_variable_mark))
+        variable && variable->isStaticAlloca() && is_group_variable(*variable))
       variables.push_back(variable);
   if (variables.empty() || none_of(instructions(root), may_depend_on_space)) return;
 

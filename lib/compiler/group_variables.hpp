@@ -9,6 +9,7 @@ namespace sheaf::compiler {
 // Before inlining, while scopes are still functions. Marks the variables of the kernel's function object and
 // of each function that leads to a parallel_for_work_item, except private_memory.
 void mark_group_variables(llvm::Module& module);
+bool is_group_variable(const llvm::Instruction& instruction);
 
 // After inlining. Moves a marked variable to local memory if its address may reach an address-space cast, an
 // atomic operation (which a GPU cannot apply to its stack) or code that we cannot see.

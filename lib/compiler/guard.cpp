@@ -3,11 +3,12 @@
 #include "container/names.hpp"
 
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/DiagnosticInfo.h>
 #include <llvm/IR/DiagnosticPrinter.h>
 #include <llvm/Support/CrashRecoveryContext.h>
-#include <llvm/Transforms/Utils/Cloning.h>
+#include <llvm/Support/TimeProfiler.h>
 
 namespace sheaf::compiler {
 
@@ -15,12 +16,12 @@ using namespace llvm;
 
 namespace {
 
-// Keeps the first error. Anything milder goes to clang.
+// Keeps the first error. LLVM prints anything milder.
 struct error_collector final : DiagnosticHandler {
-  error_collector(DiagnosticHandler* next, std::string& first) : next(next), first(first) {}
+  explicit error_collector(std::string& first) : first(first) {}
 
   bool handleDiagnostics(const DiagnosticInfo& info) override {
-    if (info.getSeverity() != DS_Error) return next->handleDiagnostics(info);
+    if (info.getSeverity() != DS_Error) return false;
     if (!first.empty()) return true;
     raw_string_ostream stream(first);
     DiagnosticPrinterRawOStream printer(stream);
@@ -31,40 +32,42 @@ struct error_collector final : DiagnosticHandler {
     return true;
   }
 
-  DiagnosticHandler* next;
   std::string& first;
 };
 
-void leave_on_fatal_error(void* reason, const char* text, bool /*wants_report*/) {
-  *static_cast<std::string*>(reason) = "LLVM gave up: " + std::string(text);
+thread_local std::string fatal_reason;
+
+void leave_on_fatal_error(void* /*data*/, const char* text, bool /*wants_report*/) {
+  fatal_reason = "LLVM gave up: " + std::string(text);
   CrashRecoveryContext::GetCurrent()->HandleExit(EXIT_FAILURE);
 }
 
-// Returns why it failed, or nothing. `left_out` are kernels of the module that are not in the part.
-std::string attempt(const Module& original, container::part& part, ArrayRef<container::kernel> left_out,
-                    const target& device) {
-  std::unique_ptr<Module> module = CloneModule(original);
-  for (const container::kernel& kernel : left_out) module->getFunction(kernel.symbol)->eraseFromParent();
+Error compile_without(ArrayRef<container::kernel> left_out, StringRef bitcode, LLVMContext& context,
+                      container::part& part, const target& device) {
+  auto module = parseBitcodeFile(MemoryBufferRef(bitcode, "sheaf"), context);
+  if (!module) return module.takeError();
+  for (const container::kernel& kernel : left_out) (*module)->getFunction(kernel.symbol)->eraseFromParent();
+  return device.compile(**module, part);
+}
 
+// Returns why it failed, or nothing. `left_out` are kernels of the module that are not in the part.
+std::string attempt(StringRef bitcode, container::part& part, ArrayRef<container::kernel> left_out,
+                    const target& device) {
   std::string reason;
-  LLVMContext& context = original.getContext();
-  std::unique_ptr<DiagnosticHandler> host_handler = context.getDiagnosticHandler();
-  context.setDiagnosticHandler(std::make_unique<error_collector>(host_handler.get(), reason));
-  // Clang's handler would end the process. It cannot be put back, but LLVM's own reports as much.
-  remove_fatal_error_handler();
-  install_fatal_error_handler(leave_on_fatal_error, &reason);
-  CrashRecoveryContext::Enable();
+  auto context = std::make_unique<LLVMContext>();
+  context->setDiscardValueNames(true);
+  context->setDiagnosticHandler(std::make_unique<error_collector>(reason));
+  fatal_reason.clear();
   const bool ended = CrashRecoveryContext().RunSafely([&] {
-    if (std::string message = toString(device.compile(*module, part)); reason.empty())
+    if (std::string message = toString(compile_without(left_out, bitcode, *context, part, device));
+        reason.empty())
       reason = std::move(message);
   });
-  remove_fatal_error_handler();
-  context.setDiagnosticHandler(std::move(host_handler));
   if (ended) return reason;
 
   // Half-changed code cannot be destroyed safely.
-  [[maybe_unused]] const Module* abandoned = module.release();
-  return reason.empty() ? "LLVM crashed" : reason;
+  [[maybe_unused]] const LLVMContext* abandoned = context.release();
+  return !fatal_reason.empty() ? fatal_reason : reason.empty() ? "LLVM crashed" : reason;
 }
 
 std::string quoted_name(const container::kernel& kernel) {
@@ -74,8 +77,19 @@ std::string quoted_name(const container::kernel& kernel) {
 
 } // namespace
 
-Error compile_guarded(const Module& module, container::part& part, const target& device) {
-  std::string reason = attempt(module, part, {}, device);
+// Clang's handler would end the process. It cannot be put back, but LLVM's own reports as much.
+crash_guard::crash_guard() {
+  remove_fatal_error_handler();
+  install_fatal_error_handler(leave_on_fatal_error);
+  CrashRecoveryContext::Enable();
+}
+
+crash_guard::~crash_guard() { remove_fatal_error_handler(); }
+
+// NOLINTNEXTLINE(readability-convert-member-functions-to-static): it needs the guard's handler
+Error crash_guard::compile(StringRef bitcode, container::part& part, const target& device) const {
+  const TimeTraceScope traced("Sheaf: compile for " + device.name());
+  std::string reason = attempt(bitcode, part, {}, device);
   if (reason.empty()) return Error::success();
   const std::string verdict = " cannot be compiled for " + device.name() + ": ";
   if (part.kernels.empty()) {
@@ -89,7 +103,7 @@ Error compile_guarded(const Module& module, container::part& part, const target&
     trial.kernels = kernels;
     std::vector<container::kernel> others(ArrayRef(part.kernels).begin(), kernels.begin());
     others.insert(others.end(), kernels.end(), ArrayRef(part.kernels).end());
-    return attempt(module, trial, others, device);
+    return attempt(bitcode, trial, others, device);
   };
   ArrayRef<container::kernel> suspects = part.kernels;
   // A wrong flag or a missing tool is no kernel's fault.

@@ -5,8 +5,17 @@
 
 namespace sheaf::compiler {
 
-// Compiles a copy of `module` for the device. If it fails, crashes, or LLVM reports an error, it is run again
-// on fewer and fewer kernels, so that the error can name the one at fault.
-llvm::Error compile_guarded(const llvm::Module& module, container::part& part, const target& device);
+// While it lives, it has LLVM's fatal errors. Several threads may compile through it.
+class crash_guard {
+public:
+  crash_guard();
+  crash_guard(const crash_guard&) = delete;
+  crash_guard& operator=(const crash_guard&) = delete;
+  ~crash_guard();
+
+  // Compiles `bitcode` for the device. If it fails, crashes, or LLVM reports an error, it is run again on
+  // fewer and fewer kernels, so that the error can name the one at fault.
+  llvm::Error compile(llvm::StringRef bitcode, container::part& part, const target& device) const;
+};
 
 } // namespace sheaf::compiler

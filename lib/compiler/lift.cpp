@@ -13,6 +13,7 @@
 
 #include <llvm/IR/DIBuilder.h>
 #include <llvm/IR/DebugInfo.h>
+#include <llvm/Support/TimeProfiler.h>
 
 namespace sheaf::compiler {
 
@@ -20,10 +21,11 @@ using namespace llvm;
 
 namespace {
 
-// Inlines everything and removes dead branches. It has no instcombine, which would rewrite library calls into
-// others that only the host has.
+// Inlines from the leaves up and removes dead branches. It has no instcombine, which would rewrite library
+// calls into others that only the host has.
 constexpr StringLiteral flatten_passes =
-    "cgscc(devirt<4>(inline<only-mandatory>,function(sroa<modify-cfg>,early-cse<memssa>,simplifycfg))),"
+    "cgscc(devirt<4>(inline<only-mandatory>,function(sroa<modify-cfg>,early-cse<memssa>,simplifycfg,"
+    "sheaf-visit))),"
     "function(sccp,instsimplify,lower-constant-intrinsics,adce,simplifycfg),globaldce";
 
 // Reduces debug information to files and lines, which the checks and profilers need.
@@ -115,21 +117,34 @@ void let_restrict_pointers_escape(Module& module) {
       }
 }
 
+// A function that was not inlined after all loses the promise instead.
+void remove_escape_markers(Module& module) {
+  replace_calls(module, escape_marker, [](builder&, CallInst& call) {
+    if (auto* parameter = dyn_cast<Argument>(call.getArgOperand(0)))
+      parameter->removeAttr(Attribute::NoAlias);
+    return nullptr;
+  });
+}
+
+void inline_calls(Module& module, const inlining_policy& policy) {
+  run_passes(module, flatten_passes, [&](Function& function) { policy.settle(function); });
+}
+
 // Each step can uncover work for the others, such as a table within a function that a table leads to.
-void flatten(Module& module) {
+void flatten(Module& module, const inlining_policy& policy) {
   constexpr unsigned most_rounds = 16;
   call_tables tables(module);
-  run_passes(module, nullptr, flatten_passes);
+  inline_calls(module, policy);
   for (unsigned round = 0; round < most_rounds; ++round) {
     if (!tables.make_calls_direct() && !fold_long_double(module)) break;
-    run_passes(module, nullptr, flatten_passes);
+    inline_calls(module, policy);
   }
-  if (tables.number_targets()) run_passes(module, nullptr, flatten_passes);
+  if (tables.number_targets()) inline_calls(module, policy);
 }
 
 // Only a kernel's own code can reach the argument block. Other functions get null, and the header then
 // falls back on a table that the kernel hands down.
-void settle_specialization_constants(Module& module, const source_scan& scan) {
+void settle_specialization_constants(Module& module, const source_scan& scan, const inlining_policy& policy) {
   if (!module.getFunction(builtin::specialization_constant)) return;
   for (const kernel_site& kernel : scan.kernels)
     for (CallInst* call :
@@ -139,7 +154,7 @@ void settle_specialization_constants(Module& module, const source_scan& scan) {
     for (CallInst* call : calls_to(function, builtin::specialization_constant))
       if (!call->hasRetAttr(Attribute::NonNull))
         replace_instruction(*call, Constant::getNullValue(call->getType()));
-  run_passes(module, nullptr, flatten_passes);
+  inline_calls(module, policy);
   // A constant counts as used even if its value is discarded. The table, which the runtime defines, does not.
   for (Function& function : module)
     for (CallInst* call : calls_to(function, builtin::specialization_constant))
@@ -151,7 +166,8 @@ void settle_specialization_constants(Module& module, const source_scan& scan) {
 } // namespace
 
 Expected<std::unique_ptr<Module>> lift(const Module& source, const source_scan& scan,
-                                       StringRef device_library) {
+                                       StringRef device_library, inlining_rules rules) {
+  const TimeTraceScope traced("Sheaf: lift");
   SmallVector<Function*> roots(scan.exports.begin(), scan.exports.end());
   for (const kernel_site& kernel : scan.kernels) roots.push_back(kernel.entry);
 
@@ -173,13 +189,15 @@ Expected<std::unique_ptr<Module>> lift(const Module& source, const source_scan& 
   use_default_environment(*module);
   assert_instead_of_throwing(*module);
   if (Error error = link_device_library(*module, device_library)) return error;
+  for (Function*& root : roots) root = module->getFunction(root->getName());
+  const inlining_policy policy(*module, roots, rules);
   for (Function& function : *module) reset_attributes(function);
   let_restrict_pointers_escape(*module);
   mark_group_variables(*module);
-  flatten(*module);
-  erase_calls(*module, escape_marker);
-  settle_specialization_constants(*module, scan);
-  for (const Function* root : roots) place_group_variables(*module->getFunction(root->getName()));
+  flatten(*module, policy);
+  remove_escape_markers(*module);
+  settle_specialization_constants(*module, scan, policy);
+  for (Function* root : roots) place_group_variables(*root);
   SmallVector<Function*> kernels;
   for (const kernel_site& kernel : scan.kernels)
     kernels.push_back(module->getFunction(kernel.entry->getName()));

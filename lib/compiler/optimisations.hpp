@@ -11,6 +11,7 @@ namespace sheaf::compiler {
 
 enum class optimisation {
   constant_tiles,
+  calls,
   known_sizes,
   fixed_captures,
   first_use_barriers,
@@ -32,9 +33,9 @@ enum class optimisation {
 
 // In the order of the enumeration.
 inline constexpr auto optimisation_names = std::to_array<std::string_view>(
-    {"constant-tiles", "known-sizes", "fixed-captures", "first-use-barriers", "wide-entries", "early-launch",
-     "read-only-loads", "unrolling", "wide-copies", "global-pointers", "short-pointers", "group-instructions",
-     "item-vectors", "group-loops", "group-turns", "uniform-values", "recomputation"});
+    {"constant-tiles", "calls", "known-sizes", "fixed-captures", "first-use-barriers", "wide-entries",
+     "early-launch", "read-only-loads", "unrolling", "wide-copies", "global-pointers", "short-pointers",
+     "group-instructions", "item-vectors", "group-loops", "group-turns", "uniform-values", "recomputation"});
 static_assert(optimisation_names.size() == static_cast<std::size_t>(optimisation::count));
 
 bool is_enabled(optimisation which);

@@ -22,6 +22,8 @@ cl::list<std::string> disable_flag("sheaf-disable", cl::CommaSeparated,
 cl::opt<bool> device_parse_flag("sheaf-device-parse",
                                 cl::desc("Parse as device code, whatever the file tests"));
 cl::list<std::string> warning_flag("sheaf-warning", cl::desc("A -W flag that names one of Sheaf's warnings"));
+cl::opt<std::uint64_t> size_flag("sheaf-max-kernel-size", cl::init(500000), cl::desc("In instructions"));
+cl::opt<unsigned> jobs_flag("sheaf-jobs", cl::init(8), cl::desc("The most threads for one file"));
 
 } // namespace
 
@@ -34,7 +36,9 @@ options read_options() {
           .fuse_multiply_add = fuse_flag,
           .disabled_optimisations = disable_flag,
           .forces_device_parse = device_parse_flag,
-          .warning_flags = warning_flag};
+          .warning_flags = warning_flag,
+          .kernel_size_limit = size_flag,
+          .most_threads = jobs_flag};
 }
 
 severity severity_of(llvm::StringRef warning, severity by_default, const options& settings) {

@@ -20,7 +20,11 @@ struct options {
   std::vector<std::string> disabled_optimisations;
   bool forces_device_parse = false;
   std::vector<std::string> warning_flags; // in order, without their -W
-  bool fast_math = false;                 // from the source_facts
+  std::uint64_t kernel_size_limit = 0;    // in instructions
+  unsigned most_threads = 1;
+  // From the source_facts:
+  bool fast_math = false;
+  bool heeds_noinline = true;
 };
 
 options read_options();

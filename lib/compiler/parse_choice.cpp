@@ -1,7 +1,9 @@
 #include "compiler/parse_choice.hpp"
 
 #include "compiler/device_parse.hpp"
+#include "compiler/jobs.hpp"
 
+#include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/Support/WithColor.h>
 
 namespace sheaf::compiler {
@@ -9,10 +11,6 @@ namespace sheaf::compiler {
 using namespace llvm;
 
 namespace {
-
-std::ptrdiff_t count_unfit(const device_code& code) {
-  return count_if(code.problems, [](const std::optional<problem>& found) { return found.has_value(); });
-}
 
 bool is_unfit_for_host_instructions(const device_code& code) {
   return count_unfit(code) != 0 && any_of(all_instructions(*code.module), [](const Instruction* instruction) {
@@ -29,48 +27,102 @@ void add_note(device_code& code, const std::string& note) {
 class parse_chooser {
 public:
   parse_chooser(Module& host, const source_scan& scan, const source_facts& facts, const options& settings)
-      : host_(host), scan_(scan), facts_(facts), settings_(settings) {}
+      : host_(host), scan_(scan), facts_(facts), settings_(settings), tested_macros_(facts.tested_macros) {}
 
   Expected<chosen_parses> choose(const target_list& targets) {
-    const bool any_own_parse = any_of(targets, [&](const auto& each) { return wants_own_parse(*each); });
     if (!facts_.doubt.empty())
       if (Error error = report_host_branch(facts_.doubt, severity::warning)) return error;
     if (!facts_.obstacle.empty())
       if (Error error = report_host_branch(facts_.obstacle, severity::error)) return error;
 
-    chosen_parses chosen;
-    auto first = code_with_host_triple(any_own_parse);
+    // The parses that are certain to be needed run side by side.
+    std::vector<const target*> parsed_for = plan_own_parses(targets, settings_.forces_device_parse);
+    parse_ahead(parsed_for, can_parse() && tests(device_macro));
+    const bool others_can_parse = any_of(targets, [](const auto& each) { return !each->macros().empty(); });
+    auto first = code_with_host_triple(others_can_parse);
     if (!first) return first.takeError();
+    if (can_parse() && tests(device_macro) && !any_own_parse_planned_) {
+      parsed_for = plan_own_parses(targets, !suits_any_device(*first));
+      parse_ahead(parsed_for, false);
+    }
+    if (!any_own_parse_planned_) errs() << messages_;
+
+    chosen_parses chosen;
     chosen.parses.push_back(std::move(*first));
-    for (const auto& each : targets) {
-      chosen.index_by_target.push_back(wants_own_parse(*each) ? chosen.parses.size() : 0);
-      if (!wants_own_parse(*each)) continue;
-      auto code = or_portable(parse(each.get(), vector_macros::as_on_host, true), each.get(), true);
-      if (!code) return code.takeError();
-      chosen.parses.push_back(std::move(*code));
+    DenseMap<const target*, std::size_t> indices{{nullptr, 0}};
+    for (const target* device : parsed_for) {
+      if (indices.try_emplace(device, chosen.parses.size()).second) {
+        messages_.clear();
+        auto code = or_portable(parse(device, vector_macros::as_on_host), device);
+        errs() << messages_;
+        if (!code) return code.takeError();
+        chosen.parses.push_back(std::move(*code));
+      }
+      chosen.index_by_target.push_back(indices[device]);
     }
     return chosen;
   }
 
 private:
-  [[nodiscard]] bool tests(StringRef macro) const { return is_contained(facts_.tested_macros, macro); }
+  [[nodiscard]] bool tests(StringRef macro) const { return is_contained(tested_macros_, macro); }
   [[nodiscard]] bool can_parse() const { return facts_.obstacle.empty() && !facts_.parse_arguments.empty(); }
 
-  [[nodiscard]] bool wants_own_parse(const target& device) const {
-    return can_parse() && !device.macros().empty() &&
-           (tests(device_macro) || any_of(device.macros(), [&](StringRef macro) { return tests(macro); }));
+  // The parse with the host's triple serves a device whose macros it never names, unless it was not device
+  // code, or passes structs between files: objects of earlier releases do that in the device's own way.
+  [[nodiscard]] bool suits_any_device(const device_code& code) const {
+    return has_device_branches_ && count_unfit(code) == 0 && code.exports.empty() && code.imports.empty();
   }
 
-  Expected<device_code> code_with_host_triple(bool others_have_parses) {
+  // For each target, the target whose parse it takes, or null for the one with the host's triple.
+  std::vector<const target*> plan_own_parses(const target_list& targets, bool for_all) {
+    const auto is_named = [&](const auto& device) {
+      return any_of(device->macros(), [&](StringRef macro) { return tests(macro); });
+    };
+    // A device's own parse may take branches in which it meets the macros of others.
+    for_all |= tests(device_macro) && any_of(targets, is_named);
+    std::vector<const target*> plan;
+    for (const auto& device : targets)
+      plan.push_back(can_parse() && !device->macros().empty() && (for_all || is_named(device)) ? device.get()
+                                                                                               : nullptr);
+    const std::size_t own = plan.size() - count(plan, nullptr);
+    any_own_parse_planned_ = own > 0;
+    if (own < 2) return plan;
+
+    std::vector<std::optional<std::string>> texts(plan.size());
+    run_jobs(plan.size(), settings_.most_threads, [&](std::size_t index) {
+      if (plan[index]) texts[index] = preprocess_as_device_code(facts_, *plan[index]);
+    });
+    for (const auto& [device, text] : zip(plan, texts))
+      if (text) device = plan[find(texts, text) - texts.begin()];
+    return plan;
+  }
+
+  void parse_ahead(ArrayRef<const target*> plan, bool with_host_triple) {
+    SmallSetVector<const target*, 4> devices(plan.begin(), plan.end());
+    if (with_host_triple)
+      devices.insert(nullptr);
+    else
+      devices.remove(nullptr);
+    std::vector<parsed_source> results(devices.size());
+    run_jobs(devices.size(), settings_.most_threads, [&](std::size_t index) {
+      results[index] = parse_as_device_code(facts_, devices[index], vector_macros::as_on_host);
+    });
+    for (const auto& [device, result] : zip(devices, results)) parsed_ahead_[device] = std::move(result);
+  }
+
+  Expected<device_code> code_with_host_triple(bool others_can_parse) {
     const auto from_host = [&] {
-      return make_device_code(host_, scan_, scan_, nullptr, layout_check::closure);
+      return make_device_code(host_, scan_, scan_, nullptr, layout_check::closure, settings_);
     };
     if (!can_parse()) return from_host();
-    if (!tests(device_macro)) return or_portable(from_host(), nullptr, false);
-    const bool shows_warnings = !others_have_parses;
-    auto code =
-        or_portable(parse(nullptr, vector_macros::as_on_host, shows_warnings), nullptr, shows_warnings);
-    if (code || !others_have_parses) return code;
+    if (!tests(device_macro)) {
+      auto code = or_portable(from_host(), nullptr);
+      messages_.clear(); // the host has given them
+      return code;
+    }
+    auto code = or_portable(parse(nullptr, vector_macros::as_on_host), nullptr);
+    has_device_branches_ = static_cast<bool>(code);
+    if (code || !others_can_parse) return code;
 
     // Code under the device's macro is often meant for GPUs alone.
     const std::string reason = toString(code.takeError());
@@ -79,23 +131,31 @@ private:
                                              (first_error.empty() ? reason : first_error) + ")",
                                          severity::warning))
       return error;
-    return or_portable(from_host(), nullptr, false);
+    return or_portable(from_host(), nullptr);
   }
 
-  Expected<device_code> parse(const target* device, vector_macros macros, bool shows_warnings) {
-    auto parsed = parse_as_device_code(host_.getContext(), facts_, device, macros);
-    if (!parsed) return parsed.takeError();
-    if (shows_warnings) errs() << parsed->messages;
-    return make_device_code(*parsed->module, scan_source(*parsed->module), scan_, device,
-                            macros == vector_macros::undefined ? layout_check::all_data
-                                                               : layout_check::closure);
+  Expected<device_code> parse(const target* device, vector_macros macros) {
+    const parsed_source parsed = macros == vector_macros::as_on_host
+                                     ? std::move(parsed_ahead_[device])
+                                     : parse_as_device_code(facts_, device, macros);
+    if (!parsed.error.empty()) return failure(parsed.error);
+    if (messages_.empty()) messages_ = parsed.messages;
+    auto module = parseBitcodeFile(MemoryBufferRef(parsed.bitcode, "device code"), host_.getContext());
+    if (!module) return module.takeError();
+    // A device's own parse has its macros from the command line.
+    if (const source_facts seen = take_source_facts(**module); !device)
+      for (const std::string& macro : seen.tested_macros)
+        if (macro != device_macro) tested_macros_.push_back(macro);
+    return make_device_code(
+        **module, scan_source(**module), scan_, device,
+        macros == vector_macros::undefined ? layout_check::all_data : layout_check::closure, settings_);
   }
 
   // A library that sees __SSE2__ puts the host's intrinsics into kernels. If that may be what is wrong with
   // `first`, this tries its portable branches.
-  Expected<device_code> or_portable(Expected<device_code> first, const target* device, bool shows_warnings) {
+  Expected<device_code> or_portable(Expected<device_code> first, const target* device) {
     if (first && !is_unfit_for_host_instructions(*first)) return first;
-    auto second = parse(device, vector_macros::undefined, shows_warnings && !first);
+    auto second = parse(device, vector_macros::undefined);
     // A mismatch says more than the intrinsics that led to it.
     if (second && (!first || count_unfit(*second) < count_unfit(*first))) {
       std::swap(first, second);
@@ -125,6 +185,10 @@ private:
   const source_scan& scan_;
   const source_facts& facts_;
   const options& settings_;
+  std::vector<std::string> tested_macros_; // in the host's parse, or in a device parse with the host's triple
+  DenseMap<const target*, parsed_source> parsed_ahead_;
+  std::string messages_; // of the parses for one device
+  bool has_device_branches_ = false, any_own_parse_planned_ = false;
 };
 
 } // namespace

@@ -8,7 +8,7 @@
 namespace sheaf::compiler {
 
 struct chosen_parses {
-  // The first has the host's triple. Each of the others serves one target.
+  // The first has the host's triple. Each of the others serves the targets that see the same source.
   std::vector<device_code> parses;
   std::vector<std::size_t> index_by_target;
 };

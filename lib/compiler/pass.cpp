@@ -25,6 +25,7 @@ struct device_code_pass : llvm::PassInfoMixin<device_code_pass> {
     const source_facts facts = take_source_facts(host);
     options settings = read_options();
     settings.fast_math = facts.fast_math;
+    settings.heeds_noinline = !facts.marks_all_noinline;
     const source_scan scan = scan_source(host);
     auto built = build_unit(host, scan, facts, settings);
     if (!built) {

@@ -11,6 +11,7 @@
 #include <llvm/MC/TargetRegistry.h>
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Passes/StandardInstrumentations.h>
+#include <llvm/Support/TimeProfiler.h>
 #include <llvm/Transforms/Utils/LoopSimplify.h>
 
 namespace sheaf::compiler {
@@ -50,8 +51,35 @@ bool is_worth_running(StringRef pass, const Any& unit) {
          all_of(**function, [](const BasicBlock& block) { return block.size() <= longest_block; });
 }
 
+struct visiting_pass : PassInfoMixin<visiting_pass> {
+  PreservedAnalyses run(Function& function, FunctionAnalysisManager& /*analyses*/) const {
+    visit(function);
+    return PreservedAnalyses::all();
+  }
+  function_ref<void(Function&)> visit;
+};
+
+void register_own_passes(PassBuilder& registry, function_ref<void(Function&)> visit) {
+  using arguments = ArrayRef<PassBuilder::PipelineElement>;
+  registry.registerPipelineParsingCallback([visit](StringRef name, FunctionPassManager& manager, arguments) {
+    if (name == "sheaf-visit") manager.addPass(visiting_pass{{}, visit});
+    return name == "sheaf-visit";
+  });
+  registry.registerPipelineParsingCallback(
+      [&registry](StringRef name, ModulePassManager& manager, arguments) {
+        constexpr auto phase = ThinOrFullLTOPhase::None;
+        if (name == first_half_of_o3)
+          manager.addPass(registry.buildModuleSimplificationPipeline(OptimizationLevel::O3, phase));
+        else if (name == second_half_of_o3)
+          manager.addPass(registry.buildModuleOptimizationPipeline(OptimizationLevel::O3, phase));
+        return name == first_half_of_o3 || name == second_half_of_o3;
+      });
+}
+
 template <class Unit>
-void run_pipeline(Unit& unit, TargetMachine* machine, StringRef passes, optimiser_tuning wanted) {
+void run_pipeline(Unit& unit, TargetMachine* machine, StringRef passes, optimiser_tuning wanted,
+                  function_ref<void(Function&)> visit = {}) {
+  const TimeTraceScope traced(("Sheaf: " + passes.take_front(24)).str(), passes);
   PipelineTuningOptions tuning;
   tuning.LoopVectorization = tuning.LoopInterleaving = tuning.SLPVectorization = wanted.vectorises;
   tuning.CallGraphProfile = false;
@@ -71,6 +99,7 @@ void run_pipeline(Unit& unit, TargetMachine* machine, StringRef passes, optimise
       manager.addPass(guarded_divisions_pass());
       manager.addPass(interleaving_hazards_pass());
     });
+  register_own_passes(registry, visit);
   registry.registerModuleAnalyses(modules);
   registry.registerCGSCCAnalyses(components);
   registry.registerFunctionAnalyses(functions);
@@ -93,11 +122,16 @@ void run_passes(Module& module, TargetMachine* machine, StringRef passes, optimi
   run_pipeline(module, machine, passes, wanted);
 }
 
+void run_passes(Module& module, StringRef passes, function_ref<void(Function&)> visit) {
+  run_pipeline(module, nullptr, passes, {}, visit);
+}
+
 void run_passes(Function& function, TargetMachine* machine, StringRef passes) {
   run_pipeline(function, machine, passes, {});
 }
 
 Error verify(const Module& module) {
+  const TimeTraceScope traced("Sheaf: verify");
   std::string problems;
   raw_string_ostream stream(problems);
   if (!verifyModule(module, &stream)) return Error::success();
@@ -135,6 +169,7 @@ void retarget(Module& module, const TargetMachine& machine) {
 }
 
 Expected<std::string> generate_code(Module& module, TargetMachine& machine, CodeGenFileType type) {
+  const TimeTraceScope traced("Sheaf: generate code");
   if (Error error = verify(module)) return error;
   for (const Function& function : module)
     if (is_builtin(function.getName()) && !function.use_empty())

@@ -13,6 +13,10 @@ inline constexpr llvm::StringLiteral simplify_passes =
     "loop(loop-rotate),loop-unroll<O3;no-partial;no-runtime;no-peeling;no-upperbound>,sroa<modify-cfg>,"
     "instcombine<no-verify-fixpoint>,early-cse<memssa>,dse,adce,simplifycfg),globaldce";
 
+// The halves of default<O3>. Only the second depends much on the processor.
+inline constexpr llvm::StringLiteral first_half_of_o3 = "sheaf-simplify-O3";
+inline constexpr llvm::StringLiteral second_half_of_o3 = "sheaf-optimise-O3";
+
 // What a target asks of LLVM's standard pipelines.
 struct optimiser_tuning {
   bool vectorises = false;
@@ -21,6 +25,9 @@ struct optimiser_tuning {
 // `passes` is in the syntax of opt's -passes.
 void run_passes(llvm::Module& module, llvm::TargetMachine* machine, llvm::StringRef passes,
                 optimiser_tuning wanted = {});
+// Here the function pass "sheaf-visit" calls `visit`, which may change the function's attributes.
+void run_passes(llvm::Module& module, llvm::StringRef passes,
+                llvm::function_ref<void(llvm::Function&)> visit);
 void run_passes(llvm::Function& function, llvm::TargetMachine* machine, llvm::StringRef passes);
 
 // Follows Sheaf's own steps: given invalid code, LLVM's would crash or miscompile it.

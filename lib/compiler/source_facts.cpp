@@ -16,7 +16,7 @@ template <class Visitor> void visit_facts(source_facts& it, Visitor visit) {
   visit(it.fast_math), visit(it.keeps_host_loops_rolled), visit(it.tested_macros), visit(it.parse_arguments),
       visit(it.host_triple);
   visit(it.host_processor), visit(it.host_features), visit(it.piped_source), visit(it.obstacle),
-      visit(it.doubt);
+      visit(it.doubt), visit(it.marks_all_noinline);
 }
 
 std::string to_word(bool flag) { return flag ? "1" : "0"; }

@@ -20,6 +20,7 @@ inline constexpr llvm::StringLiteral device_parse_action = "sheaf-device-parse";
 struct source_facts {
   bool fast_math = false;
   bool keeps_host_loops_rolled = false;   // see host_flags.hpp
+  bool marks_all_noinline = false;        // as -O0 and -fno-inline do
   std::vector<std::string> tested_macros; // those of devices that the source names
 
   std::vector<std::string> parse_arguments; // for clang -cc1: this command, without the host's processor

@@ -4,6 +4,7 @@
 #include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/Path.h>
 #include <llvm/Support/Program.h>
+#include <llvm/Support/TimeProfiler.h>
 
 namespace sheaf::compiler {
 
@@ -44,6 +45,7 @@ Expected<std::string> temporary_folder::read(StringRef name) const {
 }
 
 Expected<std::string> temporary_folder::run(const std::vector<std::string>& command, StringRef input) const {
+  const TimeTraceScope traced(("Sheaf: run " + sys::path::filename(command.front())).str());
   const std::string input_path = input.empty() ? "" : path("input");
   if (!input.empty())
     if (Error error = write("input", input)) return error;

@@ -16,8 +16,8 @@ public:
 
   // For messages.
   [[nodiscard]] virtual std::string name() const = 0;
-  // What a parse for this target defines and the host's does not. A target that runs the host's
-  // instructions has none, and never a parse of its own.
+  // What a parse for this target defines and the host's does not; a trailing * stands for any rest. A
+  // target that runs the host's instructions has none, and never a parse of its own.
   [[nodiscard]] virtual std::vector<std::string> macros() const = 0;
   // The arguments that turn clang -cc1 to this target.
   [[nodiscard]] virtual llvm::Expected<std::vector<std::string>> parse_arguments() const = 0;
@@ -25,7 +25,7 @@ public:
   [[nodiscard]] virtual llvm::StringRef device_library() const = 0;
   [[nodiscard]] virtual optimiser_tuning tuning() const = 0;
   // Adds images to `part`. `module` holds just the part's code: its kernels under their symbols, or its
-  // exports. The target must lower every builtin in it.
+  // exports. The target must lower every builtin in it. Several threads may call this at once.
   virtual llvm::Error compile(llvm::Module& module, container::part& part) const = 0;
 };
 

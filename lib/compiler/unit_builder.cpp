@@ -5,7 +5,7 @@
 #include "compiler/describe.hpp"
 #include "compiler/device_globals.hpp"
 #include "compiler/fold.hpp"
-#include "compiler/guard.hpp"
+#include "compiler/image_jobs.hpp"
 #include "compiler/parse_choice.hpp"
 
 #include "container/foreign.hpp"
@@ -46,6 +46,8 @@ public:
       if (!describe()) return std::move(built_);
       for (const auto& roots : split())
         if (Error error = add_part(roots)) return error;
+      parses_.clear();
+      if (Error error = make_images(jobs_, built_.unit.parts, settings_)) return error;
     }
     for (const std::string& path : settings_.attached_files)
       if (Error error = attach(path)) return error;
@@ -174,8 +176,8 @@ private:
     }
 
     part.narrow_sub_groups = abi::sub_group_size - 1;
-    for (const auto& [device, parse] : zip(targets_, parse_of_target_)) {
-      const device_code& code = parses_[parse];
+    std::vector<std::shared_ptr<const std::string>> bitcodes(parses_.size());
+    for (const auto& [code, bitcode] : zip(parses_, bitcodes)) {
       if (const auto& unfit = code.problems[roots.front()]) {
         part.missing_images = "there is no CPU image, because its branch of the source is not device code";
         if (roots.size() == 1) part.missing_images += ": " + unfit->message;
@@ -186,8 +188,10 @@ private:
         if (GlobalVariable* variable = module->getNamedGlobal(name))
           if (Error error = reach_through_pointer(*variable, host_, built_)) return error;
       part.narrow_sub_groups &= fold_sub_group_width(*module, part);
-      if (Error error = compile_guarded(*module, part, *device)) return error;
+      bitcode = bitcode_of(*module);
     }
+    for (const auto& [device, parse] : zip(targets_, parse_of_target_))
+      if (bitcodes[parse]) jobs_.push_back({built_.unit.parts.size() - 1, device.get(), bitcodes[parse]});
     return Error::success();
   }
 
@@ -207,6 +211,7 @@ private:
   std::vector<device_code> parses_;
   std::vector<std::size_t> parse_of_target_;
   std::vector<root_description> roots_;
+  std::vector<image_job> jobs_;
   built_unit built_;
 };
 

@@ -11,7 +11,8 @@ sheaf_add_sycl_program(bench_common OBJECT SOURCES launch_rows.cpp growth_rows.c
 add_executable(bench_compile compile_main.cpp)
 target_link_libraries(bench_compile PRIVATE bench_harness)
 sheaf_register(bench_compile KIND bench COMMAND bench_compile ../bin/sheaf++ ${SHEAF_CLANG}
-               --offload-arch=$<IF:$<BOOL:${SHEAF_CUDA_ROOT}>,sm_90,x86-64-v3>)
+               --offload-arch=$<IF:$<BOOL:${SHEAF_CUDA_ROOT}>,sm_90,x86-64-v3>
+               $<IF:$<BOOL:${SHEAF_NVCC}>,${SHEAF_NVCC},none>)
 
 find_package(OpenMP QUIET)
 if(OpenMP_CXX_FOUND)

@@ -30,6 +30,14 @@ expect_outcome preprocessed_cache_hit
 write_source 2 comment
 expect_outcome ^cache_miss
 
+if [[ $1 == gpu ]]; then
+  macro=__SYCL_TARGET_NVIDIA_GPU_SM_75__
+  for value in 3 4; do
+    write_source $value comment
+    expect_outcome ^cache_miss
+  done
+fi
+
 for name in first other; do
   printf '.version 8.0\n.target sm_75\n.address_size 64\n.visible .entry %s() { ret; }\n' $name >kernel.ptx
   expect_outcome ^cache_miss --sheaf-attach=kernel.ptx

@@ -39,6 +39,10 @@ struct position {
   u32 first, width, lane; // the rank at which its sub-group starts, and so on
 };
 
+constexpr u32 digest_of(const position& at) {
+  return ((((at.x * 7 + at.y) * 7 + at.z) * 7 + at.group) * 7 + at.rank) * 7 + at.lane + at.size + at.width;
+}
+
 // All items update these atomically, each with one operation, so the order does not matter.
 struct totals {
   u32 sums[4], greatest[4], parities[4];

@@ -59,6 +59,8 @@ template <int Dimensions> struct device_nd_item : device_item {
     return at;
   }
 
+  [[nodiscard]] u32 position_digest() const { return digest_of(where()); }
+
   template <scope Among> void barrier() const { sycl::group_barrier(team<Among>()); }
   template <scope Among> u32 broadcast(u32 value, u32 source) const {
     return sycl::group_broadcast(team<Among>(), value, source % team<Among>().get_local_linear_range());

@@ -24,6 +24,8 @@ struct host_item {
   void lock(u32& /*cell*/) const {}
   void unlock(u32& /*cell*/) const {}
 
+  [[nodiscard]] u32 position_digest() const { return digest_of(at); }
+
   template <scope Among> void barrier() const { meet(Among, 0); }
   template <scope Among> u32 broadcast(u32 value, u32 source) const {
     const auto all = meet(Among, value);

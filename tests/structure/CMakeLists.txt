@@ -1,6 +1,7 @@
 sheaf_add_shell_test(layering layering.sh)
 sheaf_add_shell_test(exports exports.sh)
 sheaf_add_shell_test(user_macros user_macros.sh)
+sheaf_add_shell_test(split_headers split_headers.sh)
 foreach(standard 17 20 23)
   sheaf_add_shell_test(headers_cxx${standard} headers.sh ARGS ${standard})
 endforeach()

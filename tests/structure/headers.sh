@@ -5,7 +5,8 @@ flags=("-std=c++$1" -Wall -Wextra -Wpedantic -Werror -fsyntax-only -I"$SHEAF_SOU
 
 while read -r header; do
   "$SHEAF_CLANG" "${flags[@]}" - <<<"#include <$header>" || echo "$header" >>broken
-done < <(find "$SHEAF_SOURCE_DIR/include" -name '*.hpp' ! -path '*/sycl/detail/*' -printf '%P\n')
+done < <(find "$SHEAF_SOURCE_DIR/include" -name '*.hpp' ! -path '*/sycl/detail/*' ! -path '*/split_headers/*' \
+  -printf '%P\n')
 [[ ! -e broken ]] || fail "these do not compile alone: $(xargs <broken)"
 
 for compiler in "$SHEAF_CLANG" g++; do

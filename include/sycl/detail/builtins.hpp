@@ -2,18 +2,17 @@
 // lifts a kernel; the bodies here are what host code gets, as the only item of its group.
 #pragma once
 
+#include <sycl/version.hpp>
+
 #include <cstddef>
 #include <cstdint>
 
-#define SYCL_EXTERNAL __attribute__((SHEAF_ANNOTATE("sheaf.external")))
 // Tells the compiler what kind of member of a closure the class is: "accessor", "local_accessor" or
 // "local_memory".
 #define SHEAF_MEMBER_KIND(kind) __attribute__((SHEAF_ANNOTATE("sheaf." kind)))
 #ifdef __clang__
-#define SHEAF_ANNOTATE(text) annotate(text)
 #define SHEAF_MAY_BE_PADDING __attribute__((maybe_undef))
 #else
-#define SHEAF_ANNOTATE(text)
 #define SHEAF_MAY_BE_PADDING
 #endif
 

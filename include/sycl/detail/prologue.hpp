@@ -5,3 +5,4 @@
 #define SHEAF_IN_HEADER
 #include <sycl/detail/hide_macros.inc>
 #endif
+#include <sycl/version.hpp>

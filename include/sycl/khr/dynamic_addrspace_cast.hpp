@@ -4,8 +4,6 @@
 
 #include <sycl/multi_ptr.hpp>
 
-#define SYCL_KHR_DYNAMIC_ADDRSPACE_CAST 1
-
 namespace sycl::khr {
 
 template <addrspace Space, class T>

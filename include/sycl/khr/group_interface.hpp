@@ -8,8 +8,6 @@
 #include <mdspan>
 #endif
 
-#define SYCL_KHR_GROUP_INTERFACE 1
-
 namespace sycl::detail {
 
 // The types and constants that a khr group shares with the SYCL 2020 group behind it.

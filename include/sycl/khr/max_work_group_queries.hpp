@@ -4,8 +4,6 @@
 
 #include <sycl/device.hpp>
 
-#define SYCL_KHR_MAX_WORK_GROUP_QUERIES 1
-
 namespace sycl::khr::info::device {
 
 template <int Dimensions = 3>

@@ -4,8 +4,6 @@
 
 #include <sycl/ext/oneapi/free_function_queries.hpp>
 
-#define SYCL_KHR_WORK_ITEM_QUERIES 1
-
 namespace sycl::khr {
 
 using ext::oneapi::experimental::this_group;

@@ -194,17 +194,28 @@ void lower_memory_and_faults(Module& module) {
   lower_faults(module);
 }
 
-void lower_to_item_services(Module& module) {
-  const auto item = [](builder& build) { return pure_call(build, "__sheaf_cpu_item", build.getPtrTy()); };
-  replace_calls(module, work_query, [&](builder& build, CallInst&) {
-    return work_pointer(build, item(build), offsetof(abi::cpu_item, work));
+void read_positions_from(Function& function, function_ref<Value*(builder&)> item) {
+  // These loads are not invariant: loops over items fill one cpu_item again and again.
+  const auto field = [&](builder& build, Type* type, std::size_t offset) {
+    return build.CreateLoad(type, build.CreateConstInBoundsGEP1_64(build.getInt8Ty(), item(build), offset));
+  };
+  replace_calls(function, item_query, [&](builder& build, CallInst&) { return item(build); });
+  replace_calls(function, work_query, [&](builder& build, CallInst&) {
+    return field(build, build.getPtrTy(), offsetof(abi::cpu_item, work));
   });
-  for (const auto& [query, field] : {std::pair{builtin::local_id, offsetof(abi::cpu_item, local_id)},
+  for (const auto& [query, start] : {std::pair{builtin::local_id, offsetof(abi::cpu_item, local_id)},
                                      std::pair{builtin::group_id, offsetof(abi::cpu_item, group_id)}})
-    replace_calls(module, query, [&, offset = field](builder& build, CallInst& call) {
-      return select_axis(build, call.getArgOperand(0),
-                         [&](unsigned axis) { return work_number(build, item(build), offset, axis); });
+    replace_calls(function, query, [&, offset = start](builder& build, CallInst& call) {
+      return select_axis(build, call.getArgOperand(0), [&](unsigned axis) {
+        return field(build, build.getInt64Ty(), offset + axis * sizeof(std::uint64_t));
+      });
     });
+}
+
+void lower_to_item_services(Module& module) {
+  for (Function& function : module)
+    read_positions_from(
+        function, [](builder& build) { return pure_call(build, "__sheaf_cpu_item", build.getPtrTy()); });
   replace_calls(module, builtin::static_local_memory, [&](builder& build, CallInst& call) {
     auto* site =
         new GlobalVariable(module, build.getInt8Ty(), false, GlobalValue::InternalLinkage, build.getInt8(0));

@@ -1,6 +1,7 @@
 #include "compiler/cpu/group_writer.hpp"
 
 #include "compiler/builtins.hpp"
+#include "compiler/inlining.hpp"
 #include "compiler/optimisations.hpp"
 
 #include <llvm/Transforms/Utils/Cloning.h>
@@ -15,7 +16,7 @@ namespace {
 
 // Regions overlap, so a kernel with very many barriers could grow with their square. They overlap more
 // where barriers stand in branches.
-constexpr std::size_t most_uniform_barriers = 512;
+constexpr std::size_t most_uniform_barriers = most_visible_barriers;
 constexpr std::size_t most_divergent_barriers = 128;
 
 Type* type_of(const carried_value& value) { return value.slot->getAllocatedType(); }
@@ -125,15 +126,33 @@ void group_writer::write_item(const region& part, const item_loop& items) {
 void group_writer::finish_block(BasicBlock& block, const item_loop& items) {
   for (Instruction& instruction : make_early_inc_range(block)) {
     const StringRef callee = callee_name(instruction);
-    if (callee != builtin::local_id && callee != builtin::group_id) {
-      items.add(instruction);
-      continue;
-    }
-    const auto& ids = callee == builtin::local_id ? local_id_ : group_id_;
     builder build(&instruction);
-    replace_instruction(
-        instruction, select_axis(build, instruction.getOperand(0), [&](unsigned axis) { return ids[axis]; }));
+    if (callee == item_query) {
+      replace_instruction(instruction, describe_item(build));
+    } else if (callee == builtin::local_id || callee == builtin::group_id) {
+      const auto& ids = callee == builtin::local_id ? local_id_ : group_id_;
+      replace_instruction(instruction, select_axis(build, instruction.getOperand(0),
+                                                   [&](unsigned axis) { return ids[axis]; }));
+    } else {
+      items.add(instruction);
+    }
   }
+}
+
+// All items use one record, which is safe as its query keeps them from running side by side.
+Value* group_writer::describe_item(builder& build) {
+  using abi::cpu_item;
+  if (!item_record_)
+    item_record_ = new_variable(ArrayType::get(build.getInt64Ty(), sizeof(cpu_item) / sizeof(std::uint64_t)));
+  const auto store = [&](Value* value, std::size_t offset) {
+    build.CreateStore(value, build.CreateConstInBoundsGEP1_64(build.getInt8Ty(), item_record_, offset));
+  };
+  store(work_, offsetof(cpu_item, work));
+  for (unsigned axis = 0; axis < abi::axes; ++axis) {
+    store(group_id_[axis], offsetof(cpu_item, group_id) + axis * sizeof(std::uint64_t));
+    store(local_id_[axis], offsetof(cpu_item, local_id) + axis * sizeof(std::uint64_t));
+  }
+  return item_record_;
 }
 
 Value* group_writer::private_element(const carried_value& value) {
@@ -172,7 +191,7 @@ std::optional<std::uint32_t> write_group_entry(Function& body, const container::
   std::size_t barriers = 0;
   bool diverges = !is_enabled(optimisation::group_loops);
   for (const Instruction& instruction : instructions(body)) {
-    if (calls_device_code(instruction, imports)) return std::nullopt;
+    if (may_pause(instruction, imports)) return std::nullopt;
     if (!is_barrier(instruction)) continue;
     ++barriers;
     diverges |= analysis.diverges(*instruction.getParent());

@@ -46,6 +46,7 @@ private:
 
   void write_group(llvm::Value* linear);
   void finish_block(llvm::BasicBlock& block, const item_loop& items);
+  llvm::Value* describe_item(builder& build);
   llvm::Value* private_element(const carried_value& value);
   void restore(std::size_t index);
   void leave_for(std::size_t next);
@@ -58,6 +59,7 @@ private:
   llvm::DenseSet<const llvm::Value*> written_slots_; // by the region being written
   std::vector<uniform_variable> uniforms_;
   std::array<llvm::Value*, abi::axes> group_id_{};
+  llvm::AllocaInst* item_record_ = nullptr; // a cpu_item, for calls
 };
 
 // Every region is a loop over all items, which can be vectorised. All barriers must be uniform.

@@ -163,8 +163,12 @@ void step_at_volatile_accesses(Module& module) {
 
 void step_between_writes_and_reads(Function& kernel, const StringSet<>& imports) {
   // Another function may spin where no step can be added.
-  if (any_of(instructions(kernel), [&](const Instruction& each) { return calls_device_code(each, imports); }))
-    return;
+  const auto may_spin = [&](const Instruction& instruction) {
+    const auto* call = dyn_cast<CallInst>(&instruction);
+    const Function* callee = call ? call->getCalledFunction() : nullptr;
+    return callee && (callee->isDeclaration() ? may_pause(*call, imports) : !is_silent_call(*call));
+  };
+  if (any_of(instructions(kernel), may_spin)) return;
   if (unordered_reads(kernel).add_steps()) add_steps_to_spins(kernel);
 }
 

@@ -38,12 +38,19 @@ inline bool is_barrier(const llvm::Instruction& instruction) {
 void step_at_volatile_accesses(llvm::Module& module);
 void step_between_writes_and_reads(llvm::Function& kernel, const llvm::StringSet<>& imports);
 
-// A function that is not inlined may hold a barrier, or ask which item it is.
-inline bool calls_device_code(const llvm::Instruction& instruction, const llvm::StringSet<>& imports) {
-  const auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
-  const llvm::Function* callee = call ? call->getCalledFunction() : nullptr;
-  return callee && (!callee->isDeclaration() || imports.contains(callee->getName()));
-}
+// Learns what the next two say of each function. Call it once barriers and volatile steps are in place.
+void survey_calls(llvm::Module& module, const llvm::StringSet<>& imports);
+// A call within which an item may have to wait for others, or that needs the plugin to know the item.
+bool may_pause(const llvm::Instruction& instruction, const llvm::StringSet<>& imports);
+// A call that is known not to pause, and to have no atomic or volatile access.
+bool is_silent_call(const llvm::Instruction& instruction);
+
+// Gives the functions that never pause, but ask which item they are, its cpu_item as a last parameter. Their
+// callers get that from `item_query`, just before the call.
+inline constexpr llvm::StringLiteral item_query = "__sheaf_item";
+void pass_item_to_calls(llvm::Module& module);
+// Answers a function's queries of its work, item and ids from a cpu_item.
+void read_positions_from(llvm::Function& function, llvm::function_ref<llvm::Value*(builder&)> item);
 
 // Declares the kernel's entry and puts the builder in its first block.
 llvm::Function& begin_entry(builder& build, llvm::Function& body, const container::kernel& kernel);
@@ -67,11 +74,12 @@ private:
 void write_range_entry(llvm::Function& body, const container::kernel& kernel);
 
 // A work-group as loops over its items, cut at the barriers. Returns the private memory that an item keeps
-// across them. If the kernel has calls, or too many barriers, nothing is changed and nothing is returned.
+// across them. If a call may pause, or there are too many barriers, nothing is changed and nothing is
+// returned.
 std::optional<std::uint32_t> write_group_entry(llvm::Function& body, const container::kernel& kernel,
                                                const llvm::StringSet<>& imports);
 
-// For the other kernels, and for functions that are not inlined: the plugin keeps track of the item,
+// For the other kernels, and for functions that may pause: the plugin keeps track of the item,
 // and hands out static local memory.
 void lower_to_item_services(llvm::Module& module);
 

@@ -101,8 +101,9 @@ private:
     if (const auto* load = dyn_cast<LoadInst>(&instruction))
       return load->hasMetadata(LLVMContext::MD_invariant_load) ||
              (load->isSimple() && getUnderlyingObject(load->getPointerOperand()) == kernel_.getArg(0));
-    if (isa<CallInst>(instruction))
-      return !orders_memory(instruction) && !instruction.mayReadOrWriteMemory() &&
+    if (const auto* call = dyn_cast<CallInst>(&instruction))
+      return (!call->getCalledFunction() || call->getCalledFunction()->isDeclaration()) &&
+             !orders_memory(instruction) && !instruction.mayReadOrWriteMemory() &&
              !instruction.getType()->isFPOrFPVectorTy();
     return isa<BinaryOperator, CastInst, CmpInst, GetElementPtrInst, SelectInst>(instruction) &&
            !instruction.getType()->isFPOrFPVectorTy();

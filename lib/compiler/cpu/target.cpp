@@ -2,6 +2,7 @@
 
 #include "compiler/cpu/lower.hpp"
 #include "compiler/device_library.hpp"
+#include "compiler/inlining.hpp"
 
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/Support/CommandLine.h>
@@ -71,6 +72,7 @@ Error add_images(Module& module, container::part& part, optimiser_tuning tuning)
   for (const std::string& name : part.imports) imports.insert(name);
   lower_positions_and_collectives(module);
   step_at_volatile_accesses(module);
+  survey_calls(module, imports);
   for (const container::kernel& kernel : part.kernels)
     if (kernel.kind == abi::kernel_kind::nd_range && lockstep_flag)
       step_between_writes_and_reads(*module.getFunction(kernel.symbol), imports);
@@ -78,8 +80,11 @@ Error add_images(Module& module, container::part& part, optimiser_tuning tuning)
   std::vector<abi::entry_resources> entries(part.kernels.size());
   for (const auto& [entry, kernel] : zip(entries, part.kernels))
     entry.static_local_memory = lay_out_static_local_memory(*module.getFunction(kernel.symbol));
+  pass_item_to_calls(module);
   if (Error error = verify(module)) return error;
-  run_passes(module, portable->get(), simplify_passes);
+  // What a kept function is found not to do, such as touching memory, need not be feared of its calls.
+  if (has_kept_calls(module)) run_passes(module, portable->get(), "cgscc(function-attrs)");
+  run_passes(module, portable->get(), spare_flag ? spare_passes : simplify_passes);
 
   for (const auto& [entry, kernel] : zip(entries, part.kernels))
     add_entry(*module.getFunction(kernel.symbol), kernel, imports, entry);
@@ -87,14 +92,19 @@ Error add_images(Module& module, container::part& part, optimiser_tuning tuning)
   if (Error error = provide_bfloat_rounding(module)) return error;
   set_code_attributes(module);
   if (Error error = verify(module)) return error;
+  run_passes(module, portable->get(), spare_flag ? spare_passes : first_half_of_o3, tuning);
 
   for (const std::string& architecture : levels_flag) {
     auto machine = cpu_machine(architecture);
     if (!machine) return machine.takeError();
-    const std::unique_ptr<Module> variant = CloneModule(module);
-    if (spare_flag) (*machine)->setOptLevel(CodeGenOptLevel::None);
-    run_passes(*variant, machine->get(), spare_flag ? spare_passes : "default<O3>", tuning);
-    auto object = generate_code(*variant, **machine, CodeGenFileType::ObjectFile);
+    const std::unique_ptr<Module> copy =
+        &architecture == &levels_flag[levels_flag.size() - 1] ? nullptr : CloneModule(module);
+    Module& variant = copy ? *copy : module;
+    if (spare_flag)
+      (*machine)->setOptLevel(CodeGenOptLevel::None);
+    else
+      run_passes(variant, machine->get(), second_half_of_o3, tuning);
+    auto object = generate_code(variant, **machine, CodeGenFileType::ObjectFile);
     if (!object) return object.takeError();
     part.images.push_back(
         {abi::target::cpu, abi::image_format::elf_object, architecture, 0, std::move(*object), entries});

@@ -20,7 +20,7 @@ bool varies_by_itself(const Instruction& instruction) {
 
 // An item can only wait for another by looking at what an atomic or volatile access gives it.
 bool may_wait_for_item(const Instruction& instruction) {
-  return orders_memory(instruction) && !instruction.use_empty();
+  return orders_memory(instruction) && !instruction.use_empty() && !is_silent_call(instruction);
 }
 
 // Behind a lock or a flag, one item may store between two others' loads of one address, and that is no race.

@@ -10,6 +10,8 @@
 #include <llvm/MC/MCSubtargetInfo.h>
 #include <llvm/Support/CommandLine.h>
 
+#include <mutex>
+
 namespace sheaf::compiler::cuda {
 
 using namespace llvm;
@@ -54,8 +56,11 @@ unsigned ptx_version_for(const Module& module, const container::part& part, cons
 
 // Shared memory has 32-bit addresses, which saves registers. LLVM offers this only as a global option.
 void use_short_pointers() {
-  if (cl::Option* option = cl::getRegisteredOptions().lookup("nvptx-short-ptr"))
-    static_cast<cl::opt<bool>*>(option)->setValue(is_enabled(optimisation::short_pointers));
+  static std::once_flag once;
+  std::call_once(once, [] {
+    if (cl::Option* option = cl::getRegisteredOptions().lookup("nvptx-short-ptr"))
+      static_cast<cl::opt<bool>*>(option)->setValue(is_enabled(optimisation::short_pointers));
+  });
 }
 
 // Clang has already picked the left product of a * b + c * d. Undoing that leaves the choice to the optimiser

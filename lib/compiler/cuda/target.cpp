@@ -28,7 +28,7 @@ public:
   [[nodiscard]] std::string name() const override { return request_.architecture; }
 
   [[nodiscard]] std::vector<std::string> macros() const override {
-    return {"__NVPTX__", "__PTX__", "__SYCL_CUDA_ARCH__", architecture_macro()};
+    return {"__NVPTX__", "__PTX__", "__SYCL_CUDA_ARCH__", architecture_macro(), "__nvvm_*"};
   }
 
   [[nodiscard]] Expected<std::vector<std::string>> parse_arguments() const override {

@@ -1,7 +1,7 @@
 // The action of a device parse. It writes bitcode for what kernels and exported functions reach, and for
 // nothing else: host code need not be valid for the device's code generator, and costs no time there.
 #include "compiler/frontend/annotator.hpp"
-#include "compiler/source_facts.hpp"
+#include "compiler/frontend/source_survey.hpp"
 
 #include <clang/AST/Attr.h>
 #include <clang/CodeGen/ModuleBuilder.h>
@@ -60,6 +60,8 @@ public:
     for (Decl* declaration : waiting_) offer(*declaration);
     generator_->HandleTranslationUnit(context);
     if (diagnostics.hasErrorOccurred()) return;
+    generator_->GetModule()->appendModuleInlineAsm(
+        as_assembly_comment(survey_device_parse(compiler_, read_options())));
     if (const auto file = compiler_.createDefaultOutputFile(true, "", "bc"))
       llvm::WriteBitcodeToFile(*generator_->GetModule(), *file);
   }

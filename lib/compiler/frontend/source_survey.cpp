@@ -30,7 +30,11 @@ public:
   void look_at_names() {
     const IdentifierTable& names = compiler_.getPreprocessor().getIdentifierTable();
     for (const StringRef macro : macros_)
-      if (names.find(macro) != names.end()) note(macro);
+      if (StringRef start = macro;
+          start.consume_back("*")
+              ? llvm::any_of(names, [&](const auto& name) { return name.getKey().starts_with(start); })
+              : names.find(macro) != names.end())
+        note(macro);
   }
 
   // A precompiled header can be included as text instead. A module cannot.
@@ -90,9 +94,17 @@ private:
 
 } // namespace
 
+source_facts survey_device_parse(CompilerInstance& compiler, const options& settings) {
+  source_facts facts;
+  macro_survey(compiler, settings, facts).look_at_names();
+  return facts;
+}
+
 source_facts survey_source(CompilerInstance& compiler, const options& settings) {
   source_facts facts;
   facts.fast_math = compiler.getLangOpts().FastMath != 0;
+  facts.marks_all_noinline = compiler.getCodeGenOpts().OptimizationLevel == 0 ||
+                             compiler.getCodeGenOpts().getInlining() != CodeGenOptions::NormalInlining;
   macro_survey macros(compiler, settings, facts);
   // Only an ASTReader ever serves a compile as its external source.
   auto* reader = static_cast<ASTReader*>(compiler.getASTContext().getExternalSource());

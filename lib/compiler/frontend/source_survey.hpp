@@ -12,5 +12,7 @@ namespace sheaf::compiler {
 
 // Call it at the end of the file. It also sees to it that -MD lists the headers of device parses.
 source_facts survey_source(clang::CompilerInstance& compiler, const options& settings);
+// Gives only the macros that the source names in a device parse.
+source_facts survey_device_parse(clang::CompilerInstance& compiler, const options& settings);
 
 } // namespace sheaf::compiler

@@ -46,9 +46,10 @@ void preprocess_for_ccache(words command, const options& given, const targets& c
   };
   add_device_text("cpu", {});
   for (const std::string& architecture : chosen.ptx) {
-    const int capability = std::stoi(architecture.substr(architecture.find('_') + 1));
+    const std::string number = architecture.substr(architecture.find('_') + 1);
     add_device_text(architecture,
-                    {"-D__NVPTX__", "-D__PTX__", fmt::format("-D__SYCL_CUDA_ARCH__={}0", capability)});
+                    {"-D__NVPTX__", "-D__PTX__", fmt::format("-D__SYCL_CUDA_ARCH__={}0", std::stoi(number)),
+                     fmt::format("-D__SYCL_TARGET_NVIDIA_GPU_SM_{}__", number)});
   }
   if (!output.flush()) fail("cannot write '{}'", given.output);
 }

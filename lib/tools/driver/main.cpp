@@ -34,6 +34,8 @@ words plugin_flags(const options& given, const targets& chosen) {
   if (given.forces_device_parse) set("device-parse", "true");
   if (!given.keeps_lockstep) set("cpu-lockstep", "false");
   for (const std::string& flag : given.warning_flags) set("warning", flag);
+  set("max-kernel-size", given.kernel_size_limit);
+  set("jobs", given.jobs);
   set("split", given.split);
   if (given.compress) set("compress", given.compression_level);
   set("unit-name", given.unit_id);

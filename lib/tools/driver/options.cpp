@@ -28,11 +28,13 @@ Images:
 Kernels:
   --sheaf-device-parse           parse the file as device code even if it tests no device macro
   --sheaf-disable=NAME[,NAME]    turn off some of Sheaf's own optimisations, or all; repeatable
+  --sheaf-max-kernel-size=N      refuse a kernel of more instructions; 500000 by default
   --sheaf-no-lockstep            on the CPU, lanes see each other's plain stores only after a barrier
   -Wno-sheaf-capture             allow captures of this, references and types that are not device copyable
   -Wno-sheaf-host-branch         allow kernels to run the host's branch where no device parse is possible
 
 Other:
+  --offload-jobs=N               the most cores for one file, if they are idle; 8 by default
   -fno-sycl                      compile as plain C++
   --help, --version
 
@@ -113,6 +115,15 @@ std::optional<std::string> after(std::string_view prefix, const std::string& wor
 // The names in a flag's value, whatever their letter case and spacing.
 words names_in(std::string_view list) { return split(lower_case(list), ", \t"); }
 
+// The positive number after a flag's equals sign.
+std::string count_in(std::string_view flag) {
+  const std::size_t sign = flag.find('=');
+  const std::uint64_t count = parse_number(trim(flag.substr(sign + 1))).value_or(0);
+  if (count < 1 || count > UINT32_MAX)
+    fail("{} is from 1 to {}, not '{}'", flag.substr(0, sign), UINT32_MAX, flag.substr(sign + 1));
+  return std::to_string(count);
+}
+
 class parser {
 public:
   explicit parser(std::span<const std::string> arguments) : rest_{arguments} {}
@@ -147,6 +158,8 @@ private:
   bool parse_mode(const std::string& flag) {
     if (flag == "-fsycl" || flag == "-fno-sycl")
       result_.sycl = flag == "-fsycl";
+    else if (flag.starts_with("--offload-jobs="))
+      result_.jobs = flag.ends_with("=jobserver") ? "" : count_in(flag);
     else if (flag == "-fsycl-link")
       ask_for(action::device_link);
     else if (flag == "--help" || flag == "-help" || flag == "-h")
@@ -208,6 +221,8 @@ private:
       result_.forces_device_parse = true;
     else if (flag == "--sheaf-no-lockstep")
       result_.keeps_lockstep = false;
+    else if (flag.starts_with("--sheaf-max-kernel-size="))
+      result_.kernel_size_limit = count_in(flag);
     else if (matches(own_warning_flags, flag))
       add_warning_flag(flag);
     else if (const auto list = after("--sheaf-disable=", flag))

@@ -26,7 +26,8 @@ struct options {
   words disabled_optimisations;
   bool forces_device_parse = false;
   bool keeps_lockstep = true;
-  words warning_flags; // those that name Sheaf's own warnings, without their -W
+  std::string kernel_size_limit, jobs; // empty for the compiler's defaults
+  words warning_flags;                 // those that name Sheaf's own warnings, without their -W
 
   std::string split;
   bool compress = false;

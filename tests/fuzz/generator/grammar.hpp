@@ -6,6 +6,7 @@
 //   $any, $anyc    a value and a condition that may differ from item to item
 //   $same          a value that the whole group agrees on
 //   $block, $loop  statements under this statement's conditions; in $loop they can read the counter $k
+//   $called        statements in a function of their own, which neither break nor return
 //   $items         the body of a hierarchical kernel's loop over its items
 //   $k             a name that is new to this statement
 //   $n, $own       a constant; the index of one of the item's own elements
@@ -37,6 +38,7 @@ enum need : unsigned {
   aliases = 1U << 15, // the pointers are not restrict
   helper = 1U << 16,  // there is a helper function to call
   in_helper = 1U << 17,
+  calls = 1U << 18, // `noinline` counts
   private_memory = roomy | varying,
 };
 

@@ -50,7 +50,8 @@ std::string helper_text(writer& write, dice& roll) {
   at.variables = {{"a", in_group}, {"depth", in_group}};
   at.control = none;
   at.loop_depth = 1;
-  std::string text = "  static u32 helper(const u32* from, u32 a, u32 depth) {";
+  std::string text = roll.pick({"", "  [[gnu::noinline]]"});
+  text += "  static u32 helper(const u32* from, u32 a, u32 depth) {";
   text += write.function_body(at, {none}, 1 + int(roll.below(3)));
   return text + write.expand("\n    $ending\n  }\n", at);
 }
@@ -99,8 +100,9 @@ std::string kernel_text(std::uint64_t seed, int number) {
   writer write(roll, form.stride);
   const bool is_restrict = roll.one_in(4);
   const bool has_helper = !form.is_short && roll.one_in(4);
+  const bool has_calls = !form.is_short && roll.one_in(3);
   context at;
-  at.facts = kernel | (form.is_short ? 0U : roomy) | (is_restrict ? 0U : aliases) |
+  at.facts = kernel | (has_calls ? calls : 0U) | (form.is_short ? 0U : roomy) | (is_restrict ? 0U : aliases) |
              (has_helper ? helper : 0U) | (form.kind == launch::hierarchical ? group_scope : one_item) |
              (form.kind == launch::range ? 0U : tiles) | (form.kind == launch::nd_range ? sub_groups : 0U);
   at.variables = {{"given.any", in_group}, {"given.small", in_group}};
@@ -109,13 +111,15 @@ std::string kernel_text(std::uint64_t seed, int number) {
       fmt::format("struct kernel_{} {{\n  static constexpr shape form{};\n", number, shape_text(form));
   text += write.expand("  using first = $stored;\n  using second = $stored;\n  using shared = $type;\n", at);
   if (has_helper) text += helper_text(write, roll);
+  if (has_calls && roll.one_in(4)) text += "  [[gnu::noinline]]";
   text += fmt::format(
       "  static void body(const auto& it, std::size_t i, const position& at, const arguments& given,\n"
       "                   const first*{0} in0, const second*{0} in1, first*{0} out0, second*{0} out1,\n"
       "                   first* alias, shared* tile, u32* words, u32* cells) {{",
       is_restrict ? " __restrict" : "");
   text += form.is_short ? short_body(write, roll, at) : long_body(write, roll, at, form.kind);
-  return text + "\n  }\n};\n";
+  text += "\n  }\n};\n";
+  return has_calls ? "#pragma clang optimize on\n" + text + "#pragma clang optimize off\n" : text;
 }
 
 } // namespace fuzz

@@ -11,6 +11,7 @@ namespace {
 void write_program(std::uint64_t seed, int first, int count, const char* path) {
   std::ofstream file(path);
   // Kernels are optimised all the same. The host's copy is not, so that no fault of LLVM's hits both.
+  // Kernels with calls are the exception, as this also makes `noinline` count for nothing.
   file << fmt::format("#pragma clang optimize off\n#include \"fuzz/on_device.hpp\"\n\nnamespace fuzz {{\n\n");
   for (int number = first; number < first + count; ++number)
     file << fmt::format("{}\n", fuzz::kernel_text(seed, number));

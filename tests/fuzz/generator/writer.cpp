@@ -52,7 +52,8 @@ std::string writer::placeholder(std::string_view name, context at) {
     ++at.loop_depth;
     at.variables.push_back({at.fresh_name, at.wanted});
   }
-  if (name == "loop" || name == "block") return block(at);
+  if (name == "called") at.loop = at.exit = std::nullopt;
+  if (name == "loop" || name == "block" || name == "called") return block(at);
   if (name == "any" || name == "anyc" || name == "same") {
     at.wanted = name == "same" ? in_group : none;
     name = name == "anyc" ? "c" : "v";

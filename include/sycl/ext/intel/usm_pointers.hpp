@@ -4,8 +4,6 @@
 
 #include <sycl/multi_ptr.hpp>
 
-#define SYCL_EXT_INTEL_USM_ADDRESS_SPACES 2
-
 namespace sycl {
 namespace ext::intel {
 

@@ -9,8 +9,6 @@
 #include <limits>
 #include <type_traits>
 
-#define SYCL_EXT_ONEAPI_BFLOAT16 1
-
 namespace sycl::ext::oneapi {
 
 // The upper half of a float. Arithmetic with any other number gives a bfloat16, as in DPC++.

@@ -7,8 +7,6 @@
 #include <new>
 #include <utility>
 
-#define SYCL_EXT_ONEAPI_LOCAL_MEMORY 1
-
 namespace sycl::detail {
 
 template <class T, class Group> T* group_local_storage() noexcept {

@@ -7,8 +7,6 @@
 
 #include <climits>
 
-#define SYCL_EXT_ONEAPI_SUB_GROUP_MASK 2
-
 namespace sycl::ext::oneapi {
 
 // One bit for each lane that the running kernel's sub-groups can have.

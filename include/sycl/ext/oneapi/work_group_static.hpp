@@ -4,8 +4,6 @@
 
 #include <type_traits>
 
-#define SYCL_EXT_ONEAPI_WORK_GROUP_STATIC 1
-
 namespace sycl::ext::oneapi::experimental {
 
 // The compiler knows this class by its name, and moves each variable of it to local memory.

@@ -5,8 +5,6 @@
 
 #include <sycl/kernel_bundle.hpp>
 
-#define SYCL_EXT_PREBUILT_KERNEL_BUNDLE 1
-
 namespace sycl::ext::prebuilt {
 
 // Each gives a bundle for those of the context's devices that can run the code. If none can, it throws

@@ -4,8 +4,6 @@
 
 #include <sycl/device.hpp>
 
-#define SYCL_EXT_INTEL_DEVICE_INFO 6
-
 namespace sycl::detail {
 template <typename Return> using intel_only_info = device_info<Return, device_key::intel_only>;
 } // namespace sycl::detail

@@ -7,8 +7,6 @@
 
 #include <cstddef>
 
-#define SYCL_EXT_ONEAPI_DEVICE_GLOBAL 1
-
 namespace sycl::ext::oneapi::experimental {
 
 // These properties allow an implementation to do less. Sheaf treats every device global alike.

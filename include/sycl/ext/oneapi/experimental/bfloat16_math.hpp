@@ -5,8 +5,6 @@
 #include <sycl/builtins.hpp>
 #include <sycl/ext/oneapi/bfloat16.hpp>
 
-#define SYCL_EXT_ONEAPI_BFLOAT16_MATH_FUNCTIONS 1
-
 namespace sycl::ext::oneapi::experimental {
 using sycl::ceil, sycl::floor, sycl::rint, sycl::trunc;
 using sycl::cos, sycl::sin, sycl::tanh;

@@ -6,8 +6,6 @@
 #include <sycl/ext/oneapi/properties/properties.hpp>
 #include <sycl/queue.hpp>
 
-#define SYCL_EXT_ONEAPI_ENQUEUE_FUNCTIONS 1
-
 namespace sycl::detail {
 
 // A parameter that takes a queue or a handler.

@@ -5,6 +5,4 @@
 #include <sycl/ext/oneapi/experimental/graph/command_graph.hpp>
 #include <sycl/ext/oneapi/experimental/graph/dynamic.hpp>
 
-#define SYCL_EXT_ONEAPI_GRAPH 1
-
 #include <sycl/detail/epilogue.hpp>

@@ -4,8 +4,6 @@
 
 #include <sycl/handler.hpp>
 
-#define SYCL_EXT_ONEAPI_RAW_KERNEL_ARG 1
-
 namespace sycl::ext::oneapi::experimental {
 
 class raw_kernel_arg : public sycl::detail::special_argument {

@@ -6,8 +6,6 @@
 #include <sycl/handler.hpp>
 #include <sycl/local_accessor.hpp>
 
-#define SYCL_EXT_ONEAPI_WORK_GROUP_MEMORY 1
-
 namespace sycl::ext::oneapi::experimental {
 
 struct indeterminate_t {};

@@ -6,8 +6,6 @@
 #include <tuple>
 #include <type_traits>
 
-#define SYCL_EXT_ONEAPI_PROPERTIES 1
-
 namespace sycl::detail {
 
 // A list holds its properties in this order. The order is part of its type's name: only ever append.

@@ -5,8 +5,6 @@
 
 #include <sycl/ext/oneapi/experimental/async_alloc/memory_pool.hpp>
 
-#define SYCL_EXT_ONEAPI_ASYNC_MEMORY_ALLOC 1
-
 namespace sycl::ext::oneapi::experimental {
 
 // These throw errc::memory_allocation if there is no room.

@@ -4,8 +4,6 @@
 
 #include <sycl/detail/builtins.hpp>
 
-#define SYCL_EXT_ONEAPI_CUDA_TEX_CACHE_READ 1
-
 namespace sycl::ext::oneapi::experimental::cuda {
 
 // Reads global memory that the kernel never writes, through the read-only cache where there is one.

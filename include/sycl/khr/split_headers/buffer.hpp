@@ -1,0 +1,6 @@
+#pragma once
+#include <sycl/detail/prologue.hpp>
+
+#include <sycl/buffer.hpp>
+
+#include <sycl/detail/epilogue.hpp>

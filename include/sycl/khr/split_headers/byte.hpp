@@ -1,0 +1,6 @@
+#pragma once
+#include <sycl/detail/prologue.hpp>
+
+#include <sycl/aliases.hpp>
+
+#include <sycl/detail/epilogue.hpp>

@@ -1,0 +1,6 @@
+#pragma once
+#include <sycl/detail/prologue.hpp>
+
+#include <sycl/specialization_constant.hpp>
+
+#include <sycl/detail/epilogue.hpp>

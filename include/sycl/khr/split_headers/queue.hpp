@@ -1,0 +1,7 @@
+#pragma once
+#include <sycl/detail/prologue.hpp>
+
+#include <sycl/hierarchical.hpp>
+#include <sycl/queue.hpp>
+
+#include <sycl/detail/epilogue.hpp>

@@ -1,0 +1,6 @@
+#pragma once
+#include <sycl/detail/prologue.hpp>
+
+#include <sycl/usm.hpp>
+
+#include <sycl/detail/epilogue.hpp>
