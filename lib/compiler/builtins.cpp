@@ -96,6 +96,16 @@ void settle_reuse_barriers(Module& module, ArrayRef<Function*> kernels) {
   });
 }
 
+static_arrays lay_out_static_arrays(Function& kernel, std::uint64_t least_alignment) {
+  static_arrays arrays;
+  for (const CallInst* call : calls_to(kernel, builtin::static_local_memory)) {
+    arrays.size = alignTo(arrays.size, std::max(constant_argument(*call, 1).value_or(1), least_alignment));
+    arrays.offsets[call] = arrays.size;
+    arrays.size += constant_argument(*call, 0).value_or(0);
+  }
+  return arrays;
+}
+
 void inline_portable_maths(Module& module) {
   for (Function& function : module)
     if (function.getName().starts_with(builtin::maths_prefix)) {

@@ -63,6 +63,13 @@ void describe_effects(llvm::Function& declaration);
 // Removes the reuse barriers that `kernels` pass only once, and makes the others group barriers.
 void settle_reuse_barriers(llvm::Module& module, llvm::ArrayRef<llvm::Function*> kernels);
 
+// Where the kernel's calls of static_local_memory lie in one block.
+struct static_arrays {
+  llvm::DenseMap<const llvm::CallInst*, std::uint64_t> offsets;
+  std::uint64_t size = 0;
+};
+static_arrays lay_out_static_arrays(llvm::Function& kernel, std::uint64_t least_alignment);
+
 // Lets the portable maths functions be inlined. Call it once the target has replaced those that it does
 // better.
 void inline_portable_maths(llvm::Module& module);

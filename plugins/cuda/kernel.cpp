@@ -10,6 +10,8 @@ namespace {
 constexpr std::uint32_t warp_size = abi::sub_group_size;
 constexpr std::uint32_t usual_block_size = 256;
 constexpr std::uint32_t smallest_block_size = 64;
+constexpr std::uint32_t local_memory_margin = 512;
+static_assert(local_memory_margin % abi::max_argument_alignment == 0, "static arrays may lie behind it");
 
 unsigned at_most(std::uint64_t value, unsigned limit) {
   return static_cast<unsigned>(std::min<std::uint64_t>(value, limit));
@@ -90,6 +92,24 @@ void kernel::allow_local_memory(std::uint32_t size) {
   allowed_local_memory_ = most;
 }
 
+// Intel's GPUs ignore an access just past local memory, so programs have them; here it would end the context.
+// Correct code cannot tell that there is a margin, which is given only where as many groups still fit.
+std::uint32_t kernel::free_margin(std::uint32_t local_size, std::uint32_t group_size) {
+  // compute-sanitizer is there to find such accesses.
+  static const bool is_wanted = switch_setting("SHEAF_LOCAL_MEMORY_MARGIN",
+                                               text_setting("NV_SANITIZER_INJECTION_TRANSPORT_TYPE").empty());
+  const std::uint32_t larger = local_size + local_memory_margin;
+  if (!is_wanted || larger > allowed_local_memory_.load(std::memory_order_acquire)) return 0;
+  const std::uint64_t question = std::uint64_t{local_size} << 32U | group_size << 1U;
+  std::uint64_t known = last_margin_.load(std::memory_order_relaxed);
+  if ((known & ~std::uint64_t{1}) != question) {
+    const bool is_free = resident_blocks(plain_.function, group_size, larger) ==
+                         resident_blocks(plain_.function, group_size, local_size);
+    last_margin_.store(known = question | (is_free ? 1 : 0), std::memory_order_relaxed);
+  }
+  return (known & 1U) != 0 ? local_memory_margin : 0;
+}
+
 void kernel::max_resident_groups(std::uint32_t group_size, std::uint32_t local_memory_size,
                                  std::uint32_t* count) {
   *count = 0;
@@ -124,6 +144,9 @@ kernel_operation kernel::plan(const abi::launch_command& launch) {
       mapped.grid[axis] = static_cast<unsigned>(launch.extent[axis]);
       mapped.block[axis] = launch.group_size[axis];
     }
+    if (launch.local_memory_size != 0 && kind_ == abi::kernel_kind::nd_range)
+      mapped.local_memory_size +=
+          free_margin(dynamic_size, mapped.block[0] * mapped.block[1] * mapped.block[2]);
   } else if (kind_ != abi::kernel_kind::single_task) {
     divide_range(launch, mapped);
   }

@@ -34,6 +34,7 @@ private:
   // What a launch asks the driver for.
   std::uint32_t dynamic_local_memory(std::uint32_t of_accessors) const;
   void allow_local_memory(std::uint32_t size);
+  std::uint32_t free_margin(std::uint32_t local_size, std::uint32_t group_size);
   void map_range(const abi::launch_command& launch, kernel_operation& mapped) const;
   void divide_range(const abi::launch_command& launch, kernel_operation& mapped) const;
 
@@ -45,6 +46,7 @@ private:
   std::uint32_t supplied_local_memory_ = 0; // the part of info.static_local_memory that launches supply
   variant plain_, wide_;
   std::atomic<std::uint32_t> allowed_local_memory_{0};
+  std::atomic<std::uint64_t> last_margin_{0}; // free_margin's arguments, above a bit for its answer
 };
 
 } // namespace sheaf::plugin::cuda

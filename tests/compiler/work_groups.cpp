@@ -276,6 +276,25 @@ TEST_CASE("the lanes of a sub-group keep step over volatile local memory") {
   check_divergent_groups(sycl::range{64}, kernel, [](int id, int, int) { return id < 32 ? 31 * 32 / 2 : 0; });
 }
 
+TEST_CASE("an access just past the last local accessor does no harm") {
+  if (std::getenv("SHEAF_TEST_WRAPPER") != nullptr) return; // a checker rightly reports it
+  sycl::queue queue = test::queue();
+  auto sums = test::make_shared_vector<int>(queue, 1024);
+  test::run(GENERATE(test::eager, test::recorded), queue, [&] {
+    queue.submit([&](sycl::handler& handler) {
+      const sycl::local_accessor<int> tile(sums.size() / 4, handler);
+      handler.parallel_for(sycl::nd_range<1>(1024, 256),
+                           [=, out = sums.data(), step = 100](sycl::nd_item<1> item) {
+                             const int id = int(item.get_local_id(0));
+                             tile[id + step] = 1;
+                             sycl::group_barrier(item.get_group());
+                             out[item.get_global_id(0)] = id < step ? 1 : tile[id];
+                           });
+    });
+  });
+  CHECK(std::ranges::count(sums, 1) == 1024);
+}
+
 TEST_CASE("a collective in a loop does not overwrite the results of its last round") {
   const auto kernel = [](auto item, int id, int size, int* /*shared*/) {
     int total = 0;

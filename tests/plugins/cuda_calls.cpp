@@ -173,8 +173,19 @@ TEST_CASE_METHOD(scripted_plugin, "the local memory limit is raised once, when i
   const auto using_local = [&](std::uint32_t size) {
     return launch(groups, some_arguments, {1, 1, 1}, 32, size);
   };
-  CHECK(calls_of({using_local(48 * 1024), using_local(64 * 1024), using_local(227 * 1024)}) ==
+  CHECK(calls_of({using_local(48 * 1024), using_local(227 * 1024), using_local(227 * 1024)}) ==
         "cuLaunchKernel cuFuncSetAttribute cuLaunchKernel cuLaunchKernel");
+}
+
+TEST_CASE_METHOD(scripted_plugin, "local memory gets a margin where as many groups still fit") {
+  const auto given_for = [&](std::uint32_t size) {
+    calls_of({launch(groups, some_arguments, {1, 1, 1}, 32, size)});
+    return stand_in.launches.back().local_memory_size;
+  };
+  CHECK(given_for(0) == 0);
+  CHECK(given_for(1000) == 1512);
+  CHECK(given_for(32 * 1024) == 32 * 1024);
+  CHECK(calls_of({launch(groups, some_arguments, {1, 1, 1}, 32, 32 * 1024)}) == "cuLaunchKernel");
 }
 
 TEST_CASE_METHOD(scripted_plugin, "copies and fills take the fewest calls") {

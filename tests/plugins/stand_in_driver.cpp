@@ -126,6 +126,11 @@ void describe_kernels(driver_functions& does) {
   does.cuFuncGetAttribute = [](int* value, auto which, CUfunction) {
     return give(value, function_attribute(which));
   };
+  does.cuOccupancyMaxActiveBlocksPerMultiprocessor = [](int* blocks, CUfunction, int threads,
+                                                        std::size_t local) {
+    return give(blocks,
+                std::min<std::size_t>({32, 2048U / threads, 0x40000 / std::max<std::size_t>(local, 1)}));
+  };
   does.cuLaunchKernel = [](CUfunction function, unsigned x, unsigned y, unsigned z, unsigned block_x,
                            unsigned block_y, unsigned block_z, unsigned local_size, CUstream, void** pointers,
                            void** packed) {

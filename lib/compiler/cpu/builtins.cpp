@@ -172,14 +172,12 @@ barrier_kind barrier_kind_of(const Instruction& instruction) {
 }
 
 std::uint32_t lay_out_static_local_memory(Function& kernel) {
-  std::uint64_t end = 0;
+  const static_arrays arrays = lay_out_static_arrays(kernel, 1);
   replace_calls(kernel, builtin::static_local_memory, [&](builder& build, CallInst& call) {
-    const std::uint64_t offset = alignTo(end, constant_argument(call, 1).value_or(1));
-    end = offset + constant_argument(call, 0).value_or(0);
     Value* base = work_pointer(build, current_work(build), offsetof(cpu_work, static_local_memory));
-    return build.CreateConstInBoundsGEP1_64(build.getInt8Ty(), base, offset);
+    return build.CreateConstInBoundsGEP1_64(build.getInt8Ty(), base, arrays.offsets.lookup(&call));
   });
-  return static_cast<std::uint32_t>(end);
+  return static_cast<std::uint32_t>(arrays.size);
 }
 
 void lower_positions_and_collectives(Module& module) {

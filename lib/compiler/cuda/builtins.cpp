@@ -102,6 +102,19 @@ void lower_access_markers(Module& module) {
   });
 }
 
+void lower_space_queries(Module& module) {
+  replace_calls(module, builtin::space_of, [](builder& build, CallInst& call) {
+    using sycl::detail::pointer_space;
+    const auto choose = [&](StringRef test, pointer_space space, Value* otherwise) {
+      return build.CreateSelect(call_by_name(build, test, build.getInt1Ty(), call.getArgOperand(0)),
+                                build.getInt32(static_cast<std::uint32_t>(space)), otherwise);
+    };
+    Value* global = build.getInt32(static_cast<std::uint32_t>(pointer_space::global_memory));
+    Value* not_shared = choose("llvm.nvvm.isspacep.local", pointer_space::private_memory, global);
+    return choose("llvm.nvvm.isspacep.shared", pointer_space::local_memory, not_shared);
+  });
+}
+
 void lower_diagnostics(Module& module) {
   // The driver's vprintf takes the values as the members of a struct.
   replace_calls(module, printf_function, [](builder& build, CallInst& call) {
@@ -151,6 +164,7 @@ void lower_builtins(Module& module, const architecture& gpu) {
   lower_collectives(module);
   lower_access_markers(module);
   lower_local_memory(module);
+  lower_space_queries(module);
   lower_diagnostics(module);
 }
 

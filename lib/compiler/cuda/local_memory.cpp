@@ -49,21 +49,16 @@ std::uint64_t declared_local_memory(Function& kernel) {
 
 std::uint32_t move_large_local_memory(Function& kernel) {
   if (declared_local_memory(kernel) <= abi::cuda_max_declared_local_memory) return 0;
-  DenseMap<const CallInst*, std::uint64_t> offsets;
-  std::uint64_t size = 0;
-  for (const CallInst* call : calls_to(kernel, builtin::static_local_memory)) {
-    size = alignTo(size, std::max<std::uint64_t>(constant_argument(*call, 1).value_or(1), 16));
-    offsets[call] = size;
-    size += constant_argument(*call, 0).value_or(0);
-  }
-  size = alignTo(size, abi::max_argument_alignment);
+  const static_arrays arrays = lay_out_static_arrays(kernel, 16);
+  const std::uint64_t size = alignTo(arrays.size, abi::max_argument_alignment);
   replace_calls(kernel, builtin::static_local_memory, [&](builder& build, CallInst& call) {
     Value* end = inline_ptx(build, "mov.u32 $0, %dynamic_smem_size;", "=r", build.getInt32Ty());
     // The mask changes nothing, but tells the optimiser of the alignment.
     Value* start = build.CreateAnd(build.CreateSub(end, build.getInt32(size)),
                                    -std::int64_t{abi::max_argument_alignment});
-    Value* array = build.CreateInBoundsGEP(build.getInt8Ty(), launch_local_memory(*kernel.getParent()),
-                                           build.CreateAdd(start, build.getInt32(offsets.lookup(&call))));
+    Value* array =
+        build.CreateInBoundsGEP(build.getInt8Ty(), launch_local_memory(*kernel.getParent()),
+                                build.CreateAdd(start, build.getInt32(arrays.offsets.lookup(&call))));
     return build.CreateAddrSpaceCast(array, call.getType());
   });
   return static_cast<std::uint32_t>(size);
@@ -92,16 +87,6 @@ void lower_local_memory(Module& module) {
     for (CallInst* call : calls)
       replace_instruction(*call, ConstantExpr::getAddrSpaceCast(memory, call->getType()));
   }
-  replace_calls(module, builtin::space_of, [](builder& build, CallInst& call) {
-    using sycl::detail::pointer_space;
-    const auto choose = [&](StringRef test, pointer_space space, Value* otherwise) {
-      return build.CreateSelect(call_by_name(build, test, build.getInt1Ty(), call.getArgOperand(0)),
-                                build.getInt32(static_cast<std::uint32_t>(space)), otherwise);
-    };
-    Value* global = build.getInt32(static_cast<std::uint32_t>(pointer_space::global_memory));
-    Value* not_shared = choose("llvm.nvvm.isspacep.local", pointer_space::private_memory, global);
-    return choose("llvm.nvvm.isspacep.shared", pointer_space::local_memory, not_shared);
-  });
 }
 
 } // namespace sheaf::compiler::cuda
