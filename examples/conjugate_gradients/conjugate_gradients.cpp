@@ -1,5 +1,5 @@
-// Solves a 2-D Poisson problem by conjugate gradients, eagerly and then as a graph that is recorded once.
-// The step lengths stay on the device, so an iteration needs nothing from the host.
+// Solves a 2-D Poisson problem by conjugate gradients, twice. Eagerly, the host asks after each iteration
+// whether to go on. As a graph in a loop, the device decides, and the whole solve is one submission.
 //
 // Usage: conjugate_gradients [--dot FILE.dot]
 
@@ -18,7 +18,7 @@ namespace {
 
 constexpr std::size_t side = 128;
 constexpr std::size_t cells = side * side;
-constexpr int iterations = 300;
+constexpr int most_iterations = 1000;
 constexpr double tolerance = 1e-8;
 
 // Row `i` of the five-point Laplacian, times `v`.
@@ -28,41 +28,65 @@ double laplacian(const double* v, std::size_t i) {
          (i >= side ? v[i - side] : 0) - (i + side < cells ? v[i + side] : 0);
 }
 
+struct progress {
+  double r_r, p_ap, next_r_r;
+  int iterations, goes_on;
+};
+
 // Solves A x = 1.
 class solver {
 public:
   explicit solver(sycl::queue& queue)
-      : queue_(queue), memory_(sycl::malloc_device<double>(4 * cells + 3, queue)) {
-    if (memory_ == nullptr) throw std::bad_alloc();
+      : queue_(queue), memory_(sycl::malloc_device<double>(4 * cells, queue)),
+        now_(sycl::malloc_device<progress>(1, queue)) {
+    if (memory_ == nullptr || now_ == nullptr) throw std::bad_alloc();
   }
   solver(const solver&) = delete;
   solver& operator=(const solver&) = delete;
-  ~solver() { sycl::free(memory_, queue_); }
+  ~solver() {
+    sycl::free(memory_, queue_);
+    sycl::free(now_, queue_);
+  }
 
   void restart() {
     queue_.fill(x_, 0.0, cells);
     queue_.fill(r_, 1.0, cells);
     queue_.fill(p_, 1.0, cells);
-    queue_.fill(r_r_, static_cast<double>(cells), 1).wait();
+    queue_.fill(now_, progress{cells, 0, 0, 0, 1}, 1).wait();
   }
 
   void iterate() {
     const auto sum_into = [](double* total) {
       return sycl::reduction(total, sycl::plus<>(), sycl::property::reduction::initialize_to_identity{});
     };
-    double *x = x_, *r = r_, *p = p_, *ap = ap_, *r_r = r_r_, *p_ap = r_r_ + 1, *next_r_r = r_r_ + 2;
-    queue_.parallel_for<class multiply>(cells, sum_into(p_ap), [=](sycl::id<1> i, auto& sum) {
+    double *x = x_, *r = r_, *p = p_, *ap = ap_;
+    progress* now = now_;
+    queue_.parallel_for<class multiply>(cells, sum_into(&now->p_ap), [=](sycl::id<1> i, auto& sum) {
       ap[i] = laplacian(p, i);
       sum += p[i] * ap[i];
     });
-    queue_.parallel_for<class descend>(cells, sum_into(next_r_r), [=](sycl::id<1> i, auto& sum) {
-      const double alpha = *r_r / *p_ap;
+    queue_.parallel_for<class descend>(cells, sum_into(&now->next_r_r), [=](sycl::id<1> i, auto& sum) {
+      const double alpha = now->r_r / now->p_ap;
       x[i] += alpha * p[i];
       r[i] -= alpha * ap[i];
       sum += r[i] * r[i];
     });
-    queue_.parallel_for<class turn>(cells, [=](sycl::id<1> i) { p[i] = r[i] + *next_r_r / *r_r * p[i]; });
-    queue_.single_task<class advance>([=] { *r_r = *next_r_r; });
+    queue_.parallel_for<class turn>(cells,
+                                    [=](sycl::id<1> i) { p[i] = r[i] + now->next_r_r / now->r_r * p[i]; });
+    queue_.single_task<class advance>([=] {
+      now->r_r = now->next_r_r;
+      ++now->iterations;
+      now->goes_on =
+          now->r_r > cells * tolerance * tolerance / 4 && now->iterations < most_iterations ? 1 : 0;
+    });
+  }
+
+  const int* condition() const { return &now_->goes_on; }
+
+  progress ask() {
+    progress seen{};
+    queue_.copy(now_, &seen, 1).wait();
+    return seen;
   }
 
   // |1 - A x| / |1|, worked out afresh on the host.
@@ -77,19 +101,20 @@ public:
 private:
   sycl::queue& queue_;
   double* memory_;
-  double *x_ = memory_, *r_ = x_ + cells, *p_ = r_ + cells, *ap_ = p_ + cells, *r_r_ = ap_ + cells;
+  progress* now_;
+  double *x_ = memory_, *r_ = x_ + cells, *p_ = r_ + cells, *ap_ = p_ + cells;
 };
 
 struct outcome {
   double milliseconds, residual;
 };
 
-template <typename Iteration> outcome solve(sycl::queue& queue, solver& problem, Iteration iteration) {
+template <typename Submit> outcome solve(sycl::queue& queue, solver& problem, Submit submit) {
   problem.restart();
-  iteration(); // the first one loads the kernels
+  submit(); // the first time loads the kernels
   problem.restart();
   const auto start = std::chrono::steady_clock::now();
-  for (int i = 0; i < iterations; ++i) iteration();
+  submit();
   queue.wait();
   const std::chrono::duration<double, std::milli> elapsed = std::chrono::steady_clock::now() - start;
   return {elapsed.count(), problem.residual()};
@@ -106,9 +131,13 @@ bool run(const std::string& dot_file) {
   if (!dot_file.empty()) graph.print_graph(dot_file, true);
   const auto iteration = graph.finalize();
 
-  const outcome eager = solve(queue, problem, [&] { problem.iterate(); });
-  const outcome replayed = solve(queue, problem, [&] { queue.ext_oneapi_graph(iteration); });
-  std::printf("%d iterations on %zu x %zu cells, on %s\n", iterations, side, side,
+  const outcome eager = solve(queue, problem, [&] {
+    do problem.iterate();
+    while (problem.ask().goes_on != 0);
+  });
+  const outcome replayed =
+      solve(queue, problem, [&] { queue.ext_sheaf_graph_while(iteration, problem.condition()); });
+  std::printf("%d iterations on %zu x %zu cells, on %s\n", problem.ask().iterations, side, side,
               queue.get_device().get_info<sycl::info::device::name>().c_str());
   std::printf("eager: %8.2f ms, residual %.2e\n", eager.milliseconds, eager.residual);
   std::printf("graph: %8.2f ms, residual %.2e, speed-up %.2fx\n", replayed.milliseconds, replayed.residual,

@@ -9,8 +9,9 @@ namespace sheaf::abi {
 
 struct kernel_object;
 struct graph_object;
+struct graph_description;
 
-enum class command_kind : std::uint32_t { empty, launch, copy, fill, hint, native, graph };
+enum class command_kind : std::uint32_t { empty, launch, copy, fill, hint, native, graph, conditional };
 
 // A zero in `extent` makes the launch do nothing; it keeps its place in the order.
 struct launch_command {
@@ -62,6 +63,15 @@ struct graph_command {
   graph_object* graph;
 };
 
+// Only in a graph, and only if the plugin has_conditionals. The device reads `condition` before each run of
+// the body, which is a graph of launches, copies, fills, hints and conditionals. The body and all that it
+// borrows stay valid for as long as the graph.
+struct conditional_command {
+  const graph_description* body;
+  const int* condition;
+  bool repeats; // false for at most one run
+};
+
 // Arguments and patterns are borrowed: a plugin copies them if it needs them after the call.
 // Graphs pass arrays of commands, so the size is fixed, and new kinds and members must fit into `room`.
 struct command {
@@ -74,6 +84,7 @@ struct command {
     hint_command hint;
     native_command native;
     graph_command graph;
+    conditional_command conditional;
   };
 };
 static_assert(std::is_trivially_copyable_v<command> && sizeof(command) == 96);

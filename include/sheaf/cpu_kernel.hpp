@@ -28,6 +28,9 @@ struct cpu_work {
 // runs just the item that __sheaf_cpu_item() describes, on a stack that the barriers can suspend.
 using cpu_entry = void (*)(const void* arguments, const cpu_work* work);
 
+// Of a reduction over a range of n items in g groups, the first n % g groups take n / g + 1 consecutive items
+// each, and the others n / g.
+
 struct cpu_item {
   const cpu_work* work;
   std::uint64_t group_id[axes];

@@ -22,4 +22,15 @@ struct cuda_range {
 // size of its local accessors up to max_argument_alignment, and adds the entry's static_local_memory.
 inline constexpr std::uint32_t cuda_max_declared_local_memory = 48 * 1024;
 
+// A fragment is one item of a kernel as PTX, a statement or a label on each line: .version, .target and
+// .address_size; its own tables and functions, whose names start with the prefix; the mark; and the body of a
+// function. There a line "#KIND NUMBER SIZE REGISTER" is a hole, and a register of one byte has 16 bits.
+//   load, store     the access NUMBER of its summary
+//   capture         the argument block's bytes at offset NUMBER
+//   coordinate, range_size, local_id, group_id, local_size, group_count      for the axis NUMBER
+//   begin_item      of a reduction, whose fragment is its whole kernel: REGISTER has the item's number
+//   end_item
+inline constexpr char fragment_own_prefix[] = "sheaf_own_";
+inline constexpr char fragment_body_mark[] = "#body\n";
+
 } // namespace sheaf::abi

@@ -47,7 +47,8 @@ enum class property_tag : std::uint32_t {
   closure = 1,
   constant_arguments = 2,
   has_launch_state = 3,
-  narrow_sub_groups = 4
+  narrow_sub_groups = 4,
+  item_summaries = 5
 };
 // A reader skips a property that it does not know, unless the tag has this bit.
 inline constexpr std::uint32_t required_property = 1U << 31U;

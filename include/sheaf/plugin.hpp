@@ -3,6 +3,7 @@
 #pragma once
 
 #include <sheaf/command.hpp>
+#include <sheaf/fusion.hpp>
 
 namespace sheaf::abi {
 
@@ -199,6 +200,18 @@ struct plugin_table {
 
   // For a native command in a graph that takes the native graph: stops capturing the command's stream.
   status (*end_capture)(device_object*);
+
+  bool (*has_conditionals)(device_object*);
+
+  // Fusion: all but compile_fused, or none. create_fused copies what it needs, and is quick.
+  status (*create_fused)(device_object*, const fused_description*, fused_object**);
+  // May be slow, but waits for no work of the device, and touches none of the stages' kernels.
+  status (*compile_fused)(fused_object*);
+  // Gives the launch, which borrows from the object. If the last stage is a reduction, the arguments start
+  // with that one's. `not_ready` before compile_fused, or if it would have to wait for the device but may
+  // not.
+  status (*load_fused)(fused_object*, bool may_wait, launch_command*);
+  void (*release_fused)(fused_object*); // only after its launches have finished; never waits
 };
 
 } // namespace sheaf::abi

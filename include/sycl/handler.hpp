@@ -264,6 +264,9 @@ public:
   void ext_oneapi_barrier();
   SHEAF_TAKES_VECTOR void ext_oneapi_barrier(const std::vector<event>& wait_list);
   void ext_oneapi_graph(const detail::executable_graph& graph);
+  // Run `body` for as long as, or once if, the int in USM is not zero. The device reads it before each run.
+  void ext_sheaf_graph_while(const detail::executable_graph& body, const int* condition);
+  void ext_sheaf_graph_if(const detail::executable_graph& body, const int* condition);
 
 private:
   friend class sheaf::api::group_builder;

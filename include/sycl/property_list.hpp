@@ -42,6 +42,8 @@ enum class property_id : unsigned {
   graph_enable_profiling,
   node_depends_on,
   node_depends_on_all_leaves,
+  graph_enable_fusion,
+  graph_require_fusion,
 };
 
 struct property_tag {};

@@ -120,6 +120,12 @@ public:
   event ext_oneapi_graph(const detail::executable_graph& graph, events after = {}) {
     return submit_group(after, [&](handler& commands) { commands.ext_oneapi_graph(graph); });
   }
+  event ext_sheaf_graph_while(const detail::executable_graph& body, const int* condition, events after = {}) {
+    return submit_group(after, [&](handler& commands) { commands.ext_sheaf_graph_while(body, condition); });
+  }
+  event ext_sheaf_graph_if(const detail::executable_graph& body, const int* condition, events after = {}) {
+    return submit_group(after, [&](handler& commands) { commands.ext_sheaf_graph_if(body, condition); });
+  }
 
   template <class Name = unnamed, class Functor> event single_task(const Functor& functor) {
     return single_task<Name>(events(), functor);

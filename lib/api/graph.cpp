@@ -3,8 +3,8 @@
 
 #include "api/graph_parameter.hpp"
 #include "api/group_builder.hpp"
+#include "graph/conditional_command.hpp"
 #include "graph/dot.hpp"
-#include "graph/executable.hpp"
 #include "sched/launch.hpp"
 #include "support/error.hpp"
 
@@ -220,11 +220,16 @@ void modifiable_graph::end_recording(const std::vector<queue>& sources) {
 }
 
 executable_graph modifiable_graph::finalize(const property_list& properties) const {
-  allow_only(properties, {property_id::graph_updatable, property_id::graph_enable_profiling}, "finalize");
+  allow_only(properties,
+             {property_id::graph_updatable, property_id::graph_enable_profiling,
+              property_id::graph_enable_fusion, property_id::graph_require_fusion},
+             "finalize");
   sheaf::backend::refuse_forked_child();
   const sheaf::graph::executable::options chosen{
       .updatable = properties.has_property<property::graph::updatable>(),
-      .profiled = properties.has_property<property::graph::enable_profiling>()};
+      .profiled = properties.has_property<property::graph::enable_profiling>(),
+      .waits_for_fusion = properties.has_property<property::graph::enable_fusion>() ||
+                          properties.has_property<property::graph::require_fusion>()};
   return from_impl<executable_graph>(std::make_shared<sheaf::graph::executable>(impl_->nodes(), chosen));
 }
 
@@ -280,6 +285,16 @@ namespace sycl {
 
 void handler::ext_oneapi_graph(const detail::executable_graph& graph) {
   builder_.begin(sheaf::sched::operation::composite).parts = detail::impl_of(graph);
+}
+
+void handler::ext_sheaf_graph_while(const detail::executable_graph& body, const int* condition) {
+  builder_.begin(sheaf::sched::operation::composite).parts =
+      std::make_shared<sheaf::graph::conditional_command>(detail::impl_of(body), condition, true);
+}
+
+void handler::ext_sheaf_graph_if(const detail::executable_graph& body, const int* condition) {
+  builder_.begin(sheaf::sched::operation::composite).parts =
+      std::make_shared<sheaf::graph::conditional_command>(detail::impl_of(body), condition, false);
 }
 
 ext::oneapi::experimental::queue_state queue::ext_oneapi_get_state() const {

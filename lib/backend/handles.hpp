@@ -21,6 +21,7 @@ using stream_handle = handle<abi::stream_object, &abi::plugin_table::release_str
 using event_handle = handle<abi::event_object, &abi::plugin_table::release_event>;
 using program_handle = handle<abi::program_object, &abi::plugin_table::release_program>;
 using graph_handle = handle<abi::graph_object, &abi::plugin_table::release_graph>;
+using fused_handle = handle<abi::fused_object, &abi::plugin_table::release_fused>;
 
 inline stream_handle create_stream(const device& owner, const abi::stream_options& options) {
   abi::stream_object* stream = nullptr;

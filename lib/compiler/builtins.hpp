@@ -33,6 +33,9 @@ namespace sheaf::compiler {
   row(static_local_memory, distinct, false) \
   row(collective_memory, pure, false) \
   row(space_of, pure, false) \
+  row(begin_item, ordered, false) \
+  row(item_coordinate, ordered, false) \
+  row(end_item, ordered, false) \
   row(specialization_constant, ordered, false)
 // clang-format on
 

@@ -28,6 +28,7 @@ enum class optimisation {
   group_turns,
   uniform_values,
   recomputation,
+  fusion,
   count
 };
 
@@ -35,7 +36,8 @@ enum class optimisation {
 inline constexpr auto optimisation_names = std::to_array<std::string_view>(
     {"constant-tiles", "calls", "known-sizes", "fixed-captures", "first-use-barriers", "wide-entries",
      "early-launch", "read-only-loads", "unrolling", "wide-copies", "global-pointers", "short-pointers",
-     "group-instructions", "item-vectors", "group-loops", "group-turns", "uniform-values", "recomputation"});
+     "group-instructions", "item-vectors", "group-loops", "group-turns", "uniform-values", "recomputation",
+     "fusion"});
 static_assert(optimisation_names.size() == static_cast<std::size_t>(optimisation::count));
 
 bool is_enabled(optimisation which);

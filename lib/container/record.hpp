@@ -60,9 +60,26 @@ template <class Visitor> void visit_fields(Visitor& visit, abi::entry_resources&
   visit(it.flags, it.registers, it.static_local_memory, it.private_memory, it.wide_items);
 }
 
+template <class Visitor> void visit_fields(Visitor& visit, abi::item_term& it) {
+  visit(it.kind, it.bits, it.left, it.right, it.value);
+}
+
+template <class Visitor> void visit_fields(Visitor& visit, abi::item_access& it) {
+  visit(it.address, it.size, it.flags);
+}
+
+template <class Visitor> void visit_fields(Visitor& visit, abi::item_bound& it) {
+  visit(it.lesser, it.greater, it.flags);
+}
+
+template <class Visitor> void visit_fields(Visitor& visit, item_summary& it) {
+  visit(it.verdict, it.cost, it.is_brief, it.capture_count, it.terms, it.accesses, it.bounds,
+        it.reduction_extent, it.code);
+}
+
 template <class Visitor> void visit_fields(Visitor& visit, image& it) {
   visit(it.target, it.format, it.architecture, it.isa_version, it.entries);
-  it.unknown_property = visit.properties();
+  it.unknown_property = visit.properties(property{abi::property_tag::item_summaries, it.items});
 }
 
 template <class Visitor> void visit_fields(Visitor& visit, payload& it) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <sheaf/closure.hpp>
+#include <sheaf/item_summary.hpp>
 #include <sheaf/kernel.hpp>
 
 #include <array>
@@ -56,6 +57,19 @@ struct kernel {
       0; // 1 if the launch adds reductions or a hierarchy, which set_arg cannot give
 };
 
+// One item of a kernel, as one image has it.
+struct item_summary {
+  abi::item_verdict verdict = abi::item_verdict::unknown;
+  std::uint32_t cost = 0;          // about its instructions
+  std::uint32_t is_brief = 0;      // 1 if it is short and has no loop
+  std::uint32_t capture_count = 0; // of `code`
+  std::vector<abi::item_term> terms;
+  std::vector<abi::item_access> accesses;
+  std::vector<abi::item_bound> bounds;
+  std::vector<std::uint32_t> reduction_extent; // of a reduction over a range: a term for each axis
+  std::string code;                            // its fragment, if the target has such
+};
+
 struct image {
   abi::target target = abi::target::cpu;
   abi::image_format format = abi::image_format::elf_object;
@@ -63,6 +77,7 @@ struct image {
   std::uint32_t isa_version = 0;
   std::string bytes;                         // PTX ends in a NUL
   std::vector<abi::entry_resources> entries; // one for each kernel of the part
+  std::vector<item_summary> items{};         // likewise, or none
   std::uint32_t unknown_property = 0;        // set by the reader: a required tag, which rules the image out
 };
 

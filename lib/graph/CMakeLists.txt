@@ -1,7 +1,14 @@
 target_sources(sheaf PRIVATE
   builder.cpp
+  compile_queue.cpp
   dot.cpp
   executable.cpp
+  footprint.cpp
+  fused_graph.cpp
+  fusion.cpp
+  fusion_groups.cpp
+  host_loop.cpp
+  linear_forms.cpp
   node_order.cpp
   owned_memory.cpp
   partials.cpp

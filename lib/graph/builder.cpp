@@ -225,6 +225,9 @@ std::shared_ptr<blueprint> builder::snapshot(buffer_owners& owners) {
       added.predecessors.push_back(made->step_of_node[earlier]);
     sort_and_unique(added.predecessors);
     if (does->child != nullptr) expand_sub_graph(*made, *does->child);
+    if (does->branch != nullptr)
+      std::ranges::copy(does->branch->body->outside_dependencies,
+                        std::back_inserter(made->outside_dependencies));
     made->step_of_node[index] = static_cast<node_index>(made->steps.size() - 1);
   }
   owners = owners_of(made->requirements());

@@ -1,5 +1,6 @@
 #include "graph/dot.hpp"
 
+#include "graph/fusion.hpp"
 #include "graph/owned_memory.hpp"
 #include "support/error.hpp"
 
@@ -19,6 +20,10 @@ template <typename Sizes> std::string sizes_text(const Sizes& by_axis, int dimen
 std::string details_of(const work& does) {
   const abi::command& command = does.command;
   if (does.child != nullptr) return fmt::format("\n{} nodes", does.child->step_of_node.size());
+  if (does.branch != nullptr)
+    return fmt::format("\n{} nodes, {} the int at {} is not zero", does.branch->body->step_of_node.size(),
+                       does.branch->repeats ? "while" : "if",
+                       static_cast<const void*>(does.branch->condition));
   if (does.memory != nullptr)
     return fmt::format("\n{} bytes at {}", does.memory->size(), does.memory->address());
   switch (command.kind) {
@@ -52,6 +57,37 @@ std::string dot_string(std::string_view text) {
   return quoted + '"';
 }
 
+// A frame around each group of nodes that can be one launch, and beside other nodes the reason why not.
+std::string fusion_text(builder& graph) {
+  if (usual_fusion_mode() == fusion_mode::off || graph.where().device.table().create_fused == nullptr)
+    return {};
+  buffer_owners owners;
+  std::shared_ptr<blueprint> steps;
+  try {
+    steps = graph.snapshot(owners);
+  } catch (const sycl::exception&) {
+    return {}; // it has a cycle, which the picture may be meant to show
+  }
+  // The steps of a sub-graph come just before the one that ends it.
+  std::map<node_index, node_index> node_ending_at;
+  for (node_index node = 0; node < steps->step_of_node.size(); ++node)
+    node_ending_at[steps->step_of_node[node]] = node;
+  const auto node_of = [&](node_index step) { return node_ending_at.lower_bound(step)->second; };
+
+  const fusion_findings found =
+      find_fusion_groups(graph.where(), *steps, 0, static_cast<node_index>(steps->steps.size()), false);
+  std::string text;
+  for (const fusion_group& group : found.groups) {
+    text += fmt::format("  subgraph cluster_{} {{ label=\"fused\";", group.first());
+    for (const fusion_group::stage& stage : group.stages) text += fmt::format(" n{};", node_of(stage.step));
+    text += " }\n";
+  }
+  for (const auto& [step, reason] : found.refusals)
+    text +=
+        fmt::format("  n{} [xlabel={}];\n", node_of(step), dot_string(fmt::format("not fused: {}", reason)));
+  return text;
+}
+
 std::string dot_text(builder& graph, bool verbose) {
   std::string text = "digraph dot {\n  node [shape=box];\n";
   for (node_index index = 0; index < graph.size(); ++index) {
@@ -63,7 +99,7 @@ std::string dot_text(builder& graph, bool verbose) {
     for (const node_index earlier : graph.predecessors(index))
       text += fmt::format("  n{} -> n{};\n", earlier, index);
   }
-  return text + "}\n";
+  return text + fusion_text(graph) + "}\n";
 }
 
 } // namespace

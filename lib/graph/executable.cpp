@@ -1,6 +1,7 @@
 #include "graph/executable.hpp"
 
 #include "graph/owned_memory.hpp"
+#include "memory/usm.hpp"
 #include "sched/keep_until.hpp"
 #include "support/error.hpp"
 #include "support/log.hpp"
@@ -42,18 +43,36 @@ bool can_be_updated_alone(node_type type) {
          type != node_type::async_malloc && type != node_type::async_free;
 }
 
+fusion_mode fusion_mode_for(const executable::options& chosen) {
+  if (chosen.profiled) log("a graph with enable_profiling is not fused");
+  if (chosen.profiled || usual_fusion_mode() == fusion_mode::off) return fusion_mode::off;
+  return chosen.waits_for_fusion ? fusion_mode::waiting : usual_fusion_mode();
+}
+
 } // namespace
 
 executable::executable(builder& source, options chosen)
-    : where_(source.where()), options_(chosen), origin_id_(source.id()) {
+    : where_(source.where()), options_(chosen), origin_id_(source.id()),
+      fusion_(where_, fusion_mode_for(chosen), chosen.updatable) {
   const trace::span traced("graph", "finalize");
   buffer_owners owners;
   blueprint_ = source.snapshot(owners);
   if (!owners.empty())
     for (const blueprint::step& each : blueprint_->steps) hold_buffers(*each.does);
-  unfinished_ = blueprint_->outside_dependencies;
-  plan_ = std::make_unique<plan>(where_.device, *blueprint_, options_.updatable);
+  prepare();
   claim_memory();
+}
+
+executable::executable(graph_device where, options chosen, std::shared_ptr<blueprint> steps)
+    : where_(std::move(where)), options_(chosen), origin_id_(steps->graph_id), blueprint_(std::move(steps)),
+      fusion_(where_, fusion_mode_for(chosen), chosen.updatable) {
+  prepare();
+}
+
+void executable::prepare() {
+  unfinished_ = blueprint_->outside_dependencies;
+  if (!fusion_.waits() || fusion_.plan_for_run(*blueprint_, {}) == nullptr)
+    plan_ = plan::make(where_, *blueprint_, options_.updatable);
 }
 
 executable::~executable() {
@@ -62,7 +81,8 @@ executable::~executable() {
     for (const std::shared_ptr<owned_block>& block : memory_) block->give_up(runs);
     sched::keep_until(unfinished_, std::make_shared<decltype(memory_)>(std::move(memory_)));
   }
-  sched::keep_until(unfinished_, std::move(plan_));
+  if (plan_ != nullptr) sched::keep_until(unfinished_, std::move(plan_));
+  fusion_.retire(unfinished_);
 }
 
 void executable::hold_buffers(const work& does) {
@@ -105,13 +125,73 @@ std::size_t executable::required_memory() const noexcept {
 sched::ticket_ref executable::submit(sched::queue& target, sched::command_group& submission) {
   where_.require_same(target.device(), target.context(), "the queue");
   const std::scoped_lock lock(mutex_);
-  if (plan_ == nullptr) plan_ = std::make_unique<plan>(where_.device, *blueprint_, options_.updatable);
+  plan* const fused = fusion_.plan_for_run(*blueprint_, unfinished_);
+  if (fused == nullptr && plan_ == nullptr) plan_ = plan::make(where_, *blueprint_, options_.updatable);
+  if (fused != nullptr && plan_ != nullptr && !options_.updatable)
+    sched::keep_until(unfinished_, std::move(plan_));
   // The submitting command group may have accessors of its own. An empty command takes its place in their
   // order.
   if (!submission.requirements.empty()) submission.dependencies = {target.enqueue(submission)};
   unfinished_.insert(unfinished_.end(), submission.dependencies.begin(), submission.dependencies.end());
   has_run_ = true;
-  plan_->run(target, unfinished_, options_.profiled);
+  (fused != nullptr ? *fused : *plan_).run(target, unfinished_, options_.profiled);
+  fusion_.after_run(*blueprint_);
+  return unfinished_.front();
+}
+
+void executable::check_conditional(const int* condition) const {
+  if (!memory_.empty())
+    fail(errc::invalid, "a graph that owns allocations cannot be the body of a loop or a branch");
+  const void* address = condition;
+  const auto found = memory::find_usm(address, where_.context);
+  if (!found) fail(errc::invalid, "the condition at {} is not in USM of the graph's context", address);
+  if (found->kind == abi::memory_kind::device && found->device != &where_.device)
+    fail(errc::invalid, "the condition is in the memory of {}, which {} cannot read", found->device->name(),
+         where_.device.name());
+  if (reinterpret_cast<std::uintptr_t>(address) % alignof(int) != 0)
+    fail(errc::invalid, "the condition at {} is not aligned to {} bytes", address, alignof(int));
+}
+
+// The body may never run, so even what it would overwrite must be there.
+void executable::make_conditional(work& node, const int* condition, bool repeats) const {
+  node.type = node_type::subgraph;
+  node.branch = std::make_shared<conditional>(conditional{blueprint_, condition, repeats});
+  std::ranges::copy(blueprint_->requirements(), std::back_inserter(node.requirements));
+  merge_requirements(node.requirements);
+  for (sched::requirement& access : node.requirements) access.needs_contents = true;
+}
+
+held_work executable::as_conditional(const graph_device& parent, std::shared_ptr<work> node,
+                                     const int* condition, bool repeats) {
+  parent.require_same(where_.device, where_.context, "the body of its loop or branch");
+  check_conditional(condition);
+  const std::scoped_lock lock(mutex_);
+  make_conditional(*node, condition, repeats);
+  return held_work(std::move(node));
+}
+
+sched::ticket_ref executable::submit_conditionally(sched::queue& target, sched::command_group& submission,
+                                                   const int* condition, bool repeats) {
+  constexpr std::size_t most_wrappers = 8;
+  where_.require_same(target.device(), target.context(), "the queue");
+  check_conditional(condition);
+  const std::scoped_lock lock(mutex_);
+  auto found = std::ranges::find_if(
+      wrappers_, [&](const wrapper& each) { return each.condition == condition && each.repeats == repeats; });
+  if (found == wrappers_.end()) {
+    auto node = std::make_shared<work>();
+    make_conditional(*node, condition, repeats);
+    auto outer = std::make_shared<blueprint>();
+    outer->steps.push_back({std::move(node), {}});
+    const options chosen{false, options_.profiled, options_.waits_for_fusion};
+    auto graph = std::make_shared<executable>(where_, chosen, std::move(outer));
+    if (wrappers_.size() == most_wrappers) wrappers_.erase(wrappers_.begin());
+    found = wrappers_.insert(wrappers_.end(), {condition, repeats, std::move(graph)});
+  }
+  // It counts as a run of this graph.
+  submission.dependencies.insert(submission.dependencies.end(), unfinished_.begin(), unfinished_.end());
+  has_run_ = true;
+  unfinished_ = {found->graph->submit(target, submission)};
   return unfinished_.front();
 }
 
@@ -188,6 +268,7 @@ void executable::update(builder& source) {
 // A new plan takes time in proportion to the graph. Updates of single nodes put it off until the next run, so
 // that many of them in a row pay for it once.
 void executable::apply(change_list& changes, bool may_put_off_plan, buffer_owners& released) {
+  wrappers_.clear();
   if (blueprint_.use_count() > 1) blueprint_ = std::make_shared<blueprint>(*blueprint_);
   const auto is_no_change = [&](const change& each) {
     const work_ref& current = blueprint_->steps[each.step].does;
@@ -213,8 +294,7 @@ void executable::apply(change_list& changes, bool may_put_off_plan, buffer_owner
     if (plan_ != nullptr)
       log("the update changes the structure of the graph's commands, so it is instantiated again");
     try {
-      auto next =
-          may_put_off_plan ? nullptr : std::make_unique<plan>(where_.device, *blueprint_, options_.updatable);
+      auto next = may_put_off_plan ? nullptr : plan::make(where_, *blueprint_, options_.updatable);
       if (plan_ != nullptr) sched::keep_until(unfinished_, std::move(plan_));
       plan_ = std::move(next);
     } catch (...) {
@@ -222,6 +302,7 @@ void executable::apply(change_list& changes, bool may_put_off_plan, buffer_owner
       throw;
     }
   }
+  fusion_.note_update(changes, unfinished_);
   // `changes` holds the old work now.
   for (const change& each : changes) hold_buffers(*blueprint_->steps[each.step].does);
   for (const change& each : changes) release_buffers(*each.does, released);

@@ -1,5 +1,8 @@
 #include "graph/plan.hpp"
 
+#include "graph/host_loop.hpp"
+#include "support/log.hpp"
+
 #include <numeric>
 
 namespace sheaf::graph {
@@ -14,8 +17,24 @@ work_ref epilogue_of(const work_ref& does) {
 
 } // namespace
 
-plan::plan(backend::device& device, const blueprint& source, bool updatable)
-    : device_(device), updatable_(updatable), partials_(device, source), place_of_step_(source.steps.size()) {
+// A driver may refuse a body for reasons of its own, such as a copy of pageable memory.
+std::unique_ptr<plan> plan::make(const graph_device& where, const blueprint& source, bool updatable) {
+  const auto has_conditionals = where.device.table().has_conditionals;
+  const auto branches = [](const blueprint::step& each) { return each.does->branch != nullptr; };
+  if (has_conditionals != nullptr && std::ranges::any_of(source.steps, branches) &&
+      has_conditionals(where.device.handle())) {
+    try {
+      return std::unique_ptr<plan>(new plan(where, source, updatable, role::whole, true));
+    } catch (const sycl::exception& error) {
+      log("the host will run the graph's loops and branches: {}", error.what());
+    }
+  }
+  return std::unique_ptr<plan>(new plan(where, source, updatable, role::whole, false));
+}
+
+plan::plan(const graph_device& where, const blueprint& source, bool updatable, role plays, bool nests)
+    : where_(where), updatable_(updatable), role_(plays), nests_(nests), partials_(device_, source),
+      place_of_step_(source.steps.size()) {
   std::vector<place> end_of_step(source.steps.size());
   for (node_index step = 0; step < source.steps.size(); ++step) {
     place_list after;
@@ -34,7 +53,11 @@ plan::plan(backend::device& device, const blueprint& source, bool updatable)
   for (piece& each : pieces_) {
     sort_and_unique(each.predecessors);
     gather_requirements(each);
-    if (!each.is_lone && has_native_graphs()) instantiate(each);
+    if (role_ == role::native_body)
+      as_body_ = {each.commands.data(), static_cast<std::uint32_t>(each.commands.size()), each.edges.data(),
+                  each.edges.size(), false};
+    else if (!each.is_lone && has_native_graphs())
+      instantiate(each);
   }
 }
 
@@ -60,10 +83,31 @@ abi::command plan::command_of(const work& does) const {
   return command;
 }
 
+bool plan::can_nest(const blueprint& body) const {
+  return nests_ && std::ranges::all_of(body.steps, [&](const blueprint::step& each) {
+           const work& does = *each.does;
+           return !runs_alone(does) && !does.epilogue && does.kind != sched::operation::native &&
+                  (does.branch == nullptr || can_nest(*does.branch->body));
+         });
+}
+
+plan::place plan::lower_conditional(const work_ref& does, const place_list& after) {
+  const conditional& branch = *does->branch;
+  const bool is_native = !runs_alone(*does) && can_nest(*branch.body);
+  plan& body = *bodies_.emplace_back(
+      new plan(where_, *branch.body, false, is_native ? role::native_body : role::host_body, nests_));
+  if (!is_native) return add_lone_piece(as_host_loop(where_, *does, body), after);
+  return add_command(does,
+                     {.kind = abi::command_kind::conditional,
+                      .conditional = {&body.as_body_, branch.condition, branch.repeats}},
+                     after);
+}
+
 // Adds a step's commands behind `after`, and returns the place that its successors must follow.
 plan::place plan::lower(node_index step, const work_ref& does, place_list& after) {
   if (does_nothing(*does) && command_of(*does).kind == abi::command_kind::empty && after.size() <= 1)
     return after.empty() ? place{} : after.front();
+  if (does->branch != nullptr) return lower_conditional(does, after);
   count_library_use(*does, 1);
   const auto then = [&](place added) {
     after.clear();
@@ -169,10 +213,13 @@ void plan::gather_requirements(piece& of) {
 void plan::count_library_use(const work& does, int uses) {
   const program::unloadable* used = does.library_use();
   if (used != nullptr && (library_uses_[used] += uses) == 0) library_uses_.erase(used);
+  if (does.fused != nullptr)
+    for (const work_ref& member : does.fused->members) count_library_use(*member, uses);
 }
 
 void plan::check_loaded() const {
   for (const auto& [used, uses] : library_uses_) used->check_loaded();
+  for (const std::unique_ptr<plan>& body : bodies_) body->check_loaded();
 }
 
 // Makes `submission` the submission of one piece.
@@ -209,10 +256,12 @@ void plan::run(sched::queue& target, sched::ticket_list& after, bool profiled) {
       sched::command_group submission;
       describe(part, submission);
       submission.can_be_profiled = profiled;
+      submission.holds_buffers = role_ == role::host_body;
       if (part.predecessors.empty()) submission.dependencies = after;
       for (const std::uint32_t earlier : part.predecessors)
         submission.dependencies.push_back(tickets[earlier]);
       tickets[index] = target.enqueue(submission);
+      if (role_ == role::host_body) target.wait(); // the next piece may have to move a buffer
       if (!part.is_followed) ends.push_back(tickets[index]);
     }
     if (ends.size() != 1) {
@@ -233,7 +282,7 @@ void plan::run(sched::queue& target, sched::ticket_list& after, bool profiled) {
 bool plan::can_patch(const change& wanted) const {
   const work& next = *wanted.does;
   const place at = place_of_step_[wanted.step];
-  if (at.piece == nowhere || next.sequence != nullptr || next.epilogue ||
+  if (at.piece == nowhere || next.sequence != nullptr || next.epilogue || next.branch != nullptr ||
       !partials_.has_room(wanted.step, next))
     return false;
   const piece& home = pieces_[at.piece];
@@ -267,7 +316,7 @@ void plan::patch_piece(piece& home, std::span<const change> changes) {
     const work& next = *each.does;
     work_ref& current = home.works[indices.emplace_back(place_of_step_[each.step].command)];
     home.needs_gathering |= !std::ranges::equal(current->requirements, next.requirements, is_same_access);
-    if (next.library_use() != current->library_use()) {
+    if (next.library_use() != current->library_use() || next.fused != nullptr) {
       count_library_use(next, 1);
       count_library_use(*current, -1);
     }

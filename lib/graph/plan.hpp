@@ -4,6 +4,7 @@
 #pragma once
 
 #include "backend/handles.hpp"
+#include "graph/builder.hpp"
 #include "graph/partials.hpp"
 #include "sched/queue.hpp"
 
@@ -24,7 +25,7 @@ using change_list = boost::container::small_vector<change, 2>;
 // parked.
 class plan final : public program::unloadable {
 public:
-  plan(backend::device& device, const blueprint& source, bool updatable);
+  static std::unique_ptr<plan> make(const graph_device& where, const blueprint& source, bool updatable);
 
   void check_loaded() const override;
 
@@ -37,6 +38,13 @@ public:
 
 private:
   static constexpr std::uint32_t nowhere = UINT32_MAX;
+
+  enum class role {
+    whole,
+    native_body, // at most one piece, whose commands go into the native graph around it
+    host_body,   // run by a host task, one piece after the other
+  };
+  plan(const graph_device& where, const blueprint& source, bool updatable, role plays, bool nests);
 
   // A command's position in the plan.
   struct place {
@@ -63,6 +71,8 @@ private:
   bool has_native_graphs() const { return device_.table().create_graph != nullptr; }
   bool runs_alone(const work& does) const;
   abi::command command_of(const work& does) const;
+  bool can_nest(const blueprint& body) const;
+  place lower_conditional(const work_ref& does, const place_list& after);
   place lower(node_index step, const work_ref& does, place_list& after);
   place add_lone_piece(work_ref does, const place_list& after);
   place add_command(const work_ref& does, const abi::command& command, const place_list& after);
@@ -74,8 +84,13 @@ private:
   bool can_patch(const change& wanted) const;
   void patch_piece(piece& home, std::span<const change> changes);
 
-  backend::device& device_;
+  const graph_device where_;
+  backend::device& device_ = where_.device;
   const bool updatable_;
+  const role role_;
+  const bool nests_; // whether the plugin may be given conditionals
+  std::vector<std::unique_ptr<plan>> bodies_;
+  abi::graph_description as_body_{}; // of a native body
   partials_memory partials_;
   std::deque<piece> pieces_;
   std::vector<std::uint32_t> piece_at_depth_; // the index of that depth's one piece that is not lone

@@ -1,6 +1,6 @@
 #include "graph/recording.hpp"
 
-#include "graph/executable.hpp"
+#include "graph/conditional_command.hpp"
 #include "graph/memory_command.hpp"
 #include "support/error.hpp"
 
@@ -123,6 +123,11 @@ pending_node recording::make_pending_node(const sched::command_group& submission
   auto does = std::make_shared<work>(submission);
   if (auto* child = dynamic_cast<executable*>(submission.parts.get())) {
     made.own = child->as_sub_graph(nodes_->where(), std::move(does));
+    return made;
+  }
+  if (const auto* command = dynamic_cast<const conditional_command*>(submission.parts.get())) {
+    made.own =
+        command->body->as_conditional(nodes_->where(), std::move(does), command->condition, command->repeats);
     return made;
   }
   if (const auto* command = dynamic_cast<const memory_command*>(submission.parts.get())) {

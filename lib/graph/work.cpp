@@ -38,7 +38,7 @@ void work::restore(sched::command_group& submission) const {
 
 bool does_nothing(const work& does) {
   return does.command.kind == abi::command_kind::empty && does.sequence == nullptr && !does.host_function &&
-         does.requirements.empty();
+         does.requirements.empty() && does.branch == nullptr;
 }
 
 buffer_owners owners_of(std::span<const sched::requirement> requirements) {

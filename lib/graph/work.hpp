@@ -13,7 +13,21 @@ using sycl::ext::oneapi::experimental::node_type;
 using index_list = boost::container::small_vector<node_index, 2>;
 
 struct blueprint;
+struct work;
 class owned_block;
+
+// What ext_sheaf_graph_while and ext_sheaf_graph_if run.
+struct conditional {
+  std::shared_ptr<const blueprint> body;
+  const int* condition = nullptr;
+  bool repeats = false;
+};
+
+// What a launch that stands for several commands needs.
+struct fused_work {
+  std::shared_ptr<void> code;
+  std::vector<std::shared_ptr<const work>> members;
+};
 
 // A command group's payload, kept for replays. Its dependencies have become the graph's edges.
 struct work
@@ -30,8 +44,10 @@ struct work
   }
 
   node_type type = node_type::empty;
-  std::shared_ptr<const blueprint> child; // of a sub-graph; `requirements` then has those of all its steps
-  std::shared_ptr<owned_block> memory;    // of async_malloc and async_free
+  std::shared_ptr<const blueprint> child;    // of a sub-graph; `requirements` then has those of all its steps
+  std::shared_ptr<owned_block> memory;       // of async_malloc and async_free
+  std::shared_ptr<const conditional> branch; // `requirements` then has those of its body
+  std::shared_ptr<const fused_work> fused;
 };
 
 using work_ref = std::shared_ptr<const work>;

@@ -29,6 +29,7 @@ struct loaded_kernel final : unloadable, std::enable_shared_from_this<loaded_ker
   std::uint32_t global_set = 0; // whose device globals it uses (device_global.hpp); zero if it uses none
   abi::kernel_info limits{};
   container::kernel entry; // kind, argument size, required group size, a foreign kernel's parameters
+  container::item_summary item;
   std::vector<specialization_constant> specialization_constants;
   std::string name; // for people
   std::shared_ptr<const kernel_identity> identity;

@@ -166,7 +166,9 @@ std::shared_ptr<loaded_kernel> make_kernel(const kernel_place& place, const load
   kernel->imports_functions = !place.part->contents.imports.empty();
 
   const container::kernel& entry = kernel->entry;
-  const abi::entry_resources& resources = place.part->contents.images[loaded.image].entries[place.index];
+  const container::image& image = place.part->contents.images[loaded.image];
+  const abi::entry_resources& resources = image.entries[place.index];
+  if (place.index < image.items.size()) kernel->item = image.items[place.index];
   std::vector<std::uint32_t> offsets;
   if (entry.kind == abi::kernel_kind::foreign)
     for (const container::parameter& each : entry.parameters) offsets.push_back(each.offset);

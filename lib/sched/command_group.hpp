@@ -132,6 +132,7 @@ struct command_group
 
   bool follows_queue = false;  // a barrier without a wait list
   bool can_be_profiled = true; // false for the runs of a graph that was finalized without profiling
+  bool holds_buffers = false;  // it is part of a host task, which has taken their turn and their mutexes
   ticket_list dependencies;
   std::shared_ptr<sched::composite> parts; // if set, it does the submitting
 };

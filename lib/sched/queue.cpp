@@ -57,7 +57,7 @@ public:
     std::vector<std::mutex*> mutexes;
     for (const requirement& access : submission.requirements) {
       std::mutex* const user_mutex = access.target->storage.user_mutex;
-      if (user_mutex == nullptr) continue;
+      if (user_mutex == nullptr || submission.holds_buffers) continue;
       wait_for_writers(access, submission);
       guarded_.push_back(access.target.get());
       if (std::ranges::find(mutexes, user_mutex) == mutexes.end()) mutexes.push_back(user_mutex);
@@ -210,7 +210,7 @@ void queue::put_in_order(const ticket_ref& own, command_group& submission) {
     }
     gate_ = own;
   }
-  if (!submission.requirements.empty())
+  if (!submission.requirements.empty() && !submission.holds_buffers)
     buffer::order(own, submission.requirements, submission.dependencies, errors_);
 }
 

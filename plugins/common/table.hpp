@@ -15,6 +15,7 @@ struct kernel_object {};
 struct stream_object {};
 struct event_object {};
 struct graph_object {};
+struct fused_object {};
 } // namespace sheaf::abi
 
 namespace sheaf::plugin {

@@ -3,6 +3,7 @@ sheaf_add_plugin(cpu
   device.cpp
   elf_object.cpp
   fiber.cpp
+  fused.cpp
   image.cpp
   launch.cpp
   linker.cpp

@@ -28,9 +28,9 @@ std::uint64_t piece_size(std::uint64_t units, std::uint64_t pieces) {
 } // namespace
 
 kernel::kernel(abi::cpu_entry entry, const abi::entry_view& description)
-    : info{abi::max_group_size, 0, description.resources.static_local_memory,
+    : launchable{std::clamp(description.argument_alignment, 1U, abi::max_argument_alignment)},
+      info{abi::max_group_size, 0, description.resources.static_local_memory,
            description.resources.private_memory},
-      argument_alignment{std::clamp(description.argument_alignment, 1U, abi::max_argument_alignment)},
       entry_{entry}, runs_one_item_{(description.resources.flags & abi::entry_runs_one_item) != 0} {
   if (info.static_local_memory > abi::max_static_local_memory)
     fail(abi::status::out_of_memory, "the kernel declares {} bytes of local memory; the limit is {}",
@@ -53,22 +53,28 @@ void kernel::check(const abi::launch_command& launch) const {
            launch.extent[2], launch.extent[1], launch.extent[0]);
 }
 
-void kernel::run(const abi::launch_command& launch, origin from) {
-  abi::cpu_work shape{};
+void kernel::run_part(const abi::launch_command& launch, std::uint64_t begin, std::uint64_t end) const {
+  abi::cpu_work work{};
   for (unsigned axis = 0; axis < abi::axes; ++axis) {
-    shape.extent[axis] = launch.extent[axis];
-    shape.group_size[axis] = std::max(launch.group_size[axis], 1U);
+    work.extent[axis] = launch.extent[axis];
+    work.group_size[axis] = std::max(launch.group_size[axis], 1U);
   }
-  const std::uint64_t units = launch.extent[0] * launch.extent[1] * launch.extent[2];
+  work.begin = begin;
+  work.end = end;
   const std::uint64_t unit_items = has_groups(launch) ? items_per_group(launch) : 1;
-  const kernel_call call{entry_, launch.arguments, runs_one_item_,
-                         info.private_memory * round_up(unit_items, whole_vectors)};
-  const auto run_units = [&](std::uint64_t begin, std::uint64_t end) {
-    abi::cpu_work work = shape;
-    work.begin = begin;
-    work.end = end;
-    run_share(call, work);
-  };
+  run_share(
+      {entry_, launch.arguments, runs_one_item_, info.private_memory * round_up(unit_items, whole_vectors)},
+      work);
+}
+
+void kernel::run(const abi::launch_command& launch, origin from) {
+  divide(launch.extent[0] * launch.extent[1] * launch.extent[2],
+         has_groups(launch) ? items_per_group(launch) : 1, from,
+         [this, &launch](std::uint64_t begin, std::uint64_t end) { run_part(launch, begin, end); });
+}
+
+void launchable::divide(std::uint64_t units, std::uint64_t unit_items, origin from,
+                        const std::function<void(std::uint64_t, std::uint64_t)>& run_units) {
   thread_pool& pool = thread_pool::instance();
   if (units == 1 || pool.width() == 1) {
     run_units(0, units);

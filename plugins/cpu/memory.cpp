@@ -37,6 +37,8 @@ void for_each_run(const Box& box, std::uint64_t unit, origin from, const Visit& 
   });
 }
 
+} // namespace
+
 void repeat_pattern(std::byte* run, std::uint64_t length, const abi::fill_command& fill) {
   if (fill.pattern_size == 1) {
     std::memset(run, *static_cast<const unsigned char*>(fill.pattern), length);
@@ -51,8 +53,6 @@ void repeat_pattern(std::byte* run, std::uint64_t length, const abi::fill_comman
     if (done <= 16 * kibibyte) source = done;
   }
 }
-
-} // namespace
 
 void allocate(abi::device_object* /*owner*/, abi::memory_kind /*kind*/, std::uint64_t size,
               std::uint64_t alignment, void** address) {

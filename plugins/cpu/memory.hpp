@@ -15,5 +15,7 @@ abi::status find_memory(const void* address, abi::pointer_info* info);
 // Large ones are shared among threads.
 void run_copy(const abi::copy_command& copy, origin from);
 void run_fill(const abi::fill_command& fill, origin from);
+// Fills one run of bytes, on this thread.
+void repeat_pattern(std::byte* run, std::uint64_t length, const abi::fill_command& fill);
 
 } // namespace sheaf::plugin::cpu

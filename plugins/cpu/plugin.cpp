@@ -1,5 +1,6 @@
 // The CPU plugin's table. It has no graphs: replaying their commands is as fast.
 #include "cpu/device.hpp"
+#include "cpu/fused.hpp"
 #include "cpu/image.hpp"
 #include "cpu/memory.hpp"
 #include "cpu/stream.hpp"
@@ -59,6 +60,12 @@ constexpr abi::plugin_table table{
     .enter_context = nullptr,
     .leave_context = nullptr,
     .end_capture = nullptr,
+
+    .has_conditionals = nullptr,
+    .create_fused = guarded<&fused::create>,
+    .compile_fused = nullptr,
+    .load_fused = guarded<&fused::load>,
+    .release_fused = release<fused>,
 };
 
 } // namespace

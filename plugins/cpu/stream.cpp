@@ -25,7 +25,7 @@ void stream::submit(const abi::command* command) {
   switch (command->kind) {
   case abi::command_kind::launch: {
     const abi::launch_command& launch = command->launch;
-    const auto& launched = *static_cast<const kernel*>(launch.kernel);
+    const auto& launched = *static_cast<const launchable*>(launch.kernel);
     launched.check(launch);
     line_->append(launch, bytes_at(launch.arguments, launch.argument_size), launched.argument_alignment);
     break;

@@ -71,7 +71,7 @@ void timeline::run_step(step& current, const void* bytes, std::uint64_t position
   try {
     if (auto* launch = std::get_if<abi::launch_command>(&current)) {
       launch->arguments = bytes;
-      static_cast<kernel*>(launch->kernel)->run(*launch, from);
+      static_cast<launchable*>(launch->kernel)->run(*launch, from);
     } else if (const auto* copy = std::get_if<abi::copy_command>(&current)) {
       run_copy(*copy, from);
     } else if (auto* fill = std::get_if<abi::fill_command>(&current)) {

@@ -4,10 +4,14 @@ endif()
 
 sheaf_add_plugin(cuda
   capture.cpp
+  condition.cpp
   device.cpp
   driver.cpp
   event.cpp
   fill.cpp
+  fragment.cpp
+  fused.cpp
+  fused_source.cpp
   graph.cpp
   graph_builder.cpp
   idle_kernel.cpp

@@ -7,14 +7,25 @@
 #include <memory>
 #include <string>
 
+#if CUDA_VERSION < 12020
+struct CUgraphNodeParams {
+  CUgraphNodeType type;
+  int reserved0[3];
+  union {
+    long long reserved1[29];
+    CUDA_KERNEL_NODE_PARAMS kernel;
+  };
+  long long reserved2;
+};
+#endif
 #if CUDA_VERSION < 12030 // what older headers lack of the drivers that we may meet
 struct CUgraphEdgeData {
   unsigned char from_port, to_port, type, reserved[5];
 };
 #define CU_GRAPH_KERNEL_NODE_PORT_PROGRAMMATIC 1
 #define CU_GRAPH_DEPENDENCY_TYPE_PROGRAMMATIC 1
-using PFN_cuGraphAddDependencies_v12030 = CUresult (*)(CUgraph, const CUgraphNode*, const CUgraphNode*,
-                                                       const CUgraphEdgeData*, size_t);
+using PFN_cuGraphAddNode_v12030 = CUresult (*)(CUgraphNode*, CUgraph, const CUgraphNode*,
+                                               const CUgraphEdgeData*, size_t, CUgraphNodeParams*);
 using PFN_cuStreamBeginCaptureToGraph_v12030 = CUresult (*)(CUstream, CUgraph, const CUgraphNode*,
                                                             const CUgraphEdgeData*, size_t,
                                                             CUstreamCaptureMode);
@@ -94,13 +105,19 @@ using PFN_cuStreamBeginCaptureToGraph_v12030 = CUresult (*)(CUstream, CUgraph, c
   X(cuGraphAddMemsetNode, 10000)                                                                             \
   X(cuGraphAddEmptyNode, 10000)                                                                              \
   X(cuGraphAddChildGraphNode, 10000)                                                                         \
-  X(cuGraphAddDependencies, 12030)                                                                           \
+  X(cuGraphAddNode, 12030)                                                                                   \
   X(cuGraphInstantiateWithFlags, 11040)                                                                      \
   X(cuGraphLaunch, 10000)                                                                                    \
   X(cuGraphExecDestroy, 10000)                                                                               \
   X(cuGraphExecKernelNodeSetParams, 12000)                                                                   \
   X(cuGraphExecMemcpyNodeSetParams, 10020)                                                                   \
-  X(cuGraphNodeSetEnabled, 11060)
+  X(cuGraphNodeSetEnabled, 11060)                                                                            \
+  SHEAF_CUDA_CONDITIONAL_FUNCTIONS(X)
+#if CUDA_VERSION >= 12030
+#define SHEAF_CUDA_CONDITIONAL_FUNCTIONS(X) X(cuGraphConditionalHandleCreate, 12030)
+#else
+#define SHEAF_CUDA_CONDITIONAL_FUNCTIONS(X)
+#endif
 
 namespace sheaf::plugin::cuda {
 

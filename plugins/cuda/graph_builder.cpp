@@ -1,16 +1,32 @@
 #include "cuda/graph_builder.hpp"
 
 #include "common/command_shape.hpp"
+#include "cuda/condition.hpp"
 #include "cuda/idle_kernel.hpp"
+
+#include <cstring>
 
 namespace sheaf::plugin::cuda {
 namespace {
 
+// One call adds the node with its edge.
+CUresult add_early_kernel_node(CUgraphNode* added, CUgraph graph, const CUgraphNode* after, std::size_t count,
+                               const CUDA_KERNEL_NODE_PARAMS* kernel) {
+  CUgraphEdgeData early{};
+  early.from_port = CU_GRAPH_KERNEL_NODE_PORT_PROGRAMMATIC;
+  early.type = CU_GRAPH_DEPENDENCY_TYPE_PROGRAMMATIC;
+  CUgraphNodeParams node{};
+  node.type = CU_GRAPH_NODE_TYPE_KERNEL;
+  static_assert(sizeof node.kernel == sizeof *kernel); // one layout under two names
+  std::memcpy(&node.kernel, kernel, sizeof *kernel);
+  return driver.cuGraphAddNode(added, graph, after, &early, count, &node);
+}
+
 class graph_builder final : private operation_sink {
 public:
-  graph_builder(device& gpu, const abi::graph_description& description)
-      : gpu_{gpu}, description_{description}, edges_{description.edges, description.edge_count},
-        successor_counts_(description.command_count) {
+  graph_builder(device& gpu, const abi::graph_description& description, CUgraph graph)
+      : gpu_{gpu}, graph_{graph}, description_{description},
+        edges_{description.edges, description.edge_count}, successor_counts_(description.command_count) {
     for (std::size_t index = 0; index < edges_.size(); ++index) {
       const abi::graph_edge& edge = edges_[index];
       if (edge.from >= edge.to || edge.to >= description.command_count ||
@@ -18,17 +34,24 @@ public:
         fail(abi::status::invalid_value, "the edge from {} to {} is out of order", edge.from, edge.to);
       ++successor_counts_[edge.from];
     }
-    built_.source = make_graph(gpu);
-    built_.commands.reserve(description.command_count);
+    placed_.reserve(description.command_count);
   }
 
-  graph_instance build(std::span<const native_graphs> natives) && {
+  std::vector<placed_command> build(std::span<const native_graphs> natives) && {
+    add_commands(natives);
+    return std::move(placed_);
+  }
+
+private:
+  void add_commands(std::span<const native_graphs> natives) {
     for (std::uint32_t index = 0; index < description_.command_count; ++index) {
       begin_command(index);
       const abi::command& command = description_.commands[index];
       if (command.kind == abi::command_kind::graph)
         fail(abi::status::invalid_value, "a graph cannot be a command of another");
-      if (description_.updatable && does_nothing(command))
+      if (command.kind == abi::command_kind::conditional)
+        add_conditional(command.conditional);
+      else if (description_.updatable && does_nothing(command))
         hold_place_of(command);
       else if (command.kind != abi::command_kind::native)
         translate(gpu_, command, description_.updatable ? fill_method::kernel : fill_method::cheapest, *this);
@@ -40,16 +63,31 @@ public:
         nest(capture_apart(gpu_, command.native));
       end_command();
     }
-
-    // The first launch uploads it, as in plain CUDA. Doing so here would only move that cost to finalize.
-    CUgraphExec runnable = nullptr;
-    gpu_.check(driver.cuGraphInstantiateWithFlags(&runnable, graph(), 0), "instantiate a graph");
-    built_.runnable.reset(runnable);
-    return std::move(built_);
   }
 
-private:
-  CUgraph graph() const { return built_.source.get(); }
+  CUgraph graph() const { return graph_; }
+
+  // A kernel reads the condition before the node, and again at the end of a loop's body.
+  void add_conditional(const abi::conditional_command& command) {
+    const condition_reader reader{gpu_, graph(), command.condition};
+    add(reader.launch());
+    CUgraph inner = reader.add_node(frontier_.front(), command.repeats);
+    ++node_count_;
+    current_ = {};
+
+    graph_builder body{gpu_, *command.body, inner};
+    body.add_commands({});
+    if (command.repeats) body.add_last(reader.launch());
+  }
+
+  void add_last(const kernel_operation& launch) {
+    frontier_.clear();
+    current_ = {};
+    for (std::size_t index = 0; index < placed_.size(); ++index)
+      if (successor_counts_[index] == 0) frontier_.push_back(placed_[index].last);
+    chain_predecessor_ = frontier_.size() == 1 ? &placed_.back() : nullptr;
+    add(launch);
+  }
 
   void begin_command(std::uint32_t index) {
     frontier_.clear();
@@ -57,7 +95,7 @@ private:
     current_ = {};
     chain_predecessor_ = nullptr;
     for (; !edges_.empty() && edges_.front().to == index; edges_ = edges_.subspan(1)) {
-      placed_command& predecessor = built_.commands[edges_.front().from];
+      placed_command& predecessor = placed_[edges_.front().from];
       const bool is_chain = frontier_.empty() && successor_counts_[edges_.front().from] == 1;
       chain_predecessor_ = is_chain ? &predecessor : nullptr;
       frontier_.push_back(predecessor.last);
@@ -74,7 +112,7 @@ private:
   void end_command() {
     if (node_count_ == 0) add_node(node_form::other, driver.cuGraphAddEmptyNode);
     current_.last = frontier_.front();
-    built_.commands.push_back(current_);
+    placed_.push_back(current_);
   }
 
   template <class Function, class... Parameters>
@@ -91,16 +129,9 @@ private:
     const kernel_parameters parameters{launch};
     current_.may_start_early = launch.may_start_early;
     current_.starts_early = launch.may_start_early && chain_predecessor_ != nullptr &&
-                            chain_predecessor_->may_start_early && driver.cuGraphAddDependencies != nullptr;
-    if (current_.starts_early) frontier_.clear();
-    add_node(node_form::kernel, driver.cuGraphAddKernelNode, &parameters);
-    if (!current_.starts_early) return;
-
-    CUgraphEdgeData early{};
-    early.from_port = CU_GRAPH_KERNEL_NODE_PORT_PROGRAMMATIC;
-    early.type = CU_GRAPH_DEPENDENCY_TYPE_PROGRAMMATIC;
-    gpu_.check(driver.cuGraphAddDependencies(graph(), &chain_predecessor_->last, frontier_.data(), &early, 1),
-               "add a graph edge");
+                            chain_predecessor_->may_start_early && driver.cuGraphAddNode != nullptr;
+    if (!current_.starts_early) return add_node(node_form::kernel, driver.cuGraphAddKernelNode, &parameters);
+    add_node(node_form::kernel, add_early_kernel_node, &parameters);
     chain_predecessor_->lets_successor_start = true;
   }
 
@@ -119,10 +150,11 @@ private:
   }
 
   device& gpu_;
+  CUgraph graph_;
   const abi::graph_description& description_;
   std::span<const abi::graph_edge> edges_; // those still to come
   std::vector<std::uint32_t> successor_counts_;
-  graph_instance built_;
+  std::vector<placed_command> placed_;
 
   // The command being added.
   placed_command current_;
@@ -135,7 +167,14 @@ private:
 
 graph_instance build_graph(device& gpu, const abi::graph_description& description,
                            std::span<const native_graphs> natives) {
-  return graph_builder{gpu, description}.build(natives);
+  graph_instance built;
+  built.source = make_graph(gpu);
+  built.commands = graph_builder{gpu, description, built.source.get()}.build(natives);
+  // The first launch uploads it, as in plain CUDA. Doing so here would only move that cost to finalize.
+  CUgraphExec runnable = nullptr;
+  gpu.check(driver.cuGraphInstantiateWithFlags(&runnable, built.source.get(), 0), "instantiate a graph");
+  built.runnable.reset(runnable);
+  return built;
 }
 
 } // namespace sheaf::plugin::cuda

@@ -42,8 +42,7 @@ owned_module load_module(device& gpu, const void* image) {
   return owned_module{loaded};
 }
 
-owned_module link_module(device& gpu, std::span<const stored_image* const> images,
-                         std::set<std::string>& recursive_kernels) {
+std::string link_cubin(device& gpu, std::span<const stored_image* const> images) {
   build_log log;
   CUlinkState state = nullptr;
   log.check(gpu, driver.cuLinkCreate(build_log::option_count, log.options(), log.values(), &state),
@@ -59,11 +58,15 @@ owned_module link_module(device& gpu, std::span<const stored_image* const> image
   void* linked = nullptr; // belongs to the linker
   std::size_t size = 0;
   log.check(gpu, driver.cuLinkComplete(state, &linked, &size), "link device code");
-  recursive_kernels = recursive_kernels_in({static_cast<const char*>(linked), size});
-  return load_module(gpu, linked);
+  return {static_cast<const char*>(linked), size};
 }
 
 } // namespace
+
+std::string compile_to_cubin(device& gpu, const std::string& ptx) {
+  const stored_image image{abi::image_format::ptx, false, ptx + '\0'};
+  return link_cubin(gpu, std::array{&image});
+}
 
 linked_code::linked_code(abi::device_object* owner, std::span<const stored_image* const> images)
     : gpu_{*static_cast<device*>(owner)} {
@@ -76,7 +79,11 @@ linked_code::linked_code(abi::device_object* owner, std::span<const stored_image
     else
       modules.push_back(load_module(gpu_, image->bytes.c_str()));
   }
-  if (!relocatable.empty()) modules.push_back(link_module(gpu_, relocatable, recursive_when_linked_));
+  if (!relocatable.empty()) {
+    const std::string linked = link_cubin(gpu_, relocatable);
+    recursive_when_linked_ = recursive_kernels_in(linked);
+    modules.push_back(load_module(gpu_, linked.c_str()));
+  }
   modules_ = std::move(modules);
 }
 

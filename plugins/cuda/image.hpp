@@ -33,6 +33,10 @@ private:
 // with that text. `ptx` is static; the kernel is kept as long as the device.
 CUfunction built_in_kernel(device& gpu, const char* ptx, const char* symbol);
 
+// The context is current. Compiles PTX for the device without loading it, which would wait for running
+// kernels.
+std::string compile_to_cubin(device& gpu, const std::string& ptx);
+
 using program = stored_program<linked_code>;
 
 } // namespace sheaf::plugin::cuda

@@ -1,4 +1,6 @@
 // The CUDA plugin's table.
+#include "cuda/condition.hpp"
+#include "cuda/fused.hpp"
 #include "cuda/graph.hpp"
 #include "cuda/image.hpp"
 #include "cuda/memory.hpp"
@@ -67,6 +69,12 @@ constexpr abi::plugin_table table{
     .enter_context = guarded<&enter_context>,
     .leave_context = leave_context,
     .end_capture = guarded<&end_capture>,
+
+    .has_conditionals = [](abi::device_object*) { return has_conditional_nodes(); },
+    .create_fused = guarded<&fused::create>,
+    .compile_fused = guarded<&fused::compile>,
+    .load_fused = guarded<&fused::load>,
+    .release_fused = release<fused>,
 };
 
 } // namespace

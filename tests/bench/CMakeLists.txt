@@ -41,14 +41,15 @@ if(SHEAF_NVCC AND SHEAF_CUDART AND SHEAF_TEST_GPU_ARCHS)
   # nvcc takes one architecture. It adds PTX, which serves later GPUs.
   list(GET SHEAF_TEST_GPU_ARCHS 0 architecture)
   set(twins "")
-  foreach(name cuda_kernels cuda_launches)
-    add_custom_command(OUTPUT ${name}.o DEPENDS ${name}.cu cuda_baselines.hpp cuda_support.cuh shapes.hpp
+  foreach(name cuda_fusion cuda_kernels cuda_launches)
+    add_custom_command(OUTPUT ${name}.o
+      DEPENDS ${name}.cu cuda_baselines.hpp cuda_fusion.hpp cuda_support.cuh fusion_items.hpp shapes.hpp
       COMMAND ${SHEAF_NVCC} -std=c++17 -O3 -arch=${architecture} -Xcompiler -fPIC -c
               ${CMAKE_CURRENT_SOURCE_DIR}/${name}.cu -o ${name}.o)
     list(APPEND twins ${CMAKE_CURRENT_BINARY_DIR}/${name}.o)
   endforeach()
   sheaf_add_sycl_program(bench_gpu SOURCES gpu_main.cpp gpu_kernel_rows.cpp gpu_memory_rows.cpp
-                         gpu_graph_rows.cpp ${twins}
+                         gpu_graph_rows.cpp gpu_fusion_rows.cpp ${twins}
                          LIBRARIES bench_common bench_harness ${SHEAF_CUDART} ${CMAKE_DL_LIBS} rt OPTIONS -O2)
   sheaf_register(bench KIND bench DEVICES cuda COMMAND bench_gpu)
 endif()

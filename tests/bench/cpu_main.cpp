@@ -62,6 +62,33 @@ void add_cpu_kernel_rows(report& table, sycl::queue& queue) {
       [&] { with_openmp::group_sums(out, a, elements); });
 }
 
+void add_cpu_fusion_row(report& table, sycl::queue& queue) {
+  const device_array<float> first{queue, elements}, second{queue, elements}, output{queue, elements};
+  float *a = first.data(), *b = second.data(), *out = output.data();
+  queue.parallel_for(elements, [=](sycl::id<1> i) { a[i] = 1 + i % 7, b[i] = 1 + i % 13; });
+  const auto submit = [&] {
+    for (int stage = 0; stage < chain_stages; ++stage)
+      with_sycl::blend(queue, out, stage == 0 ? a : out, b, elements);
+  };
+  sycl::ext::oneapi::experimental::command_graph recorded{queue};
+  recorded.begin_recording(queue);
+  submit();
+  recorded.end_recording();
+  const auto replay = [&, executable = recorded.finalize()] { queue.ext_oneapi_graph(executable).wait(); };
+  const auto eager = [&] {
+    submit();
+    queue.wait();
+  };
+  table.compare("fusion/6 kernels, in place", 0.6, after_warm_up(replay), {{"eager", after_warm_up(eager)}},
+                [&] {
+                  eager();
+                  const std::vector<float> expected = output.read();
+                  output.set_bytes(0xff);
+                  replay();
+                  return output.read() == expected;
+                });
+}
+
 } // namespace
 } // namespace bench
 
@@ -73,6 +100,7 @@ int main(int argc, char** argv) {
                  std::to_string(queue.get_device().get_info<sycl::info::device::max_compute_units>()) +
                  " threads");
   add_cpu_kernel_rows(table, queue);
+  add_cpu_fusion_row(table, queue);
   add_launch_rows(table, queue, {});
   add_growth_rows(table, queue);
   add_scaling_rows(table, queue);

@@ -86,11 +86,11 @@ private:
     recorded.begin_recording(shape_ == graph_shape::chain ? queue_ : unordered_);
     if (shape_ == graph_shape::chain) {
       for (int node = 0; node < nodes_; ++node)
-        queue_.parallel_for(sycl::range<1>{small_kernel_items}, with_sycl::bump{ours_.data()});
+        queue_.parallel_for(sycl::range<1>{small_kernel_items}, with_sycl::lone_bump{ours_.data()});
     } else {
       const auto bump = [&](std::ptrdiff_t node, const auto& after) {
         return unordered_.parallel_for(sycl::range<1>{tiny_kernel_items}, after,
-                                       with_sycl::bump{ours_.data() + node * tiny_kernel_items});
+                                       with_sycl::lone_bump{ours_.data() + node * tiny_kernel_items});
       };
       std::vector<sycl::event> branches;
       const sycl::event root = bump(0, branches);

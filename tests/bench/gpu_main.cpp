@@ -17,6 +17,7 @@ int main(int argc, char** argv) {
   add_gpu_memory_rows(table, queue);
   add_launch_rows(table, queue, natives);
   add_gpu_graph_rows(table, queue);
+  add_gpu_fusion_rows(table, queue);
   add_growth_rows(table, queue);
   add_scaling_rows(table, queue);
   return table.finish();

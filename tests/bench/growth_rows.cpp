@@ -32,6 +32,37 @@ auto record_chain(sycl::queue& queue, unsigned nodes, unsigned* counts) {
   return std::pair{recorded, recorded.finalize()};
 }
 
+// Each 50 graphs have a length, and so fused code, of their own.
+void add_fused_memory_rows(report& table, sycl::queue& queue) {
+  const std::string name = "growth/fused graphs";
+  if (!table.wants(name)) return;
+  constexpr unsigned graph_count = 10'000;
+  const sycl::device device = queue.get_device();
+  const auto device_mebibytes = [&] {
+    return double(device.get_info<sycl::info::device::global_mem_size>() -
+                  device.get_info<sycl::ext::intel::info::device::free_memory>()) /
+           mebibyte;
+  };
+  const device_array<unsigned> counts{queue, 2};
+  unsigned made = 0, bumps = 0;
+  double warm = 0;
+  const auto step = [&] {
+    const unsigned kind = made++ / 50, first = 1 + kind % 15, second = 1 + kind / 15;
+    if (made == graph_count / 10 && device.is_gpu()) warm = device_mebibytes();
+    graphs::command_graph recorded{queue};
+    recorded.begin_recording(queue);
+    for (unsigned node = 0; node < first + second; ++node)
+      queue.parallel_for(sycl::range{1}, with_sycl::bump{counts.data() + (node < first ? 0 : 1)});
+    recorded.end_recording();
+    queue.ext_oneapi_graph(recorded.finalize(graphs::property::graph::enable_fusion{})).wait();
+    bumps += first;
+  };
+  const auto is_right = [&] { return counts.read()[0] == bumps; };
+  add_memory_row(table, name, graph_count, step, is_right);
+  if (device.is_gpu())
+    table.add({name + ", on the GPU", flat, device_mebibytes(), warm, "after a tenth", "MiB", is_right()});
+}
+
 // On the CPU device, where no driver adds to our own time and memory.
 void add_graph_scale_rows(report& table, sycl::queue& queue) {
   constexpr unsigned large = 100'000;
@@ -79,6 +110,7 @@ void add_growth_rows(report& table, sycl::queue& queue) {
       table, "growth/finalize and destroy", graph_count,
       [&] { queue.ext_oneapi_graph(record_chain(queue, nodes, count.data()).second).wait(); },
       [&] { return count.read()[0] == graph_count * nodes; });
+  add_fused_memory_rows(table, queue);
   if (is_cpu) add_graph_scale_rows(table, queue);
 }
 

@@ -19,6 +19,7 @@ public:
   ~device_array() { sycl::free(data_, queue_); }
 
   T* data() const { return data_; }
+  std::size_t size() const { return count_; }
   void set_bytes(int value) const { queue_.memset(data_, value, count_ * sizeof(T)).wait(); }
   std::vector<T> read() const {
     std::vector<T> copy(count_);
@@ -49,5 +50,6 @@ void add_scaling_rows(report& table, sycl::queue& queue);
 void add_gpu_kernel_rows(report& table, sycl::queue& queue);
 void add_gpu_memory_rows(report& table, sycl::queue& queue);
 void add_gpu_graph_rows(report& table, sycl::queue& queue);
+void add_gpu_fusion_rows(report& table, sycl::queue& queue);
 
 } // namespace bench

@@ -4,6 +4,7 @@
 
 #include <ctime>
 #include <numeric>
+#include <optional>
 #include <random>
 
 namespace bench {
@@ -49,6 +50,23 @@ bool has_cycle_with(graphs::command_graph<>& graph, const graphs::node& from, co
   } catch (const sycl::exception&) {
     return true;
   }
+}
+
+// The stride keeps changing, so that no two fused launches share their code.
+bool fused_chain(sycl::queue& queue, unsigned steps, meter& measure) {
+  static unsigned made = 0;
+  const device_array<unsigned> counts{queue, std::size_t{2} * 7920};
+  graphs::command_graph graph{queue};
+  graph.begin_recording(queue);
+  for (unsigned step = 0; step < steps; ++step)
+    queue.parallel_for(2, [counts = counts.data(), stride = 1 + made++ / 128 % 7919](sycl::id<1> i) {
+      ++counts[i * stride];
+    });
+  graph.end_recording();
+  std::optional<graphs::command_graph<graphs::graph_state::executable>> executable;
+  measure([&] { executable = graph.finalize(graphs::property::graph::enable_fusion{}); });
+  queue.ext_oneapi_graph(*executable);
+  return counts.read()[0] == steps;
 }
 
 // A chain whose nodes are made in a random order, linked in another, and then given shortcuts.
@@ -214,6 +232,7 @@ void add_pattern(report& table, sycl::queue& queue, const std::string& name, pat
 
 void add_scaling_rows(report& table, sycl::queue& queue) {
   add_pattern(table, queue, "empty ranges", updates_to_empty_ranges);
+  if (queue.get_device().is_cpu() || table.is_long()) add_pattern(table, queue, "fused chain", fused_chain);
   if (!queue.get_device().is_cpu()) return; // in the others, a driver would only hide our own costs
   add_pattern(table, queue, "other buffers", updates_to_other_buffers);
   add_pattern(table, queue, "shuffled edges", shuffled_edges);

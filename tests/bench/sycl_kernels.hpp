@@ -1,6 +1,7 @@
 // The kernels that are measured, in standard SYCL with no annotations. cuda_kernels.cu has their twins.
 #pragma once
 
+#include "fusion_items.hpp"
 #include "shapes.hpp"
 
 #include <sycl/sycl.hpp>
@@ -185,10 +186,20 @@ template <class T> void group_scan(sycl::queue& queue, T* out, const T* a, size_
   });
 }
 
-// The kernel of the launch and graph rows. It counts its runs.
+inline void blend(sycl::queue& queue, float* out, const float* a, const float* b, size_t n) {
+  queue.parallel_for(n, [=](sycl::id<1> i) { out[i] = blended(a[i], b[i]); });
+}
+
+// The kernel of the launch rows. It counts its runs.
 struct bump {
   unsigned* counts;
   void operator()(sycl::id<1> i) const { ++counts[i]; }
+};
+
+// That of the graph rows, which measure graphs with nothing to fuse. A volatile access never is.
+struct lone_bump {
+  unsigned* counts;
+  void operator()(sycl::id<1> i) const { counts[i] = static_cast<volatile unsigned&>(counts[i]) + 1; }
 };
 
 } // namespace bench::with_sycl

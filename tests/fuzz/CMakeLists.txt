@@ -28,3 +28,7 @@ endfunction()
 add_quick_set(fuzz_usual 2 40 -O2)
 add_quick_set(fuzz_device_parse 1 12 -O1 --sheaf-device-parse)
 add_quick_set(fuzz_plain 3 12 -O0 --sheaf-disable=all)
+
+sheaf_add_sycl_program(fuzz_graphs SOURCES graphs.cpp OPTIONS -O1 --offload-compress LIBRARIES ${CMAKE_DL_LIBS})
+sheaf_register(fuzz_graphs DEVICES cpu cuda COMMAND fuzz_graphs)
+add_dependencies(fuzz_tools fuzz_graphs)

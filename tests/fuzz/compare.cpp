@@ -82,14 +82,19 @@ std::vector<line> random_block(const layout& arrays, dice& roll) {
   return block;
 }
 
-void launch_all(sycl::queue& queue, const kernel_case& kernel, const arguments& given, bool in_graph) {
-  std::optional<sycl::ext::oneapi::experimental::command_graph<>> graph;
-  if (in_graph) graph.emplace(queue.get_context(), queue.get_device()).begin_recording(queue);
+enum way { eager, recorded, fused };
+constexpr std::array way_names{"eagerly", "in a graph", "in a fused graph"};
+
+void launch_all(sycl::queue& queue, const kernel_case& kernel, const arguments& given, way how) {
+  namespace graphs = sycl::ext::oneapi::experimental;
+  std::optional<graphs::command_graph<>> graph;
+  if (how != eager) graph.emplace(queue.get_context(), queue.get_device()).begin_recording(queue);
   for (int launch = 0; launch < launches; ++launch)
     queue.submit([&](sycl::handler& handler) { kernel.launch_on_device(handler, given); });
-  if (in_graph) {
+  if (how != eager) {
     graph->end_recording();
-    auto executable = graph->finalize();
+    auto executable =
+        how == fused ? graph->finalize(graphs::property::graph::enable_fusion{}) : graph->finalize();
     queue.ext_oneapi_graph(executable);
   }
   queue.wait_and_throw();
@@ -114,16 +119,16 @@ void compare_over(sycl::queue& queue, const kernel_case& kernel, const extent& s
   const std::unique_ptr<std::byte, decltype(release)> on_device(
       sycl::aligned_alloc_device<std::byte>(alignment, arrays.size, queue), release);
   std::vector<line> found(before.size());
-  for (const bool in_graph : {false, true}) {
+  for (const way how : {eager, recorded, fused}) {
     queue.memcpy(on_device.get(), before.data(), arrays.size);
-    launch_all(queue, kernel, arrays.point_into(on_device.get(), given), in_graph);
+    launch_all(queue, kernel, arrays.point_into(on_device.get(), given), how);
     queue.memcpy(found.data(), on_device.get(), arrays.size).wait_and_throw();
     if (std::memcmp(found.data(), expected.data(), arrays.size) == 0) continue;
     const auto [wrong, right] =
         std::mismatch(bytes_of(found), bytes_of(found) + arrays.size, bytes_of(expected));
     throw std::runtime_error(fmt::format("over {} items, {}, {} is {:#04x} and not {:#04x}", given.count,
-                                         in_graph ? "in a graph" : "eagerly",
-                                         arrays.name_of(wrong - bytes_of(found)), u8(*wrong), u8(*right)));
+                                         way_names[how], arrays.name_of(wrong - bytes_of(found)), u8(*wrong),
+                                         u8(*right)));
   }
 }
 

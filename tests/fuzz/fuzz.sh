@@ -6,7 +6,8 @@ usage() {
   cat <<'EOF'
 usage: ./dev fuzz [OPTION...] [-- FLAG...]
 
-Compares random kernels with plain host code, on each device of this machine. FLAGs go to sheaf++.
+Compares random kernels with plain host code, and random fused graphs with their eager commands, on each device
+of this machine. FLAGs go to sheaf++.
 
   --seconds N    start new seeds for this long (default: 60)
   --kernels N    or until there are this many kernels
@@ -48,6 +49,7 @@ cp -a "$build"/lib/libsheaf.so* "$build/programs/libfuzz_harness.so" "$folder/li
 find "$build/lib/sheaf" -name '*.so' ! -name libsheaf-compiler.so -exec cp {} "$folder/lib/sheaf" \;
 find "$folder/lib" -type f -exec strip {} +
 install "$tests/fuzz/run.sh" "$folder/run"
+install --strip "$build/programs/fuzz_graphs" "$folder/graphs"
 
 # compile SEED FIRST COUNT: leaves the compiler's messages in $scratch/SEED.log.
 compile() {

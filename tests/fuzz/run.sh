@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# run cpu|cuda [SEED...]: runs the random kernels of a folder that `./dev fuzz --stage` made, on all processors.
+# run cpu|cuda [SEED...]: runs the random kernels and graphs of a folder that `./dev fuzz --stage` made, on all processors.
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")"
 device=${1:?usage: run cpu|cuda [SEED...]}
@@ -7,10 +7,12 @@ shift
 (($# > 0)) || set -- seeds/*
 
 export LD_LIBRARY_PATH=$PWD/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH} ONEAPI_DEVICE_SELECTOR="$device:*"
+export SHEAF_CACHE_MEBIBYTES=0
 # Each program's report is printed in one piece.
 # shellcheck disable=SC2016
 printf '%s\n' "${@##*/}" |
-  xargs -P "$(nproc)" -I {} bash -c 'report=$("$0" 2>&1); status=$?; echo "$report"; exit $((status != 0))' seeds/{} |
+  xargs -P "$(nproc)" -I {} \
+    bash -c 'report=$("seeds/$0" 2>&1 && ./graphs "$0" 2>&1); status=$?; echo "$report"; exit $((status != 0))' {} |
   awk -v device="$device" -v programs=$# '
     { print; fflush() }
     / kernels agree on / { agree += $3; all += $5 }

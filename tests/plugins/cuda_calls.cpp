@@ -130,8 +130,8 @@ TEST_CASE_METHOD(scripted_plugin, "the driver sees a program only when it is bui
   ok(table.link_programs(objects.data(), 2, &linked));
   CHECK(table.program_type(linked) == abi::binary_type::executable);
   table.release_program(linked);
-  CHECK(stand_in.take_calls() == "cuLinkCreate cuLinkAddData cuLinkAddData cuLinkComplete cuModuleLoadDataEx "
-                                 "cuLinkDestroy cuModuleUnload");
+  CHECK(stand_in.take_calls() == "cuLinkCreate cuLinkAddData cuLinkAddData cuLinkComplete cuLinkDestroy "
+                                 "cuModuleLoadDataEx cuModuleUnload");
 }
 
 TEST_CASE_METHOD(scripted_plugin, "a failed load gives the log, and leaves room for the next image") {

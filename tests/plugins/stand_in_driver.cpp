@@ -157,9 +157,11 @@ const driver_functions behaviour = [] {
   does.cuModuleUnload = destroy, does.cuLinkDestroy = destroy;
   does.cuGraphAddKernelNode = add_node, does.cuGraphAddMemcpyNode = add_node;
   does.cuGraphAddMemsetNode = add_node, does.cuGraphAddEmptyNode = add_node;
-  does.cuGraphAddDependencies = [](CUgraph, const CUgraphNode* from, const CUgraphNode* to,
-                                   const CUgraphEdgeData* data, std::size_t) {
-    stand_in.edges.push_back({*from, *to, data->type == CU_GRAPH_DEPENDENCY_TYPE_PROGRAMMATIC});
+  does.cuGraphAddNode = [](CUgraphNode* made, CUgraph graph, const CUgraphNode* after,
+                           const CUgraphEdgeData* data, std::size_t count, CUgraphNodeParams*) {
+    add_node(made, graph, after, count);
+    if (data != nullptr)
+      stand_in.edges.back().is_programmatic = data->type == CU_GRAPH_DEPENDENCY_TYPE_PROGRAMMATIC;
     return CUDA_SUCCESS;
   };
   return does;

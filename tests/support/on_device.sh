@@ -13,6 +13,7 @@ if [[ $device == cuda ]] && { ! has_gpu || [[ -v SHEAF_TEST_NO_GPU_IMAGES ]]; };
   exit 77
 fi
 [[ $device == host ]] || export ONEAPI_DEVICE_SELECTOR="$device:*"
+export SHEAF_CACHE_MEBIBYTES=0 # tests leave nothing in the home folder
 while [[ $1 =~ ^[A-Za-z_0-9]+= ]]; do
   export "${1?}"
   shift

@@ -22,6 +22,7 @@ enum class device_feature : std::uint32_t {
   hardware_lanes, // shuffles are instructions; without it items run in turn and every collective is a barrier
   sub_group_reduce, // __sheaf_sub_group_reduce
   group_count_if,   // __sheaf_group_count_if
+  items_one_by_one, // __sheaf_begin_item and its kin; only in the copy of a kernel that graphs fuse
 };
 enum class shuffle_mode : std::uint32_t { index, up, down, butterfly };
 enum class lane_reduction : std::uint32_t {
@@ -97,6 +98,13 @@ inline void* __sheaf_collective_memory(std::size_t /*size*/, std::size_t /*align
 inline sycl::detail::pointer_space __sheaf_space_of(const void*) noexcept {
   return sycl::detail::pointer_space::global_memory;
 }
+
+// A kernel that shares a range among its threads says here where each item starts and ends, so that other
+// kernels' items of that number can be put in front. Only then does the item learn its coordinates.
+inline void __sheaf_begin_item(std::size_t /*number*/, std::size_t /*size_x*/, std::size_t /*size_y*/,
+                               std::size_t /*size_z*/) noexcept {}
+inline std::size_t __sheaf_item_coordinate(unsigned /*axis*/) noexcept { return 0; }
+inline void __sheaf_end_item() noexcept {}
 
 // The launch's value of the specialization constant whose id, a global that starts with its default
 // value, is at `id`. The runtime puts it behind the kernel's arguments. All arguments are constants.

@@ -407,6 +407,8 @@
 #undef access
 #pragma push_macro("accessed")
 #undef accessed
+#pragma push_macro("accesses")
+#undef accesses
 #pragma push_macro("accessor")
 #undef accessor
 #pragma push_macro("accumulator")
@@ -597,12 +599,16 @@
 #undef call
 #pragma push_macro("caller")
 #undef caller
+#pragma push_macro("calls")
+#undef calls
 #pragma push_macro("can")
 #undef can
 #pragma push_macro("candidate")
 #undef candidate
 #pragma push_macro("candidates")
 #undef candidates
+#pragma push_macro("capture")
+#undef capture
 #pragma push_macro("carry")
 #undef carry
 #pragma push_macro("category")
@@ -665,8 +671,14 @@
 #undef concatenate
 #pragma push_macro("conclude")
 #undef conclude
+#pragma push_macro("condition")
+#undef condition
+#pragma push_macro("conditional")
+#undef conditional
 #pragma push_macro("config")
 #undef config
+#pragma push_macro("constant")
+#undef constant
 #pragma push_macro("constants")
 #undef constants
 #pragma push_macro("container")
@@ -1005,6 +1017,8 @@
 #undef gpu
 #pragma push_macro("graph")
 #undef graph
+#pragma push_macro("greater")
+#undef greater
 #pragma push_macro("group")
 #undef group
 #pragma push_macro("groups")
@@ -1177,6 +1191,8 @@
 #undef legacy
 #pragma push_macro("length")
 #undef length
+#pragma push_macro("lesser")
+#undef lesser
 #pragma push_macro("lgamma")
 #undef lgamma
 #pragma push_macro("lhs")
@@ -1583,6 +1599,10 @@
 #undef rend
 #pragma push_macro("repeat")
 #undef repeat
+#pragma push_macro("repeats")
+#undef repeats
+#pragma push_macro("reports")
+#undef reports
 #pragma push_macro("require")
 #undef require
 #pragma push_macro("required")
@@ -1687,6 +1707,8 @@
 #undef scan
 #pragma push_macro("scanned")
 #undef scanned
+#pragma push_macro("scattered")
+#undef scattered
 #pragma push_macro("schar")
 #undef schar
 #pragma push_macro("sched")
@@ -1773,6 +1795,8 @@
 #undef sqrt
 #pragma push_macro("squares")
 #undef squares
+#pragma push_macro("stages")
+#undef stages
 #pragma push_macro("start")
 #undef start
 #pragma push_macro("state")
@@ -1819,6 +1843,8 @@
 #undef sycl
 #pragma push_macro("symbol")
 #undef symbol
+#pragma push_macro("synchronises")
+#undef synchronises
 #pragma push_macro("system")
 #undef system
 #pragma push_macro("table")
@@ -1861,6 +1887,8 @@
 #undef tie
 #pragma push_macro("tile")
 #undef tile
+#pragma push_macro("tiled")
+#undef tiled
 #pragma push_macro("times")
 #undef times
 #pragma push_macro("to")
@@ -1873,6 +1901,8 @@
 #undef traps
 #pragma push_macro("trunc")
 #undef trunc
+#pragma push_macro("truncate")
+#undef truncate
 #pragma push_macro("tuple")
 #undef tuple
 #pragma push_macro("turn")

@@ -179,7 +179,7 @@ template <int Dimensions, class Kernel, class... Variables> struct nd_range_redu
 // A line of groups, few enough to be resident together, shares the items of a range.
 template <int Dimensions, class Kernel, class... Variables> struct range_reduction {
   void operator()() const {
-    if (__sheaf_has(device_feature::hardware_lanes))
+    if (__sheaf_has(device_feature::hardware_lanes) || __sheaf_has(device_feature::items_one_by_one))
       run_interleaved();
     else if (rank_in_group() == 0)
       run_chunk(std::make_index_sequence<is_small ? 8 : 1>());
@@ -197,16 +197,44 @@ template <int Dimensions, class Kernel, class... Variables> struct range_reducti
     std::size_t start = 0;
     const std::size_t own =
         __sheaf_group_id(0) * tile + sub_group_rank(lane_count) * lane_count * depth + __sheaf_lane_id();
-    if (threads % lane_count == 0)
-      for (; count - start >= groups * tile; start += groups * tile)
-        for (std::size_t step = 0; step < depth; ++step)
-          partials.run(kernel, item_at(start + own + step * lane_count));
-    for (start += __sheaf_group_id(0) * threads + rank_in(team); start < count; start += groups * threads)
-      partials.run(kernel, item_at(start));
+    const std::size_t rank = __sheaf_group_id(0) * threads + rank_in(team);
+    if (__sheaf_has(device_feature::items_one_by_one)) {
+      // The same items in the same order, so that a fused reduction rounds as the plain one does.
+      const std::size_t tiled = threads % lane_count == 0 ? count - count % (groups * tile) : 0;
+      std::size_t number = tiled != 0 ? own : rank;
+      for (unsigned step = 1; number < count; ++step) {
+        run_marked(partials, number);
+        if (number >= tiled)
+          number += groups * threads;
+        else if (step % depth != 0)
+          number += lane_count;
+        else if (number += groups* tile - (depth - 1) * lane_count; number >= tiled)
+          number = tiled + rank;
+      }
+      __sheaf_group_barrier(); // what the other kernels' items stored may be a variable's prior value
+    } else {
+      if (threads % lane_count == 0)
+        for (; count - start >= groups * tile; start += groups * tile)
+          for (std::size_t step = 0; step < depth; ++step)
+            partials.run(kernel, item_at(start + own + step * lane_count));
+      for (start += rank; start < count; start += groups * threads) partials.run(kernel, item_at(start));
+    }
     partials.finish(team, partials_memory, __sheaf_group_id(0), groups);
   }
 
-  // A thread takes a contiguous chunk, row by row. Separate partial results become the lanes of a vector.
+  void run_marked(accumulators<Variables...>& partials, std::size_t number) const {
+    const auto size = [&](int axis) { return axis < Dimensions ? extent[Dimensions - 1 - axis] : 1; };
+    __sheaf_begin_item(number, size(0), size(1), size(2));
+    id<Dimensions> index;
+    index[Dimensions - 1] = __sheaf_item_coordinate(0);
+    if constexpr (Dimensions > 1) index[Dimensions - 2] = __sheaf_item_coordinate(1);
+    if constexpr (Dimensions > 2) index[0] = __sheaf_item_coordinate(2);
+    partials.run(kernel, item_at(index));
+    __sheaf_end_item();
+  }
+
+  // A thread takes a contiguous chunk, row by row; the CPU plugin knows its bounds (sheaf/cpu_kernel.hpp).
+  // Separate partial results become the lanes of a vector.
   template <std::size_t... Way> void run_chunk(std::index_sequence<Way...>) const {
     constexpr std::size_t ways = sizeof...(Way);
     const std::size_t groups = __sheaf_group_count(0);

@@ -3,6 +3,7 @@
 #include "compiler/cpu/lower.hpp"
 #include "compiler/device_library.hpp"
 #include "compiler/inlining.hpp"
+#include "compiler/item_body.hpp"
 
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/Support/CommandLine.h>
@@ -68,6 +69,14 @@ Error add_images(Module& module, container::part& part, optimiser_tuning tuning)
   retarget(module, **portable);
   StripDebugInfo(module);
 
+  // A fused launch runs the ordinary entries, so it needs only their summaries.
+  std::vector<container::item_summary> items;
+  for (const container::kernel& kernel : part.kernels) {
+    item_body body = make_item_body(*module.getFunction(kernel.symbol), **portable);
+    if (body.code) body.code->eraseFromParent();
+    items.push_back(std::move(body.summary));
+  }
+
   StringSet<> imports;
   for (const std::string& name : part.imports) imports.insert(name);
   lower_positions_and_collectives(module);
@@ -106,8 +115,8 @@ Error add_images(Module& module, container::part& part, optimiser_tuning tuning)
       run_passes(variant, machine->get(), second_half_of_o3, tuning);
     auto object = generate_code(variant, **machine, CodeGenFileType::ObjectFile);
     if (!object) return object.takeError();
-    part.images.push_back(
-        {abi::target::cpu, abi::image_format::elf_object, architecture, 0, std::move(*object), entries});
+    part.images.push_back({abi::target::cpu, abi::image_format::elf_object, architecture, 0,
+                           std::move(*object), entries, items});
   }
   return Error::success();
 }

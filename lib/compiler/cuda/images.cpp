@@ -1,6 +1,7 @@
 #include "compiler/cuda/images.hpp"
 
 #include "compiler/builtins.hpp"
+#include "compiler/cuda/fragments.hpp"
 #include "compiler/cuda/lower.hpp"
 #include "compiler/optimisations.hpp"
 #include "container/cuda_code.hpp"
@@ -117,6 +118,9 @@ Error add_images(Module& module, container::part& part, const image_request& req
     moved_local_memory.push_back(move_large_local_memory(*module.getFunction(kernel.symbol)));
   const bool fast_math = settings.fast_math;
   if (settings.fuse_multiply_add) allow_fusion(module);
+  // Before LLVM 21, fast maths lets the back end contract whatever it finds.
+  std::optional<fragment_set> fragments;
+  if (LLVM_VERSION_MAJOR >= 21 || !fast_math) fragments.emplace(module, part, **machine);
   lower_builtins(module, *gpu);
   if (Error error = lower_maths(module, *gpu, request.tools.root, fast_math)) return error;
   if (fast_math) allow_fast_math(module);
@@ -147,6 +151,8 @@ Error add_images(Module& module, container::part& part, const image_request& req
   give_loops_one_entry(module, **machine);
   expect_split_warps_after_recursion(module);
 
+  auto items = fragments ? std::move(*fragments).extract() : std::vector<container::item_summary>();
+  if (!items) return items.takeError();
   const bool line_tables = !module.debug_compile_units().empty();
   auto ptx = generate_code(module, **machine, CodeGenFileType::AssemblyFile);
   if (!ptx) return ptx.takeError();
@@ -167,11 +173,11 @@ Error add_images(Module& module, container::part& part, const image_request& req
       entry.private_memory = usage.stack;
     }
     part.images.push_back({abi::target::cuda, abi::image_format::fatbin, architecture, 0,
-                           std::move(assembled->fat_binary), entries});
+                           std::move(assembled->fat_binary), entries, *items});
   }
   if (request.wants_ptx)
     part.images.push_back(
-        {abi::target::cuda, abi::image_format::ptx, architecture, ptx_version, *ptx + '\0', entries});
+        {abi::target::cuda, abi::image_format::ptx, architecture, ptx_version, *ptx + '\0', entries, *items});
   return Error::success();
 }
 

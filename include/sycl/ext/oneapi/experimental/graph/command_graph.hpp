@@ -32,6 +32,9 @@ struct enable_native_recording
 struct updatable : sycl::detail::finalize_property<sycl::detail::property_id::graph_updatable> {};
 struct enable_profiling : sycl::detail::finalize_property<sycl::detail::property_id::graph_enable_profiling> {
 };
+// Either makes `finalize` wait until what can be fused is. Without them that happens in the background.
+struct enable_fusion : sycl::detail::finalize_property<sycl::detail::property_id::graph_enable_fusion> {};
+struct require_fusion : sycl::detail::finalize_property<sycl::detail::property_id::graph_require_fusion> {};
 } // namespace property::graph
 
 template <>
