@@ -21,6 +21,7 @@ enum class optimisation {
   unrolling,
   wide_copies,
   global_pointers,
+  loaded_pointers,
   short_pointers,
   group_instructions,
   item_vectors,
@@ -34,10 +35,10 @@ enum class optimisation {
 
 // In the order of the enumeration.
 inline constexpr auto optimisation_names = std::to_array<std::string_view>(
-    {"constant-tiles", "calls", "known-sizes", "fixed-captures", "first-use-barriers", "wide-entries",
-     "early-launch", "read-only-loads", "unrolling", "wide-copies", "global-pointers", "short-pointers",
-     "group-instructions", "item-vectors", "group-loops", "group-turns", "uniform-values", "recomputation",
-     "fusion"});
+    {"constant-tiles",  "calls",           "known-sizes",     "fixed-captures",     "first-use-barriers",
+     "wide-entries",    "early-launch",    "read-only-loads", "unrolling",          "wide-copies",
+     "global-pointers", "loaded-pointers", "short-pointers",  "group-instructions", "item-vectors",
+     "group-loops",     "group-turns",     "uniform-values",  "recomputation",      "fusion"});
 static_assert(optimisation_names.size() == static_cast<std::size_t>(optimisation::count));
 
 bool is_enabled(optimisation which);

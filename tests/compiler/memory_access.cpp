@@ -38,4 +38,11 @@ void launch(sycl::queue& queue, float* a, float* b, table* tables, quad* quads, 
   queue.parallel_for<class called_again>(1024, [=](std::size_t i) {
     for (std::size_t round = 0; round < n; ++round) scale(a + round, b, i, n);
   });
+  auto* rows = reinterpret_cast<float**>(b);
+  queue.parallel_for<class through_table>(1024, [=](std::size_t i) { a[i] = rows[i][n]; });
+  queue.parallel_for<class lends_private>(1024, [=](std::size_t i) {
+    float own = a[i];
+    rows[i] = &own;
+    a[i] = *rows[i + n];
+  });
 }

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Copies of structs and loads through restrict pointers take the GPU's fast forms, where that is safe.
+# Copies of structs and loads through restrict or loaded pointers take the GPU's fast forms, where that is safe.
 # shellcheck source=tests/support/shell.sh
 source "$SHEAF_TEST_SUPPORT"
 # shellcheck source=tests/kernels/instructions.sh
@@ -19,3 +19,6 @@ for kernel in store_comes_last one_array back_and_forth called_again; do
   expect_instructions $kernel griddepcontrol.wait ld.global
   expect_no_output ld.global.nc ptx_of $kernel
 done
+generic_load='\sld\.[bf]32'
+if grep -qE "$generic_load" <(ptx_of through_table); then fail "a pointer from a table is not known to be global"; fi
+grep -qE "$generic_load" <(ptx_of lends_private) || fail "a pointer that may be to private memory is taken for global"

@@ -3,7 +3,6 @@
 
 #include <sheaf/cuda_kernel.hpp>
 
-#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Config/llvm-config.h>
 #include <llvm/IR/DebugInfoMetadata.h>
 
@@ -190,22 +189,6 @@ abi::entry_resources add_entries(Module& module, container::kernel& kernel, bool
     resources.wide_items = wide_items;
   }
   return resources;
-}
-
-void assume_arguments_are_global(Module& module) {
-  for (Instruction* instruction : all_instructions(module)) {
-    auto* load = dyn_cast<LoadInst>(instruction);
-    if (!load || load->getType() != PointerType::get(module.getContext(), generic_space)) continue;
-    const Value* holder = getUnderlyingObject(load->getPointerOperand());
-    const auto* device_global = dyn_cast<GlobalVariable>(holder);
-    const bool is_captured =
-        isa<Argument>(holder) && load->getFunction()->getCallingConv() == CallingConv::PTX_Kernel;
-    if (!is_captured && !(device_global && device_global->isExternallyInitialized())) continue;
-    builder build(load->getNextNode());
-    Value* global = build.CreateAddrSpaceCast(load, build.getPtrTy(global_space));
-    load->replaceUsesWithIf(build.CreateAddrSpaceCast(global, load->getType()),
-                            [&](const Use& use) { return use.getUser() != global; });
-  }
 }
 
 } // namespace sheaf::compiler::cuda

@@ -141,6 +141,7 @@ Error add_images(Module& module, container::part& part, const image_request& req
   if (Error error = verify(module)) return error;
   run_passes(module, machine->get(), "always-inline");
   if (is_enabled(optimisation::global_pointers)) assume_arguments_are_global(module);
+  if (is_enabled(optimisation::loaded_pointers)) find_loaded_global_pointers(module);
   infer_spaces_except_private(module, **machine);
   run_passes(module, machine->get(), "default<O3>", tuning);
   infer_spaces(module, **machine);

@@ -43,6 +43,10 @@ abi::entry_resources add_entries(llvm::Module& module, container::kernel& kernel
 // Marks captured pointers as global, so that accesses through them need no generic addressing.
 void assume_arguments_are_global(llvm::Module& module);
 
+// An address in local or private memory means nothing outside its launch. So in a kernel that gives none
+// away, every pointer that is loaded from memory is global.
+void find_loaded_global_pointers(llvm::Module& module);
+
 // Gives the optimiser the address spaces of all but private memory.
 void infer_spaces_except_private(llvm::Module& module, llvm::TargetMachine& machine);
 

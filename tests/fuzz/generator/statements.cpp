@@ -21,6 +21,9 @@ constexpr rule statements[] = {
     // Private arrays, and a pointer that may be into any kind of memory.
     {"s", 3, private_memory, "mix(mine[$v % 5], $v);"},
     {"s", 2, private_memory, "mix(*cursor, $v);"},
+    {"s", 2, private_memory, "{ u32* volatile $k = cursor; mix(*$k, $v); }"},
+    {"s", 1, stores | aliases, "{ auto* volatile $k = &$output; mix(*$k, $any); }"},
+    {"s", 1, whole_group, "{ auto* volatile $k = &tile[at.rank]; $wait mix(*$k, at.x); $wait }"},
     {"s", 1, private_memory, "cursor = &mine[$v % 5];"},
     {"s", 1, private_memory | kernel, "if ($c) cursor = &given.digests[i];"},
     {"s", 1, private_memory | sub_groups, "if ($c) cursor = &words[at.size + at.rank];"},
