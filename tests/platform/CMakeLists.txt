@@ -6,3 +6,6 @@ sheaf_add_shell_test(discovery discovery.sh STAGED)
 
 sheaf_add_sycl_program(traced SOURCES traced.cpp)
 sheaf_add_shell_test(trace trace.sh STAGED DEVICES cpu cuda)
+foreach(device cpu cuda)
+  sheaf_add_shell_test(fusion_settings fusion_settings.sh STAGED DEVICES ${device} ARGS ${device})
+endforeach()

@@ -1,9 +1,10 @@
 # What was built with a release keeps working. These files are never made again; a new release adds its own.
 #
-#   sheaf++ -std=c++17 -Os -c --offload-arch=x86-64,compute_75 --offload-compress SAMPLE-0.1.cpp
+#   sheaf++ -std=c++17 -Os -c --offload-arch=x86-64,compute_75 --offload-compress SAMPLE-VERSION.cpp
 #   nm --dynamic --defined-only --just-symbols lib/libsheaf.so >symbols-0.1.txt
-foreach(sample program closures habits)
-  add_executable(released_${sample} ${sample}-0.1.o)
+foreach(object program-0.1 closures-0.1 habits-0.1 summaries-0.2)
+  string(REGEX REPLACE "-.*" "" sample ${object})
+  add_executable(released_${sample} ${object}.o)
   set_target_properties(released_${sample} PROPERTIES LINKER_LANGUAGE CXX)
   target_link_libraries(released_${sample} PRIVATE sheaf)
   sheaf_register(released_${sample} DEVICES cpu cuda COMMAND released_${sample})

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# fusion_settings.sh cpu|cuda: the variables that steer fusion, and what it says, with the heat example.
+# fusion_settings.sh cpu|cuda: the variables that steer fusion, and what it says.
 source "$SHEAF_TEST_SUPPORT"
 heat=("$SHEAF_PROGRAM_DIR/heat" --size 100 --steps 100)
 export SHEAF_LOG=1
@@ -9,6 +9,8 @@ expect_output 'is not fused with what comes before it: one of its items touches'
 expect_no_output 'fused' env SHEAF_FUSION=off "${heat[@]}"
 expect_no_output 'fused' env SHEAF_FUSION=OFF "${heat[@]}"
 expect_output 'fused 2 commands' env SHEAF_FUSION=wait "$SHEAF_PROGRAM_DIR/fuzz_graphs" 1 10
+expect_output 'fused 3 commands' "$SHEAF_PROGRAM_DIR/released_summaries"
+expect_output 'compiled without summaries' env SHEAF_FUSION=wait "$SHEAF_PROGRAM_DIR/released_program"
 [[ $1 == cuda ]] || exit 0
 
 export SHEAF_CACHE_MEBIBYTES=10 SHEAF_CACHE_DIR="$PWD/a cache"
