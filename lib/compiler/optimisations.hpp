@@ -19,6 +19,7 @@ enum class optimisation {
   early_launch,
   read_only_loads,
   unrolling,
+  strided_loops,
   wide_copies,
   global_pointers,
   loaded_pointers,
@@ -35,10 +36,11 @@ enum class optimisation {
 
 // In the order of the enumeration.
 inline constexpr auto optimisation_names = std::to_array<std::string_view>(
-    {"constant-tiles",  "calls",           "known-sizes",     "fixed-captures",     "first-use-barriers",
-     "wide-entries",    "early-launch",    "read-only-loads", "unrolling",          "wide-copies",
-     "global-pointers", "loaded-pointers", "short-pointers",  "group-instructions", "item-vectors",
-     "group-loops",     "group-turns",     "uniform-values",  "recomputation",      "fusion"});
+    {"constant-tiles", "calls",           "known-sizes",     "fixed-captures", "first-use-barriers",
+     "wide-entries",   "early-launch",    "read-only-loads", "unrolling",      "strided-loops",
+     "wide-copies",    "global-pointers", "loaded-pointers", "short-pointers", "group-instructions",
+     "item-vectors",   "group-loops",     "group-turns",     "uniform-values", "recomputation",
+     "fusion"});
 static_assert(optimisation_names.size() == static_cast<std::size_t>(optimisation::count));
 
 bool is_enabled(optimisation which);

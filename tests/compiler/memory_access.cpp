@@ -38,6 +38,12 @@ void launch(sycl::queue& queue, float* a, float* b, table* tables, quad* quads, 
   queue.parallel_for<class called_again>(1024, [=](std::size_t i) {
     for (std::size_t round = 0; round < n; ++round) scale(a + round, b, i, n);
   });
+  queue.parallel_for<class strided_sum>(sycl::nd_range<1>{256, 256}, [=](sycl::nd_item<1> item) {
+    float sum = 0;
+    // NOLINTNEXTLINE(bugprone-narrowing-conversions): as users write it
+    for (int i = item.get_local_id(0); i < static_cast<int>(n); i += item.get_local_range(0)) sum += b[i];
+    a[item.get_local_id(0)] = sum;
+  });
   auto* rows = reinterpret_cast<float**>(b);
   queue.parallel_for<class through_table>(1024, [=](std::size_t i) { a[i] = rows[i][n]; });
   queue.parallel_for<class lends_private>(1024, [=](std::size_t i) {

@@ -22,3 +22,4 @@ done
 generic_load='\sld\.[bf]32'
 if grep -qE "$generic_load" <(ptx_of through_table); then fail "a pointer from a table is not known to be global"; fi
 grep -qE "$generic_load" <(ptx_of lends_private) || fail "a pointer that may be to private memory is taken for global"
+[[ $(ptx_of strided_sum | grep -c ld.global) == 5 ]] || fail "a strided loop is not unrolled: $(ptx_of strided_sum)"

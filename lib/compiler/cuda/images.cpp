@@ -145,6 +145,7 @@ Error add_images(Module& module, container::part& part, const image_request& req
   infer_spaces_except_private(module, **machine);
   run_passes(module, machine->get(), "default<O3>", tuning);
   infer_spaces(module, **machine);
+  if (is_enabled(optimisation::strided_loops)) unroll_strided_loops(module);
   convert_wide_integers(module);
   if (is_enabled(optimisation::wide_copies)) widen_copies(module);
   protect_spin_locks(module);

@@ -53,6 +53,9 @@ void infer_spaces_except_private(llvm::Module& module, llvm::TargetMachine& mach
 // After optimising, private memory gets its space too.
 void infer_spaces(llvm::Module& module, llvm::TargetMachine& machine);
 
+// Gives a thread several loads in flight in loops whose rounds LLVM cannot count.
+void unroll_strided_loops(llvm::Module& module);
+
 // Writes out conversions between integers of over 64 bits and floating point, for which the back end wants a
 // library.
 void convert_wide_integers(llvm::Module& module);

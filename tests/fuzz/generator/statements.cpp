@@ -51,6 +51,13 @@ constexpr rule statements[] = {
      "}"},
     {"s", 1, loops | kernel,
      "for (u32 $k = 0, end = $v % 40; $k < end; ++$k) mix($var, get(in$side[$k % given.count]));"},
+    {"s", 2, loops | kernel,
+     "for (int $k = int($v % 9), end = int($v % 40); $k $below end; $k += std::size_t{given.divisor}) "
+     "mix($var, get(in$side[i + $k % 16]));"},
+    {"s", 1, loops | kernel,
+     "{ u32 $k = $v % 20 - 20, sum = 0; do sum = sum * 3 + get(in$side[i + $k % 16]); "
+     "while (($k += given.divisor) > 8); mix($var, sum + $k); }"},
+    {"below", 1, 0, "<|<="},
     {"s", 5, may_break, "if ($c) $leave;"},
     {"s", 1, may_return, "if ($c && $c) return;"},
     {"trips", 2, 0, "$v % 5"},
