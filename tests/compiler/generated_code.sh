@@ -58,6 +58,22 @@ build_and_run() {
 build_and_run usual -O2 -march=native -fopenmp -D_FORTIFY_SOURCE=2 -D_GLIBCXX_ASSERTIONS -fstack-protector-all
 build_and_run checked -O0 -g -ffp-contract=off -fsanitize=address,undefined --coverage
 build_and_run fast -O1 -ffast-math -fprofile-instr-generate -fcoverage-mapping
+
+# Items run in vectors even where no test of their addresses could show that they are independent.
+cat >gather.cpp <<'SOURCE'
+#include <sycl/queue.hpp>
+void gather(sycl::queue& q, float* out, const float* in, const int* from) {
+  q.parallel_for(1024, [=](sycl::id<1> i) { out[i] = out[i] / in[from[i]]; });
+}
+SOURCE
+cpu_code() {
+  sheaf++ --offload-arch=x86-64-v3 "$@" -c gather.cpp
+  sheaf-inspect --extract gather.images gather.o >/dev/null
+  objdump --disassemble gather.images/*.elf
+}
+expect_output vdivps cpu_code
+expect_no_output vdivps cpu_code --sheaf-disable=item-vectors
+
 [[ $device == gpu ]] || exit 0 # the rest reads PTX
 # With only a GPU named, the CPU still gets an image, by a shorter route.
 targets=(--offload-arch=compute_90)

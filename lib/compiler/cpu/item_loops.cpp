@@ -13,6 +13,9 @@ Function& begin_entry(builder& build, Function& body, const container::kernel& k
   Function& entry = make_entry(body, kernel.symbol, {build.getPtrTy(), build.getPtrTy()});
   // Neither block changes during the call, so loads from them can leave the loops.
   for (Argument& block : entry.args()) block.addAttr(Attribute::NoAlias);
+  // Said of the body too, inlining would declare a scope in the loop, which then no longer counts as
+  // parallel.
+  body.removeParamAttr(0, Attribute::NoAlias);
   entry.addDereferenceableParamAttr(0, kernel.argument_size);
   entry.addParamAttr(0, Attribute::getWithAlignment(context, Align(kernel.argument_alignment)));
   if (kernel.kind != abi::kernel_kind::single_task) {
