@@ -51,10 +51,10 @@ constexpr rule statements[] = {
      "}"},
     {"s", 1, loops | kernel,
      "for (u32 $k = 0, end = $v % 40; $k < end; ++$k) mix($var, get(in$side[$k % given.count]));"},
-    {"s", 2, loops | kernel,
+    {"s", 2, loops | kernel | varying,
      "for (int $k = int($v % 9), end = int($v % 40); $k $below end; $k += std::size_t{given.divisor}) "
      "mix($var, get(in$side[i + $k % 16]));"},
-    {"s", 1, loops | kernel,
+    {"s", 1, loops | kernel | varying,
      "{ u32 $k = $v % 20 - 20, sum = 0; do sum = sum * 3 + get(in$side[i + $k % 16]); "
      "while (($k += given.divisor) > 8); mix($var, sum + $k); }"},
     {"below", 1, 0, "<|<="},
