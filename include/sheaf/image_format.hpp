@@ -48,7 +48,8 @@ enum class property_tag : std::uint32_t {
   constant_arguments = 2,
   has_launch_state = 3,
   narrow_sub_groups = 4,
-  item_summaries = 5
+  item_summaries = 5,
+  real_groups = 6
 };
 // A reader skips a property that it does not know, unless the tag has this bit.
 inline constexpr std::uint32_t required_property = 1U << 31U;

@@ -1,6 +1,7 @@
 // The items of a hierarchical kernel. One thread runs a whole work-group and visits its items in turn,
-// so group-scope code happens once and its variables are shared. The compiler knows parallel_for_work_item
-// and private_memory by their names; see lib/compiler/group_variables.hpp.
+// so group-scope code happens once and its variables are shared. The compiler may add a form with a thread
+// for each item (lib/compiler/real_groups.hpp). It knows parallel_for_work_item and private_memory by their
+// names.
 #pragma once
 #include <sycl/detail/prologue.hpp>
 
@@ -11,6 +12,18 @@
 #include <utility>
 
 namespace sycl {
+namespace detail {
+
+inline bool has_real_groups() noexcept { return __sheaf_has(device_feature::real_groups); }
+
+// The function's variables are each thread's own, as it is called between the marks.
+template <class Function> void in_item_scope(const Function& function) {
+  __sheaf_begin_items();
+  function();
+  __sheaf_end_items();
+}
+
+} // namespace detail
 
 template <int Dimensions> class h_item {
   using plain_item = item<Dimensions, false>;
@@ -63,20 +76,26 @@ private:
   plain_item physical_;
 };
 
-// Has room for the largest group, on the stack of the thread that runs the group.
+// Has room for the largest group, on the stack of the thread that runs the group. In a real group each thread
+// has one, which the compiler cuts off after the first slot.
 template <class T, int Dimensions = 1> class private_memory {
 public:
-  private_memory(const group<Dimensions>& owner) : count_(owner.get_local_linear_range()) {
-    for (std::size_t i = 0; i < count_; ++i) ::new (static_cast<void*>(&slots_[i])) slot;
+  private_memory(const group<Dimensions>& owner) {
+    detail::in_item_scope([&] {
+      count_ = detail::has_real_groups() ? 1 : owner.get_local_linear_range();
+      for (std::size_t i = 0; i < count_; ++i) ::new (static_cast<void*>(&slots_[i])) slot;
+    });
   }
   ~private_memory() {
-    for (std::size_t i = 0; i < count_; ++i) slots_[i].~slot();
+    detail::in_item_scope([&] {
+      for (std::size_t i = 0; i < count_; ++i) slots_[i].~slot();
+    });
   }
   private_memory(const private_memory&) = delete;
   private_memory& operator=(const private_memory&) = delete;
 
   T& operator()(const h_item<Dimensions>& owner) {
-    return slots_[owner.get_physical_local().get_linear_id()].value;
+    return slots_[detail::has_real_groups() ? 0 : owner.get_physical_local().get_linear_id()].value;
   }
 
 private:
@@ -93,12 +112,19 @@ private:
 namespace detail {
 
 template <int Dimension = 0, int Dimensions, class Visit>
-void for_each_id(const range<Dimensions>& extent, const Visit& visit, id<Dimensions> index = {}) {
+void for_each_id(id<Dimensions> index, const id<Dimensions>& end, const id<Dimensions>& step,
+                 const Visit& visit) {
   if constexpr (Dimension == Dimensions)
     visit(index);
   else
-    for (; index[Dimension] < extent[Dimension]; ++index[Dimension])
-      detail::for_each_id<Dimension + 1>(extent, visit, index);
+    for (; index[Dimension] < end[Dimension]; index[Dimension] += step[Dimension])
+      detail::for_each_id<Dimension + 1>(index, end, step, visit);
+}
+
+// The first item that this thread runs.
+template <int Dimensions> id<Dimensions> first_own_id() noexcept {
+  return from_axes<id<Dimensions>>(
+      [](unsigned axis) { return has_real_groups() ? __sheaf_local_id(axis) : 0; });
 }
 
 template <class Function, int Dimensions> void visit_item(const Function& function, h_item<Dimensions> item) {
@@ -113,8 +139,13 @@ template <class Function, int Dimensions> void visit_item(const Function& functi
 template <int Dimensions>
 template <class Function>
 void group<Dimensions>::parallel_for_work_item(const Function& function) const noexcept {
-  detail::for_each_id(size_, [&](const id_type& index) {
-    detail::visit_item(function, detail::item_factory::make<h_item<Dimensions>>(*this, index, index, size_));
+  detail::in_item_scope([&] {
+    const id_type first = detail::first_own_id<Dimensions>();
+    const id_type end = detail::has_real_groups() ? first + 1 : id_type(size_);
+    detail::for_each_id(first, end, id_type() + 1, [&](const id_type& index) {
+      detail::visit_item(function,
+                         detail::item_factory::make<h_item<Dimensions>>(*this, index, index, size_));
+    });
   });
 }
 
@@ -122,9 +153,14 @@ template <int Dimensions>
 template <class Function>
 void group<Dimensions>::parallel_for_work_item(range_type logical_range,
                                                const Function& function) const noexcept {
-  detail::for_each_id(logical_range, [&](const id_type& index) {
-    detail::visit_item(
-        function, detail::item_factory::make<h_item<Dimensions>>(*this, index % size_, index, logical_range));
+  detail::in_item_scope([&] {
+    const id_type first = detail::first_own_id<Dimensions>();
+    const id_type step = detail::has_real_groups() ? id_type(size_) : id_type() + 1;
+    detail::for_each_id(first, id_type(logical_range), step, [&](const id_type& index) {
+      const id_type physical = detail::has_real_groups() ? first : id_type(index % size_);
+      detail::visit_item(
+          function, detail::item_factory::make<h_item<Dimensions>>(*this, physical, index, logical_range));
+    });
   });
 }
 

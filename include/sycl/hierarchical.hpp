@@ -7,7 +7,8 @@
 
 namespace sycl::detail {
 
-// How the kernel's work-groups, one to a thread, are spread over a line of the device's groups.
+// How the kernel's work-groups are spread over a line of the device's groups: one to each active thread,
+// unless they are real.
 struct hierarchical_plan {
   launch_shape shape;
   std::size_t group_size[sheaf::abi::axes]; // as the kernel sees it
@@ -21,10 +22,13 @@ SHEAF_API hierarchical_plan plan_hierarchical(handler& commands, sheaf::abi::ker
 // The compiler knows this class by its name.
 template <class Functor, int Dimensions> struct hierarchical_body {
   void operator()() const {
-    const std::size_t linear = __sheaf_group_id(0) * active_threads + rank_in_group();
-    if (rank_in_group() < active_threads && linear < count.size())
-      detail::call_kernel(functor,
-                          item_factory::make<group<Dimensions>>(index_at(linear, count), count, size, false));
+    const bool is_real = has_real_groups();
+    const std::size_t linear =
+        is_real ? __sheaf_group_id(0) : __sheaf_group_id(0) * active_threads + rank_in_group();
+    if (is_real || (rank_in_group() < active_threads && linear < count.size()))
+      detail::call_kernel(functor, item_factory::make<group<Dimensions>>(
+                                       index_at(linear, count), count,
+                                       is_real ? make_group<Dimensions>().get_local_range() : size, false));
   }
 
   Functor functor;

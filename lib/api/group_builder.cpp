@@ -98,6 +98,7 @@ std::byte* group_builder::begin_kernel(const program::loaded_kernel& kernel,
     fail(errc::kernel_argument, "the arguments of kernel {} take {} bytes, but {} allows at most {}",
          kernel.name, size, device_.name(), device_.info().max_argument_size);
   abi::launch_command launch{kernel.handle, nullptr, static_cast<std::uint32_t>(size), 0, {}, {}};
+  if (std::exchange(uses_real_groups_, false)) launch.kernel = kernel.real_group_handle;
   sched::set_shape(launch, kernel, shape);
 
   begin(operation::kernel);

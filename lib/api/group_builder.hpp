@@ -40,6 +40,8 @@ public:
   sched::requirement& require(const sycl::detail::accessor_fields& access);
   std::uint32_t reserve_local_memory(std::size_t size, std::size_t alignment);
 
+  // Makes begin_kernel take that form of a hierarchical kernel.
+  void use_real_groups() noexcept { uses_real_groups_ = true; }
   // Gives the argument block. From now on, accessors that are copied into it are the kernel's.
   std::byte* begin_kernel(const program::loaded_kernel& kernel, const sycl::detail::launch_shape& shape,
                           std::size_t body_size);
@@ -92,6 +94,7 @@ private:
   bool captures_local_memory_ = false;
   bool copies_host_function_ = false;
   bool launches_object_ = false;
+  bool uses_real_groups_ = false;
   kernel_arguments arguments_;
 };
 

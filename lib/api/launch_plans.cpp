@@ -48,6 +48,17 @@ void check_room_for_partials(const sheaf::backend::device& device, std::size_t g
                 result_size, groups, device.name(), device.info().global_memory_size);
 }
 
+// One thread can stand for any work-group, whatever its shape and registers.
+bool fits_real_groups(const sheaf::api::group_builder& builder, const sheaf::program::loaded_kernel& kernel,
+                      const hierarchical_plan& plan, std::size_t count) {
+  const sheaf::abi::device_info& device = builder.device().info();
+  return saturated_product(plan.group_size) <= kernel.real_group_limits.max_group_size &&
+         std::ranges::equal(plan.group_size, device.max_group_extent, std::less_equal()) &&
+         count <= device.max_group_count[0] &&
+         builder.local_memory_size() + kernel.real_group_limits.static_local_memory <=
+             device.local_memory_size;
+}
+
 } // namespace
 
 bool starts_from_identity(const property_list& properties, bool has_identity) {
@@ -90,7 +101,7 @@ reduction_plan plan_reduction(handler& commands, sheaf::abi::kernel_slot* slot, 
 
 hierarchical_plan plan_hierarchical(handler& commands, sheaf::abi::kernel_slot* slot,
                                     const launch_shape& groups) {
-  const sheaf::api::group_builder& builder = handler_access::builder(commands);
+  sheaf::api::group_builder& builder = handler_access::builder(commands);
   const launch_limits limits = handler_access::limits(commands, slot);
   const std::size_t count = sheaf::sched::checked_item_count(groups);
   const std::size_t size = saturated_product(groups.local);
@@ -102,9 +113,9 @@ hierarchical_plan plan_hierarchical(handler& commands, sheaf::abi::kernel_slot* 
   // the groups that can be resident.
   constexpr std::size_t resident_groups = 32;
   constexpr std::size_t most_threads = 128;
-  const bool has_local_memory =
-      builder.local_memory_size() != 0 ||
-      sheaf::program::kernel_for(slot, builder.device(), *builder.context()).limits.static_local_memory != 0;
+  const sheaf::program::loaded_kernel& kernel =
+      sheaf::program::kernel_for(slot, builder.device(), *builder.context());
+  const bool has_local_memory = builder.local_memory_size() != 0 || kernel.limits.static_local_memory != 0;
   std::size_t threads = 1;
   if (limits.is_gpu && !requires_group_size(limits) && !has_local_memory)
     threads =
@@ -122,7 +133,19 @@ hierarchical_plan plan_hierarchical(handler& commands, sheaf::abi::kernel_slot* 
   if (saturated_product({count, saturated_product(plan.group_size)}) > INT64_MAX)
     sheaf::fail(errc::nd_range, "{} work-groups of {} items have more than {} items in all", count,
                 saturated_product(plan.group_size), INT64_MAX);
-  plan.shape.global[0] *= divide_up(count, threads);
+
+  // Small groups would leave most lanes idle, which other groups could use.
+  constexpr std::size_t enough_items = 16;
+  if (saturated_product(plan.group_size) >= std::clamp<std::size_t>(threads, 2, enough_items) &&
+      fits_real_groups(builder, kernel, plan, count)) {
+    if (!requires_group_size(limits)) {
+      std::ranges::copy(plan.group_size, plan.shape.local);
+      std::ranges::copy(plan.group_size, plan.shape.global);
+    }
+    plan.active_threads = 1;
+    builder.use_real_groups();
+  }
+  plan.shape.global[0] *= divide_up(count, plan.active_threads);
   return plan;
 }
 

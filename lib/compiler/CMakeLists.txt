@@ -35,7 +35,7 @@ sheaf_add_compiler_sources(unit device_code device_globals device_parse embed fo
   scan source_facts targets unit_builder)
 sheaf_add_compiler_sources(passes call_tables group_statics group_variables guard host_flags image_jobs
   inlining jobs kernel_size long_double optimisations throw_helpers vectoriser_faults)
-sheaf_add_compiler_sources(items item_body item_terms)
+sheaf_add_compiler_sources(items group_scope item_body item_scopes item_terms real_groups)
 sheaf_add_compiler_sources(frontend frontend/action frontend/annotator frontend/attributes
   frontend/capture_check frontend/closure frontend/device_action frontend/fingerprint frontend/local_extents
   frontend/parse_command frontend/source_survey)

@@ -36,6 +36,8 @@ namespace sheaf::compiler {
   row(begin_item, ordered, false) \
   row(item_coordinate, ordered, false) \
   row(end_item, ordered, false) \
+  row(begin_items, ordered, false) \
+  row(end_items, ordered, false) \
   row(specialization_constant, ordered, false)
 // clang-format on
 

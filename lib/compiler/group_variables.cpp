@@ -1,6 +1,8 @@
 #include "compiler/group_variables.hpp"
 
 #include "compiler/builtins.hpp"
+#include "compiler/item_scopes.hpp"
+#include "compiler/optimisations.hpp"
 
 #include <llvm/ADT/SetVector.h>
 
@@ -11,6 +13,7 @@ using namespace llvm;
 namespace {
 
 constexpr StringLiteral group_variable_mark = "sheaf.group_variable";
+constexpr StringLiteral pin_function = "__sheaf_pin";
 
 // The mangled names of <sycl/hierarchical.hpp>, <sycl/detail/launch.hpp> and <sycl/h_item.hpp>.
 bool is_hierarchical_body(const Function& function) {
@@ -51,10 +54,25 @@ SmallSetVector<Function*, 8> group_scope_functions(Module& module) {
   return found;
 }
 
-bool holds_private_memory(const Type* type) {
-  const auto* record = dyn_cast<StructType>(type);
-  return (record && record->hasName() && record->getName().starts_with("class.sycl::private_memory")) ||
-         any_of(type->subtypes(), holds_private_memory);
+// Returns whether it changed anything.
+bool release(Function& function, ArrayRef<CallInst*> pins, bool gives_up) {
+  const std::optional<item_scopes> scopes = gives_up ? std::nullopt : item_scopes::find(function);
+  if (!scopes) erase_item_marks(function);
+  bool released = false;
+  for (CallInst* pin : pins) {
+    const auto* variable = dyn_cast<AllocaInst>(pin->getArgOperand(0));
+    if (scopes && variable && scopes->may_change(*variable, pin)) continue;
+    pin->eraseFromParent();
+    released = true;
+  }
+  return released;
+}
+
+bool calls_through_pointer(Function& function) {
+  return any_of(instructions(function), [](const Instruction& instruction) {
+    const auto* call = dyn_cast<CallInst>(&instruction);
+    return call && call->isIndirectCall();
+  });
 }
 
 bool may_depend_on_space(const Instruction& instruction) {
@@ -88,12 +106,31 @@ bool is_group_variable(const Instruction& instruction) {
 }
 
 void mark_group_variables(Module& module) {
+  if (!is_enabled(optimisation::real_groups))
+    for (Function& function : module) erase_item_marks(function);
   for (Function* function : group_scope_functions(module))
-    for (Instruction& instruction : instructions(*function))
-      if (auto* variable = dyn_cast<AllocaInst>(&instruction);
-          variable && !holds_private_memory(variable->getAllocatedType()))
-        variable->setMetadata(group_variable_mark, MDNode::get(module.getContext(), {}));
+    for (Instruction& instruction : instructions(*function)) {
+      auto* variable = dyn_cast<AllocaInst>(&instruction);
+      if (!variable || holds_private_memory(variable->getAllocatedType())) continue;
+      variable->setMetadata(group_variable_mark, MDNode::get(module.getContext(), {}));
+      if (!variable->isStaticAlloca() || !is_enabled(optimisation::real_groups)) continue;
+      builder build(&*function->getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
+      if (!variable->comesBefore(&*build.GetInsertPoint())) build.SetInsertPoint(variable->getNextNode());
+      call_by_name(build, pin_function, build.getVoidTy(), variable)->setOnlyAccessesInaccessibleMemory();
+    }
 }
+
+bool release_group_variables(Module& module) {
+  bool released = false;
+  for (Function& function : module)
+    if (const SmallVector<CallInst*> pins = calls_to(function, pin_function); !pins.empty())
+      // A pin may hide where such a call leads, and the kernel must compile all the same.
+      released |= release(function, pins, false) ||
+                  (calls_through_pointer(function) && release(function, pins, true));
+  return released;
+}
+
+void unpin_group_variables(Module& module) { erase_calls(module, pin_function); }
 
 void place_group_variables(Function& root) {
   SmallVector<AllocaInst*> variables;
@@ -103,17 +140,37 @@ void place_group_variables(Function& root) {
       variables.push_back(variable);
   if (variables.empty() || none_of(instructions(root), may_depend_on_space)) return;
 
-  for (AllocaInst* variable : variables) {
-    if (!may_show_its_space(*variable)) continue;
-    for (User* user : make_early_inc_range(variable->users()))
-      if (auto* marker = dyn_cast<LifetimeIntrinsic>(user)) marker->eraseFromParent();
-    builder build(&*root.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
-    CallInst* memory = call_by_name(build, builtin::static_local_memory, variable->getType(),
-                                    {build.getInt64(*variable->getAllocationSize(root.getDataLayout())),
-                                     build.getInt64(variable->getAlign().value())});
-    describe_effects(*memory->getCalledFunction());
-    replace_instruction(*variable, memory);
-  }
+  for (AllocaInst* variable : variables)
+    if (may_show_its_space(*variable)) move_to_local_memory(*variable);
+}
+
+bool is_private_memory(const Type* type) {
+  const auto* record = dyn_cast<StructType>(type);
+  return record && record->hasName() && record->getName().starts_with("class.sycl::private_memory");
+}
+
+bool holds_private_memory(const Type* type) {
+  return is_private_memory(type) || any_of(type->subtypes(), holds_private_memory);
+}
+
+void erase_lifetime_marks(AllocaInst& variable) {
+  for (User* user : make_early_inc_range(variable.users()))
+    if (auto* marker = dyn_cast<LifetimeIntrinsic>(user)) marker->eraseFromParent();
+}
+
+CallInst* add_local_variable(Function& kernel, std::uint64_t size, Align alignment) {
+  builder build(&*kernel.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
+  CallInst* memory = call_by_name(build, builtin::static_local_memory, build.getPtrTy(),
+                                  {build.getInt64(size), build.getInt64(alignment.value())});
+  describe_effects(*memory->getCalledFunction());
+  return memory;
+}
+
+void move_to_local_memory(AllocaInst& variable) {
+  erase_lifetime_marks(variable);
+  const std::uint64_t size =
+      variable.getAllocationSize(variable.getDataLayout()).value_or(TypeSize::getFixed(0));
+  replace_instruction(variable, add_local_variable(*variable.getFunction(), size, variable.getAlign()));
 }
 
 } // namespace sheaf::compiler

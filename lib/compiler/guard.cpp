@@ -1,5 +1,6 @@
 #include "compiler/guard.hpp"
 
+#include "compiler/real_groups.hpp"
 #include "container/names.hpp"
 
 #include <llvm/ADT/StringExtras.h>
@@ -47,7 +48,7 @@ Error compile_without(ArrayRef<container::kernel> left_out, StringRef bitcode, L
   auto module = parseBitcodeFile(MemoryBufferRef(bitcode, "sheaf"), context);
   if (!module) return module.takeError();
   for (const container::kernel& kernel : left_out) (*module)->getFunction(kernel.symbol)->eraseFromParent();
-  return device.compile(**module, part);
+  return compile_with_real_groups(**module, part, device);
 }
 
 // Returns why it failed, or nothing. `left_out` are kernels of the module that are not in the part.

@@ -135,6 +135,7 @@ void flatten(Module& module, const inlining_policy& policy) {
   constexpr unsigned most_rounds = 16;
   call_tables tables(module);
   inline_calls(module, policy);
+  while (release_group_variables(module)) inline_calls(module, policy);
   for (unsigned round = 0; round < most_rounds; ++round) {
     if (!tables.make_calls_direct() && !fold_long_double(module)) break;
     inline_calls(module, policy);
@@ -197,6 +198,7 @@ Expected<std::unique_ptr<Module>> lift(const Module& source, const source_scan& 
   flatten(*module, policy);
   remove_escape_markers(*module);
   settle_specialization_constants(*module, scan, policy);
+  unpin_group_variables(*module);
   for (Function* root : roots) place_group_variables(*root);
   SmallVector<Function*> kernels;
   for (const kernel_site& kernel : scan.kernels)

@@ -31,6 +31,8 @@ enum class optimisation {
   uniform_values,
   recomputation,
   fusion,
+  real_groups,
+  flat_ranges,
   count
 };
 
@@ -40,7 +42,7 @@ inline constexpr auto optimisation_names = std::to_array<std::string_view>(
      "wide-entries",   "early-launch",    "read-only-loads", "unrolling",      "strided-loops",
      "wide-copies",    "global-pointers", "loaded-pointers", "short-pointers", "group-instructions",
      "item-vectors",   "group-loops",     "group-turns",     "uniform-values", "recomputation",
-     "fusion"});
+     "fusion",         "real-groups",     "flat-ranges"});
 static_assert(optimisation_names.size() == static_cast<std::size_t>(optimisation::count));
 
 bool is_enabled(optimisation which);

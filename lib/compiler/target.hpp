@@ -24,6 +24,8 @@ public:
   // The bitcode of device/library.cpp, in the calling convention of that parse.
   [[nodiscard]] virtual llvm::StringRef device_library() const = 0;
   [[nodiscard]] virtual optimiser_tuning tuning() const = 0;
+  // Whether hierarchical kernels get a form with a thread for each item.
+  [[nodiscard]] virtual bool runs_real_groups() const = 0;
   // Adds images to `part`. `module` holds just the part's code: its kernels under their symbols, or its
   // exports. The target must lower every builtin in it. Several threads may call this at once.
   virtual llvm::Error compile(llvm::Module& module, container::part& part) const = 0;

@@ -77,9 +77,14 @@ template <class Visitor> void visit_fields(Visitor& visit, item_summary& it) {
         it.reduction_extent, it.code);
 }
 
+template <class Visitor> void visit_fields(Visitor& visit, real_group_entry& it) {
+  visit(it.kernel, it.symbol, it.resources);
+}
+
 template <class Visitor> void visit_fields(Visitor& visit, image& it) {
   visit(it.target, it.format, it.architecture, it.isa_version, it.entries);
-  it.unknown_property = visit.properties(property{abi::property_tag::item_summaries, it.items});
+  it.unknown_property = visit.properties(property{abi::property_tag::item_summaries, it.items},
+                                         property{abi::property_tag::real_groups, it.real_groups});
 }
 
 template <class Visitor> void visit_fields(Visitor& visit, payload& it) {

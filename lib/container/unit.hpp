@@ -70,6 +70,13 @@ struct item_summary {
   std::string code;                            // its fragment, if the target has such
 };
 
+// The form of a hierarchical kernel that has a thread for each item. It takes the same arguments.
+struct real_group_entry {
+  std::uint32_t kernel = 0; // its index in the part
+  std::string symbol;
+  abi::entry_resources resources{};
+};
+
 struct image {
   abi::target target = abi::target::cpu;
   abi::image_format format = abi::image_format::elf_object;
@@ -78,7 +85,8 @@ struct image {
   std::string bytes;                         // PTX ends in a NUL
   std::vector<abi::entry_resources> entries; // one for each kernel of the part
   std::vector<item_summary> items{};         // likewise, or none
-  std::uint32_t unknown_property = 0;        // set by the reader: a required tag, which rules the image out
+  std::vector<real_group_entry> real_groups{};
+  std::uint32_t unknown_property = 0; // set by the reader: a required tag, which rules the image out
 };
 
 // Code that is loaded together, with an image of it for each architecture. The SYCL_EXTERNAL

@@ -28,6 +28,9 @@ struct loaded_kernel final : unloadable, std::enable_shared_from_this<loaded_ker
   backend::device* device = nullptr;
   std::uint32_t global_set = 0; // whose device globals it uses (device_global.hpp); zero if it uses none
   abi::kernel_info limits{};
+  // Of a hierarchical kernel's form with a thread for each item; null and zero without one.
+  abi::kernel_object* real_group_handle = nullptr;
+  abi::kernel_info real_group_limits{};
   container::kernel entry; // kind, argument size, required group size, a foreign kernel's parameters
   container::item_summary item;
   std::vector<specialization_constant> specialization_constants;
@@ -35,6 +38,10 @@ struct loaded_kernel final : unloadable, std::enable_shared_from_this<loaded_ker
   std::shared_ptr<const kernel_identity> identity;
   bool imports_functions = false;
   std::atomic<bool> unloaded = false;
+
+  [[nodiscard]] const abi::kernel_info& limits_of(const abi::launch_command& launch) const {
+    return real_group_handle != nullptr && launch.kernel == real_group_handle ? real_group_limits : limits;
+  }
 
   void check_loaded() const override {
     if (unloaded.load(std::memory_order_acquire)) [[unlikely]]

@@ -172,18 +172,29 @@ std::shared_ptr<loaded_kernel> make_kernel(const kernel_place& place, const load
   std::vector<std::uint32_t> offsets;
   if (entry.kind == abi::kernel_kind::foreign)
     for (const container::parameter& each : entry.parameters) offsets.push_back(each.offset);
-  const abi::entry_view view{entry.kind,
-                             entry.dimensions,
-                             entry.symbol.c_str(),
-                             resources.wide_items != 0 ? entry.wide_symbol.c_str() : nullptr,
-                             entry.argument_size,
-                             entry.argument_alignment,
-                             resources,
-                             offsets.data(),
-                             static_cast<std::uint32_t>(offsets.size())};
+  abi::entry_view view{entry.kind,
+                       entry.dimensions,
+                       entry.symbol.c_str(),
+                       resources.wide_items != 0 ? entry.wide_symbol.c_str() : nullptr,
+                       entry.argument_size,
+                       entry.argument_alignment,
+                       resources,
+                       offsets.data(),
+                       static_cast<std::uint32_t>(offsets.size())};
   const backend::device& device = *loaded.device;
   device.check(device.table().get_kernel(loaded.program.get(), &view, &kernel->handle, &kernel->limits),
                "load kernel " + kernel->name);
+
+  const auto real = std::ranges::find(image.real_groups, place.index, &container::real_group_entry::kernel);
+  if (real == image.real_groups.end()) return kernel;
+  view.symbol = real->symbol.c_str();
+  view.resources = real->resources;
+  device.check(device.table().get_kernel(loaded.program.get(), &view, &kernel->real_group_handle,
+                                         &kernel->real_group_limits),
+               "load kernel " + kernel->name);
+  // The summary is of the other form.
+  kernel->item = {};
+  kernel->item.verdict = abi::item_verdict::synchronises;
   return kernel;
 }
 

@@ -46,7 +46,8 @@ void check_required_size(const launch_shape& shape, const program::loaded_kernel
          spelled(required, shape.dimensions), spelled(shape.local, shape.dimensions));
 }
 
-void check_groups(const launch_shape& shape, const program::loaded_kernel& kernel) {
+void check_groups(const launch_shape& shape, const program::loaded_kernel& kernel,
+                  const abi::kernel_info& form) {
   const backend::device& device = *kernel.device;
   const abi::device_info& limits = device.info();
   check_required_size(shape, kernel);
@@ -54,11 +55,10 @@ void check_groups(const launch_shape& shape, const program::loaded_kernel& kerne
   if (items > limits.max_group_size)
     fail(errc::nd_range, "a work-group of {} has {} items, but {} allows at most {}",
          spelled(shape.local, shape.dimensions), items, device.name(), limits.max_group_size);
-  if (items > kernel.limits.max_group_size)
+  if (items > form.max_group_size)
     fail(errc::nd_range,
          "a work-group of {} has {} items, but kernel {} ({} registers an item) allows at most {}",
-         spelled(shape.local, shape.dimensions), items, kernel.name, kernel.limits.registers,
-         kernel.limits.max_group_size);
+         spelled(shape.local, shape.dimensions), items, kernel.name, form.registers, form.max_group_size);
 
   for (int axis = 0; axis < shape.dimensions; ++axis) {
     const int dimension = shape.dimensions - 1 - axis;
@@ -99,7 +99,7 @@ void set_shape(abi::launch_command& launch, const program::loaded_kernel& kernel
     std::ranges::fill(launch.group_size, 1);
   } else {
     const launch_shape grouped = shape.has_groups ? shape : with_dividing_groups(shape, kernel);
-    check_groups(grouped, kernel);
+    check_groups(grouped, kernel, kernel.limits_of(launch));
     for (unsigned axis = 0; axis < abi::axes; ++axis) {
       launch.extent[axis] = grouped.global[axis] / grouped.local[axis];
       launch.group_size[axis] = static_cast<std::uint32_t>(grouped.local[axis]);
@@ -109,7 +109,7 @@ void set_shape(abi::launch_command& launch, const program::loaded_kernel& kernel
 
 void set_local_memory(abi::launch_command& launch, const program::loaded_kernel& kernel, std::size_t size) {
   const std::uint32_t limit = kernel.device->info().local_memory_size;
-  const std::uint32_t own = kernel.limits.static_local_memory;
+  const std::uint32_t own = kernel.limits_of(launch).static_local_memory;
   if (size > limit || size + own > limit)
     fail(errc::memory_allocation,
          "kernel {} needs {} bytes of local memory for its accessors and {} of its own, but {} has {} bytes",

@@ -5,7 +5,7 @@ target_compile_options(bench_harness PRIVATE -O1)
 
 # The CPU rows are for the default flags, which give each processor its widest vectors.
 set(bench_options -O2 ${SHEAF_TEST_ARCH_FLAGS} --offload-arch=x86-64-v4)
-sheaf_add_sycl_program(bench_common OBJECT SOURCES launch_rows.cpp growth_rows.cpp scaling_rows.cpp
+sheaf_add_sycl_program(bench_common OBJECT SOURCES form_rows.cpp launch_rows.cpp growth_rows.cpp scaling_rows.cpp
                        OPTIONS ${bench_options})
 
 add_executable(bench_compile compile_main.cpp)

@@ -101,6 +101,7 @@ int main(int argc, char** argv) {
                  " threads");
   add_cpu_kernel_rows(table, queue);
   add_cpu_fusion_row(table, queue);
+  add_form_rows(table, queue);
   add_launch_rows(table, queue, {});
   add_growth_rows(table, queue);
   add_scaling_rows(table, queue);

@@ -14,6 +14,7 @@ int main(int argc, char** argv) {
     natives.push_back(
         {"programmatic launch", true, with_cuda::launch_bump_early, with_cuda::wait_through_driver});
   add_gpu_kernel_rows(table, queue);
+  add_form_rows(table, queue);
   add_gpu_memory_rows(table, queue);
   add_launch_rows(table, queue, natives);
   add_gpu_graph_rows(table, queue);

@@ -43,6 +43,7 @@ struct native_launcher {
 
 // Any device. Each row comes once for each launcher; without any, it shows only our own time.
 void add_launch_rows(report& table, sycl::queue& queue, const std::vector<native_launcher>& natives);
+void add_form_rows(report& table, sycl::queue& queue);
 void add_growth_rows(report& table, sycl::queue& queue);
 void add_scaling_rows(report& table, sycl::queue& queue);
 

@@ -26,7 +26,7 @@ function(add_quick_set name seed count)
   sheaf_register(${name} DEVICES cpu cuda COMMAND ${name})
 endfunction()
 add_quick_set(fuzz_usual 2 40 -O2)
-add_quick_set(fuzz_device_parse 1 12 -O1 --sheaf-device-parse)
+add_quick_set(fuzz_device_parse 1 12 -O1 --sheaf-device-parse --sheaf-cpu-real-groups)
 add_quick_set(fuzz_plain 3 12 -O0 --sheaf-disable=all)
 
 sheaf_add_sycl_program(fuzz_graphs SOURCES graphs.cpp OPTIONS -O1 --offload-compress LIBRARIES ${CMAKE_DL_LIBS})

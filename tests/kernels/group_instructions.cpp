@@ -13,6 +13,12 @@ void transform(sycl::queue& queue, T* data, Function function) {
   });
 }
 
+template <class Name, class Function> void launch_groups(sycl::queue& queue, Function function) {
+  queue.submit([&](sycl::handler& handler) {
+    handler.parallel_for_work_group<Name>(sycl::range(3, 3), sycl::range(16, 16), function);
+  });
+}
+
 } // namespace
 
 void launch(sycl::queue& queue, int* integers, float* floats) {
@@ -44,6 +50,23 @@ void launch(sycl::queue& queue, int* integers, float* floats) {
       tile[item.get_local_id()] = floats[item.get_global_linear_id()];
       item.barrier();
       floats[item.get_global_linear_id()] = tile[item.get_local_id(1)][item.get_local_id(0)];
+    });
+  });
+  launch_groups<class real_tile>(queue, [=](sycl::group<2> group) {
+    float tile[16][16];
+    sycl::private_memory<float, 2> kept(group);
+    group.parallel_for_work_item([&](sycl::h_item<2> item) {
+      tile[item.get_local_id(0)][item.get_local_id(1)] = kept(item) =
+          floats[item.get_global().get_linear_id()];
+    });
+    group.parallel_for_work_item([&](sycl::h_item<2> item) {
+      floats[item.get_global().get_linear_id()] =
+          kept(item) + tile[item.get_local_id(1)][item.get_local_id(0)];
+    });
+  });
+  launch_groups<class racing_items>(queue, [=](sycl::group<2> group) {
+    group.parallel_for_work_item([&](sycl::h_item<2> item) {
+      floats[group.get_group_linear_id()] += floats[99 + item.get_local_id(0)];
     });
   });
   queue.parallel_for<class dot_product>(

@@ -14,3 +14,8 @@ expect_instructions 7atomics atom.relaxed.cta.shared.add.u32 atom.relaxed.gpu.gl
 expect_instructions read_only_load ld.global.nc
 expect_instructions transpose st.shared bar.sync ld.shared
 expect_instructions dot_product fma.rn.f32 shfl.sync.down atom.acq_rel.gpu.global.add
+
+# A real group keeps private_memory in a register, and needs a barrier only after each scope.
+real=$(sed -n '/entry.*real_group_kernel.*real_tile/,/^}/p' images/*.ptx | tr -d '\0')
+[[ $(grep -c bar.sync <<<"$real") == 2 && $real == *st.shared* && $real != *.local* ]] || fail "real_tile is $real"
+! grep -qa 'real_group_kernel.*racing_items' images/*.ptx || fail 'items that race run side by side'

@@ -100,6 +100,86 @@ TEST_CASE("A hierarchical kernel keeps to its required size and to the device's 
   });
 }
 
+TEST_CASE("Items see what one item or the group wrote in an earlier scope") {
+  sycl::queue queue = test::queue();
+  constexpr int groups = 5;
+  const int size = GENERATE(1, 3, 64, 100, 1024);
+  auto results = test::make_shared_vector<int>(queue, std::size_t{groups} * size);
+  auto tickets = test::make_shared_vector<int>(queue, 1);
+  test::run(GENERATE(test::eager, test::recorded), queue, [&] {
+    queue.submit([&, result = results.data(), next = tickets.data()](sycl::handler& handler) {
+      const sycl::local_accessor<int> sums(size, handler);
+      handler.parallel_for_work_group(sycl::range(groups), sycl::range(size), [=](sycl::group<1> group) {
+        const int ticket =
+            sycl::atomic_ref<int, sycl::memory_order::relaxed, sycl::memory_scope::device>(*next)++;
+        if (ticket == 1) return;
+        group.parallel_for_work_item([&](sycl::h_item<1> item) {
+          sums[item.get_local_id(0)] = static_cast<int>(item.get_local_id(0));
+        });
+        sums[size - 1] += ticket;
+        for (int step = 512; step > 0; step /= 2)
+          group.parallel_for_work_item([&](sycl::h_item<1> item) {
+            const int own = static_cast<int>(item.get_local_id(0));
+            if (own < step && own + step < size) sums[own] += sums[own + step];
+          });
+        int total = -1;
+        group.parallel_for_work_item([&](sycl::h_item<1> item) {
+          if (std::cmp_equal(item.get_local_id(0), size - 1)) total = sums[0];
+        });
+        group.parallel_for_work_item([&](sycl::h_item<1> item) {
+          result[std::size_t{1} * ticket * size + item.get_local_id(0)] = total;
+        });
+      });
+    });
+  });
+  CHECK(tickets[0] == groups);
+  for (int ticket = 0; ticket < groups; ++ticket)
+    CHECK(std::count(&results[0] + std::ptrdiff_t{ticket} * size,
+                     &results[0] + std::ptrdiff_t{ticket + 1} * size,
+                     ticket == 1 ? 0 : size * (size - 1) / 2 + ticket) == size);
+}
+
+TEST_CASE("Each item builds, keeps and destroys its own private memory") {
+  struct tally {
+    ~tally() {
+      if (total != nullptr) *total = visits[0] + 100 * visits[1];
+    }
+
+    int visits[2] = {1, 0};
+    int* total = nullptr;
+  };
+  sycl::queue queue = test::queue();
+  auto totals = test::make_shared_vector<int>(queue, std::size_t{2} * 4 * 5);
+  test::run(GENERATE(test::eager, test::recorded), queue, [&] {
+    queue.submit([total = totals.data()](sycl::handler& handler) {
+      handler.parallel_for_work_group(sycl::range(2, 1), sycl::range(4, 5), [=](sycl::group<2> group) {
+        sycl::private_memory<tally, 2> kept(group);
+        group.parallel_for_work_item(
+            [&](sycl::h_item<2> item) { kept(item).total = &total[item.get_global().get_linear_id()]; });
+        group.parallel_for_work_item(sycl::range(3, 12), [&](sycl::h_item<2> item) {
+          ++kept(item).visits[item.get_local_id(1) / 10];
+        });
+      });
+    });
+  });
+  for (int i = 0; i < 40; ++i) CHECK(totals[i] == (i / 5 % 4 == 3 ? 1 : i % 5 < 2 ? 103 : 3));
+}
+
+TEST_CASE("Items that all add to one variable take turns") {
+  sycl::queue queue = test::queue();
+  auto sums = test::make_shared_vector<std::size_t>(queue, 3);
+  test::run(GENERATE(test::eager, test::recorded), queue, [&] {
+    queue.submit([sum = sums.data()](sycl::handler& handler) {
+      handler.parallel_for_work_group(sycl::range(3), sycl::range(128), [=](sycl::group<1> group) {
+        std::size_t total = 0;
+        group.parallel_for_work_item([&](sycl::h_item<1> item) { total += item.get_local_id(0); });
+        sum[group[0]] = total;
+      });
+    });
+  });
+  CHECK(std::count(sums.begin(), sums.end(), 127 * 64) == 3);
+}
+
 TEST_CASE("A stream formats values as an ostream does") {
   CHECK(printed_by(GENERATE(test::eager, test::recorded),
                    [](sycl::handler& handler) {

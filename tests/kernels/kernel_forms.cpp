@@ -233,3 +233,43 @@ TEST_CASE("half and bfloat16 round once") {
   });
   CHECK(results[0] == expected);
 }
+
+// Rows may be run as one, but only where the kernel cannot tell.
+TEST_CASE("A thin range reaches its own elements, whatever the length of the array's rows") {
+  sycl::queue queue = test::queue();
+  const auto [depth, height, width] =
+      GENERATE(std::array{400'000, 1, 3}, std::array{5, 220'000, 1}, std::array{7, 5, 33});
+  const auto [more_rows, more_columns] = GENERATE(std::pair{0, 0}, std::pair{1, 0}, std::pair{0, 1});
+  const sycl::range<3> shape(depth, height, width);
+  const sycl::range<3> array(depth, height + more_rows, width + more_columns);
+  auto cells = test::make_shared_vector<int>(queue, array.size());
+  sycl::buffer<int, 3> buffer(array);
+  queue.submit([&](sycl::handler& handler) { handler.fill(sycl::accessor(buffer, handler), 0); }).wait();
+  test::run(GENERATE(test::eager, test::recorded), queue,
+            [&, rows = height + more_rows, columns = width + more_columns] {
+              int* const cell = cells.data();
+              const sycl::event first = queue.parallel_for(shape, [=](sycl::id<3> at) {
+                cell[(static_cast<int>(at[0]) * rows + static_cast<int>(at[1])) * columns +
+                     static_cast<int>(at[2])] += 1;
+              });
+              const sycl::event second =
+                  queue.parallel_for(sycl::range<2>(shape[0] * rows, shape[2]), first,
+                                     [=](sycl::id<2> at) { cell[at[0] * columns + at[1]] += 10; });
+              queue.parallel_for(array, second, [=](sycl::item<3> item) {
+                cell[item.get_linear_id()] += static_cast<int>(100 * (item[0] + 3 * item[1] + 5 * item[2]));
+              });
+            });
+  queue.submit([&](sycl::handler& handler) {
+    const sycl::accessor part(buffer, handler, shape);
+    handler.parallel_for(shape, [=](sycl::id<3> at) { part[at[0]][at[1]][at[2]] += 1; });
+  });
+  const sycl::host_accessor whole(buffer);
+  std::size_t wrong = 0;
+  for (std::size_t i = 0; i < array.size(); ++i) {
+    const sycl::id<3> at(i / array[2] / array[1], i / array[2] % array[1], i % array[2]);
+    const int inside = at[1] < shape[1] && at[2] < shape[2] ? 1 : 0;
+    const auto place = static_cast<int>(100 * (at[0] + 3 * at[1] + 5 * at[2]));
+    wrong += whole[at] != inside || cells[i] != inside + (at[2] < shape[2] ? 10 : 0) + place;
+  }
+  CHECK(wrong == 0);
+}

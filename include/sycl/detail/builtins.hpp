@@ -23,6 +23,7 @@ enum class device_feature : std::uint32_t {
   sub_group_reduce, // __sheaf_sub_group_reduce
   group_count_if,   // __sheaf_group_count_if
   items_one_by_one, // __sheaf_begin_item and its kin; only in the copy of a kernel that graphs fuse
+  real_groups,      // only in the form of a hierarchical kernel that has a thread for each item
 };
 enum class shuffle_mode : std::uint32_t { index, up, down, butterfly };
 enum class lane_reduction : std::uint32_t {
@@ -105,6 +106,10 @@ inline void __sheaf_begin_item(std::size_t /*number*/, std::size_t /*size_x*/, s
                                std::size_t /*size_z*/) noexcept {}
 inline std::size_t __sheaf_item_coordinate(unsigned /*axis*/) noexcept { return 0; }
 inline void __sheaf_end_item() noexcept {}
+
+// Around the code that each item of a hierarchical kernel runs. Removed before a target sees the code.
+inline void __sheaf_begin_items() noexcept {}
+inline void __sheaf_end_items() noexcept {}
 
 // The launch's value of the specialization constant whose id, a global that starts with its default
 // value, is at `id`. The runtime puts it behind the kernel's arguments. All arguments are constants.

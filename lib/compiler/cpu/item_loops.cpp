@@ -1,3 +1,4 @@
+#include "compiler/cpu/flat_ranges.hpp"
 #include "compiler/cpu/lower.hpp"
 #include "compiler/optimisations.hpp"
 
@@ -59,7 +60,23 @@ void item_loop::finish(Instruction& back_edge, bool is_short) const {
   set_loop_properties(back_edge, properties);
 }
 
-void write_range_entry(Function& body, const container::kernel& kernel) {
+namespace {
+
+Value* pitches_match(builder& build, const flat_body& flat, Value* arguments, ArrayRef<Value*> size) {
+  Value* match =
+      build.CreateICmpULE(build.CreateOr(size[0], size[1]), build.getInt64(flat_body::longest_side));
+  for (const auto& [offset, type, axis] : flat.pitches) {
+    Value* pitch = build.CreateAlignedLoad(
+        type, build.CreateConstInBoundsGEP1_64(build.getInt8Ty(), arguments, offset), Align(1));
+    match =
+        build.CreateAnd(match, build.CreateICmpEQ(build.CreateZExt(pitch, build.getInt64Ty()), size[axis]));
+  }
+  return match;
+}
+
+} // namespace
+
+void write_range_entry(Function& body, const container::kernel& kernel, bool is_optimised) {
   builder build(body.getContext());
   Function& entry = begin_entry(build, body, kernel);
   Value* arguments = entry.getArg(0);
@@ -78,25 +95,35 @@ void write_range_entry(Function& body, const container::kernel& kernel) {
   Value* end = work_number(build, work, offsetof(cpu_work, end));
 
   const item_loop items(body.getContext(), instructions(body));
-  const auto run_row = [&](Value* from, Value* to, Value* y, Value* z) {
+  const auto run_row = [&](Function& item, Value* from, Value* to, Value* y, Value* z) {
     Instruction* back_edge = emit_loop(build, from, to, [&](Value* x) {
-      items.add(*build.CreateCall(&body, {arguments, x, y, z, size[0], size[1], size[2]}));
+      items.add(*build.CreateCall(&item, {arguments, x, y, z, size[0], size[1], size[2]}));
     });
     items.finish(*back_edge, false);
   };
   emit_if(build, build.CreateICmpULT(begin, end), [&] {
     Value* zero = build.getInt64(0);
     Value* one = build.getInt64(1);
-    if (kernel.dimensions == 1) return run_row(begin, end, zero, zero);
+    if (kernel.dimensions == 1) return run_row(body, begin, end, zero, zero);
+    if (const auto flat = is_optimised ? make_flat_body(body, kernel.dimensions) : std::nullopt) {
+      if (flat->pitches.empty()) return run_row(*flat->code, begin, end, zero, zero);
+      Value* match = pitches_match(build, *flat, arguments, size);
+      emit_if(build, match, [&] { run_row(*flat->code, begin, end, zero, zero); });
+      auto* done = BasicBlock::Create(body.getContext(), "", &entry);
+      auto* by_rows = BasicBlock::Create(body.getContext(), "", &entry);
+      build.CreateCondBr(match, done, by_rows);
+      builder(done).CreateRetVoid();
+      build.SetInsertPoint(by_rows);
+    }
     Value* first_row = build.CreateUDiv(begin, size[0]);
     Value* last_row = build.CreateUDiv(build.CreateSub(end, one), size[0]);
     emit_loop(build, first_row, build.CreateAdd(last_row, one), [&](Value* row) {
       Value* start = build.CreateNUWMul(row, size[0]);
       Value* from = build.CreateBinaryIntrinsic(Intrinsic::usub_sat, begin, start);
       Value* to = build.CreateBinaryIntrinsic(Intrinsic::umin, build.CreateSub(end, start), size[0]);
-      if (kernel.dimensions == 2) return run_row(from, to, row, zero);
+      if (kernel.dimensions == 2) return run_row(body, from, to, row, zero);
       Value* y = build.CreateURem(row, size[1]);
-      run_row(from, to, y, build.CreateUDiv(row, size[1]));
+      run_row(body, from, to, y, build.CreateUDiv(row, size[1]));
     });
   });
   build.CreateRetVoid();

@@ -71,7 +71,7 @@ private:
 };
 
 // Writes the entry of a kernel whose items are independent: a loop over a range, or a single task.
-void write_range_entry(llvm::Function& body, const container::kernel& kernel);
+void write_range_entry(llvm::Function& body, const container::kernel& kernel, bool is_optimised);
 
 // A work-group as loops over its items, cut at the barriers. Returns the private memory that an item keeps
 // across them. If a call may pause, or there are too many barriers, nothing is changed and nothing is

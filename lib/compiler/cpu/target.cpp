@@ -19,6 +19,8 @@ namespace {
 cl::list<std::string> levels_flag("sheaf-cpu-arch", cl::CommaSeparated, cl::desc("CPU architectures"));
 cl::opt<bool> spare_flag("sheaf-cpu-spare", cl::desc("Compile for the CPU quickly, not well"));
 cl::opt<bool> lockstep_flag("sheaf-cpu-lockstep", cl::init(true), cl::desc("Lanes see each other's stores"));
+// Slower here, but it lets tests run that form without a GPU.
+cl::opt<bool> real_groups_flag("sheaf-cpu-real-groups", cl::desc("Run hierarchical kernels as GPUs do"));
 
 // Enough to keep a kernel's variables out of memory.
 constexpr StringLiteral spare_passes =
@@ -32,7 +34,7 @@ Expected<std::unique_ptr<TargetMachine>> cpu_machine(StringRef architecture) {
 
 void add_entry(Function& body, const container::kernel& kernel, const StringSet<>& imports,
                abi::entry_resources& resources) {
-  if (kernel.kind != abi::kernel_kind::nd_range) return write_range_entry(body, kernel);
+  if (kernel.kind != abi::kernel_kind::nd_range) return write_range_entry(body, kernel, !spare_flag);
   if (const auto private_memory = write_group_entry(body, kernel, imports))
     resources.private_memory = *private_memory;
   else
@@ -130,6 +132,7 @@ public:
   }
   [[nodiscard]] StringRef device_library() const override { return host_device_library(); }
   [[nodiscard]] optimiser_tuning tuning() const override { return {.vectorises = true}; }
+  [[nodiscard]] bool runs_real_groups() const override { return real_groups_flag; }
   Error compile(Module& module, container::part& part) const override {
     return add_images(module, part, tuning());
   }

@@ -54,6 +54,7 @@ public:
 
   // Work-items are the GPU's vector lanes already.
   [[nodiscard]] optimiser_tuning tuning() const override { return {.vectorises = false}; }
+  [[nodiscard]] bool runs_real_groups() const override { return true; }
 
   Error compile(Module& module, container::part& part) const override {
     return add_images(module, part, request_, settings_, tuning());

@@ -30,6 +30,7 @@ Kernels:
   --sheaf-disable=NAME[,NAME]    turn off some of Sheaf's own optimisations, or all; repeatable
   --sheaf-max-kernel-size=N      refuse a kernel of more instructions; 500000 by default
   --sheaf-no-lockstep            on the CPU, lanes see each other's plain stores only after a barrier
+  --sheaf-cpu-real-groups        on the CPU, run hierarchical kernels in the form that GPUs use
   -Wno-sheaf-capture             allow captures of this, references and types that are not device copyable
   -Wno-sheaf-host-branch         allow kernels to run the host's branch where no device parse is possible
 
@@ -221,6 +222,8 @@ private:
       result_.forces_device_parse = true;
     else if (flag == "--sheaf-no-lockstep")
       result_.keeps_lockstep = false;
+    else if (flag == "--sheaf-cpu-real-groups")
+      result_.has_cpu_real_groups = true;
     else if (flag.starts_with("--sheaf-max-kernel-size="))
       result_.kernel_size_limit = count_in(flag);
     else if (matches(own_warning_flags, flag))

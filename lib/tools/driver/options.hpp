@@ -26,6 +26,7 @@ struct options {
   words disabled_optimisations;
   bool forces_device_parse = false;
   bool keeps_lockstep = true;
+  bool has_cpu_real_groups = false;
   std::string kernel_size_limit, jobs; // empty for the compiler's defaults
   words warning_flags;                 // those that name Sheaf's own warnings, without their -W
 

@@ -21,6 +21,7 @@ std::vector<std::string> compiler_flags(std::uint64_t seed) {
   if (roll.one_in(3))
     for (const std::string_view name : sheaf::compiler::optimisation_names)
       if (roll.one_in(3)) flags.push_back("--sheaf-disable=" + std::string(name));
+  if (roll.one_in(2)) flags.emplace_back("--sheaf-cpu-real-groups");
   return flags;
 }
 

@@ -106,6 +106,17 @@ constexpr rule statements[] = {
     {"s", 30, group_scope, "$each {$items});"},
     {"s", 10, group_scope, "$each { set(tile[at.rank], kept); });"},
     {"s", 5, group_scope, "mix(tile[$v % at.size], $v);"},
+    {"s", 6, group_scope, "$each { mix(kept, get(tile[(at.rank + $turn) % at.size])); });"},
+    {"s", 4, group_scope,
+     "$each { mix(given.board[at.group * at.size + (at.rank + $turn) % at.size], kept); });"},
+    {"s", 5, group_scope,
+     "{ u32 $k = $v; $each { if (at.rank == given.small % at.size) mix($k, kept); }); mix($var, $k); }"},
+    {"s", 4, group_scope, "mix($var, $square);"},
+    {"s", 3, group_scope, "mix($square, $v);"},
+    {"s", 3, group_scope, "mix($var, __atomic_fetch_add(&$square, $v, __ATOMIC_RELAXED));"},
+    {"s", 2, group_scope,
+     "for (u32 $k = 0; $k < at.size; ++$k) set(tile[$k], given.board[at.group * at.size + $k]);"},
+    {"square", 1, 0, "given.board[at.group * at.size + $v % at.size]"},
     {"each", 1, 0, "it.for_each_item([&](std::size_t i, const position& at, u32& kept)"},
 
     // How a short kernel ends.
