@@ -1,7 +1,8 @@
 // How the CUDA plugin calls compiled kernels. Stored in users' objects: frozen.
 //
 // A single task or nd_range kernel has one parameter, the argument block. A range kernel has two:
-// a cuda_range, then the argument block.
+// a cuda_range, then the argument block. So has the wide entry of an nd_range kernel: there size[0] counts
+// the work-groups along x, and block b runs those from b.x * w to b.x * w + w - 1.
 #pragma once
 
 #include <sheaf/kernel.hpp>
@@ -17,6 +18,12 @@ struct cuda_range {
   // the counts of blocks along x and y, by which the kernel unfolds blockIdx.x.
   std::uint32_t folded_x, folded_y;
 };
+
+// A flat entry is a wide one for thin ranges, with "flat" for the first "wide" in its symbol. It runs the
+// items in their linear order, as if they were one row, and so there must be fewer than 2^31. It divides by
+// size[0] and size[1] with folded_x and folded_y: for a size s, and the least l with s <= 2^l, each holds
+// 2^(31 + l) / s, rounded up.
+inline constexpr unsigned cuda_flat_bits = 31;
 
 // PTX can declare no more shared memory than this. With entry_takes_static_local_memory, a launch rounds the
 // size of its local accessors up to max_argument_alignment, and adds the entry's static_local_memory.

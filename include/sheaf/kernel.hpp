@@ -43,6 +43,8 @@ enum entry_flag : std::uint32_t {
   entry_is_recursive = 1U << 2,
   // CUDA: its static_local_memory is too large to declare, so the launch supplies it; see cuda_kernel.hpp.
   entry_takes_static_local_memory = 1U << 3,
+  // CUDA: beside its wide entry it has a flat one; see cuda_kernel.hpp.
+  entry_has_flat_form = 1U << 4,
 };
 
 // How one image implements one kernel.

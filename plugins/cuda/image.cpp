@@ -130,8 +130,14 @@ std::unique_ptr<kernel> linked_code::make_kernel(const abi::entry_view& entry) c
   const bool has_wide = entry.wide_symbol != nullptr && entry.resources.wide_items > 1;
   abi::entry_view linked = entry;
   if (recursive_when_linked_.contains(entry.symbol)) linked.resources.flags |= abi::entry_is_recursive;
+  CUfunction flat = nullptr;
+  if (has_wide && (entry.resources.flags & abi::entry_has_flat_form) != 0) {
+    std::string symbol = entry.wide_symbol;
+    if (const std::size_t at = symbol.find("wide"); at != std::string::npos)
+      flat = find_function(symbol.replace(at, 4, "flat").c_str());
+  }
   return std::make_unique<kernel>(gpu_, linked, find_function(entry.symbol),
-                                  has_wide ? find_function(entry.wide_symbol) : nullptr);
+                                  has_wide ? find_function(entry.wide_symbol) : nullptr, flat);
 }
 
 CUfunction built_in_kernel(device& gpu, const char* ptx, const char* symbol) {

@@ -4,6 +4,8 @@
 #include "support/arithmetic.hpp"
 #include "support/settings.hpp"
 
+#include <bit>
+
 namespace sheaf::plugin::cuda {
 namespace {
 
@@ -31,7 +33,8 @@ launch_shape block_shape(std::uint64_t width, std::uint64_t height, std::uint64_
 
 } // namespace
 
-kernel::kernel(device& gpu, const abi::entry_view& entry, CUfunction function, CUfunction wide)
+kernel::kernel(device& gpu, const abi::entry_view& entry, CUfunction function, CUfunction wide,
+               CUfunction flat)
     : gpu_{gpu}, kind_{entry.kind}, argument_size_{entry.argument_size},
       parameter_offsets_(entry.parameter_offsets, entry.parameter_offsets + entry.parameter_count),
       may_start_early_{gpu.launches_early() &&
@@ -47,6 +50,7 @@ kernel::kernel(device& gpu, const abi::entry_view& entry, CUfunction function, C
   gpu.provide_stack((entry.resources.flags & abi::entry_is_recursive) != 0, info.private_memory);
   plain_ = make_variant(function, 1);
   if (wide != nullptr) wide_ = make_variant(wide, entry.resources.wide_items);
+  if (flat != nullptr) flat_ = make_variant(flat, entry.resources.wide_items);
 }
 
 std::uint32_t kernel::attribute(CUfunction function, CUfunction_attribute which) const {
@@ -66,12 +70,12 @@ std::uint32_t kernel::resident_blocks(CUfunction function, std::uint32_t block_s
 
 // Half-sized blocks waste less of the register file when a kernel needs much of it.
 kernel::variant kernel::make_variant(CUfunction function, std::uint32_t items_per_thread) const {
-  std::uint32_t size =
-      std::min(usual_block_size, attribute(function, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK));
+  const std::uint32_t most = attribute(function, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
+  std::uint32_t size = std::min(usual_block_size, most);
   if (kind_ == abi::kernel_kind::range && size == usual_block_size &&
       resident_blocks(function, size / 2, 0) > 2 * resident_blocks(function, size, 0))
     size /= 2;
-  return {function, size, items_per_thread};
+  return {function, size, items_per_thread, most};
 }
 
 std::uint32_t kernel::dynamic_local_memory(std::uint32_t of_accessors) const {
@@ -147,10 +151,35 @@ kernel_operation kernel::plan(const abi::launch_command& launch) {
     if (launch.local_memory_size != 0 && kind_ == abi::kernel_kind::nd_range)
       mapped.local_memory_size +=
           free_margin(dynamic_size, mapped.block[0] * mapped.block[1] * mapped.block[2]);
+    if (wide_.function != nullptr) widen_groups(mapped);
   } else if (kind_ != abi::kernel_kind::single_task) {
     divide_range(launch, mapped);
   }
   return mapped;
+}
+
+// Several items a thread pay only while every thread that the card can hold has its full share.
+bool kernel::fills_wide_entry(std::uint64_t items, const kernel_operation& mapped) const {
+  static const bool allows_wide = switch_setting("SHEAF_WIDE_ENTRIES", true);
+  const abi::device_info& limits = *gpu_.describe();
+  return allows_wide && wide_.function != nullptr && mapped.local_memory_size == 0 &&
+         items >=
+             std::uint64_t{limits.compute_units} * limits.max_items_per_compute_unit * wide_.items_per_thread;
+}
+
+// The last block of a row runs its groups one by one, so it must be full or one of many.
+void kernel::widen_groups(kernel_operation& mapped) const {
+  constexpr unsigned many_blocks = 8;
+  const unsigned threads = mapped.block[0] * mapped.block[1] * mapped.block[2];
+  const unsigned groups = mapped.grid[0];
+  const unsigned share = wide_.items_per_thread;
+  if (threads > wide_.max_block_size || (groups % share != 0 && groups < many_blocks * share) ||
+      !fills_wide_entry(saturated_product({threads, groups, mapped.grid[1], mapped.grid[2]}), mapped))
+    return;
+  mapped.function = wide_.function;
+  mapped.passes = kernel_operation::convention::range_and_block;
+  mapped.range.size[0] = groups;
+  mapped.grid[0] = static_cast<unsigned>(divide_up(groups, share));
 }
 
 void kernel::map_range(const abi::launch_command& launch, kernel_operation& mapped) const {
@@ -158,13 +187,12 @@ void kernel::map_range(const abi::launch_command& launch, kernel_operation& mapp
   const auto [width, height, depth] = launch.extent;
   const std::uint64_t items = saturated_product(launch.extent);
 
-  // Several items a thread pay only while every thread that the card can hold has its full share.
-  const std::uint64_t resident_threads =
-      std::uint64_t{limits.compute_units} * limits.max_items_per_compute_unit;
-  static const bool allows_wide = switch_setting("SHEAF_WIDE_ENTRIES", true);
-  const bool is_wide = allows_wide && wide_.function != nullptr && mapped.local_memory_size == 0 &&
-                       items >= resident_threads * wide_.items_per_thread &&
-                       width >= std::uint64_t{2} * warp_size * wide_.items_per_thread;
+  const bool is_large = fills_wide_entry(items, mapped);
+  const bool is_wide = is_large && width >= std::uint64_t{2} * warp_size * wide_.items_per_thread;
+  mapped.passes = kernel_operation::convention::range_and_block;
+  mapped.range = {{width, height, depth}, 0, 0};
+  if (is_large && !is_wide && flat_.function != nullptr && items >> abi::cuda_flat_bits == 0)
+    return map_flat_range(launch, mapped);
   const variant& chosen = is_wide ? wide_ : plain_;
   // A small range in small blocks reaches more multiprocessors.
   unsigned threads = chosen.block_size;
@@ -173,8 +201,6 @@ void kernel::map_range(const abi::launch_command& launch, kernel_operation& mapp
 
   const std::uint64_t threads_along_x = is_wide ? divide_up(width, chosen.items_per_thread) : width;
   mapped.function = chosen.function;
-  mapped.passes = kernel_operation::convention::range_and_block;
-  mapped.range = {{width, height, depth}, 0, 0};
   mapped.block = block_shape(threads_along_x, height, depth, threads, limits.max_group_extent[2]);
 
   std::uint64_t blocks[abi::axes]{divide_up(threads_along_x, mapped.block[0]),
@@ -189,6 +215,18 @@ void kernel::map_range(const abi::launch_command& launch, kernel_operation& mapp
     fail(abi::status::invalid_launch, "a range of {} by {} by {} needs {} blocks; the limit of {} is {}",
          depth, height, width, blocks[0], limits.name, limits.max_group_count[0]);
   for (unsigned axis = 0; axis < abi::axes; ++axis) mapped.grid[axis] = static_cast<unsigned>(blocks[axis]);
+}
+
+void kernel::map_flat_range(const abi::launch_command& launch, kernel_operation& mapped) const {
+  const auto inverse = [](std::uint64_t side) {
+    return static_cast<std::uint32_t>(divide_up(std::bit_ceil(side) << abi::cuda_flat_bits, side));
+  };
+  const std::uint64_t span = std::uint64_t{flat_.block_size} * flat_.items_per_thread;
+  mapped.function = flat_.function;
+  mapped.range.folded_x = inverse(launch.extent[0]);
+  mapped.range.folded_y = inverse(launch.extent[1]);
+  mapped.block = {flat_.block_size, 1, 1};
+  mapped.grid = {static_cast<unsigned>(divide_up(saturated_product(launch.extent), span)), 1, 1};
 }
 
 // A foreign kernel tests no bounds of ours, so its blocks must divide the range.

@@ -62,6 +62,15 @@ void add_range_rows(kernel_rows& rows, sycl::queue& queue, const float* a, const
            {{"CUDA with float4", [&](float* out) { with_cuda::copy_tuned(out, a, elements); }}});
   rows.add("triad", 0.85, elements, rounded, triad,
            {{"CUDA", [&](float* out) { with_cuda::triad(out, a, b, elements); }}});
+  rows.add("triad as an nd_range", 0.85, elements, rounded,
+           [&](float* out) {
+             queue.parallel_for(sycl::nd_range<1>{elements, group_size},
+                                [=, count = static_cast<int>(elements)](sycl::nd_item<1> item) {
+                                  if (const int i = static_cast<int>(item.get_global_id(0)); i < count)
+                                    out[i] = a[i] + 0.4F * b[i];
+                                });
+           },
+           {{"CUDA", [&](float* out) { with_cuda::triad(out, a, b, elements); }}});
   rows.add("triad, tuned", no_target, elements, rounded, triad,
            {{"CUDA with float4", [&](float* out) { with_cuda::triad_tuned(out, a, b, elements); }}});
   rows.add("stencil", 1.0, square, rounded, [&](float* out) { with_sycl::stencil(queue, out, a, side); },

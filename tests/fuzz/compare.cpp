@@ -133,14 +133,17 @@ void compare_over(sycl::queue& queue, const kernel_case& kernel, const extent& s
 }
 
 // More than four items for each thread that the card can hold.
-extent wide_extent(const sycl::device& gpu, int dimensions, dice& roll) {
+extent wide_extent(const sycl::device& gpu, const shape& form, dice& roll) {
+  const int dimensions = form.dimensions;
   constexpr std::size_t most_threads_in_compute_unit = 2048;
   const std::size_t items =
       4 * most_threads_in_compute_unit * gpu.get_info<sycl::info::device::max_compute_units>();
   if (dimensions == 1) return {items + roll.below(3000), 1, 1};
-  const std::size_t width = 256 + roll.below(1500);
+  const std::size_t width =
+      form.is_padded() ? 256 + roll.below(1500) : 1 + roll.below(roll.pick({4, 255, 1750, 1750}));
   const std::size_t depth = dimensions == 3 ? 2 + roll.below(9) : 1;
-  return {width, items / width / depth + 1, depth};
+  const std::size_t rest = items / width / depth + 1;
+  return dimensions == 3 && roll.one_in(2) ? extent{width, depth - 1, rest * 2} : extent{width, rest, depth};
 }
 
 } // namespace
@@ -152,7 +155,7 @@ void compare_with_host(sycl::queue& queue, const kernel_case& kernel, u64 seed) 
     size[axis] = kernel.form.group_size[axis] * kernel.form.group_count[axis];
   compare_over(queue, kernel, size, roll);
   if (kernel.form.is_short && queue.get_device().is_gpu())
-    compare_over(queue, kernel, wide_extent(queue.get_device(), kernel.form.dimensions, roll), roll);
+    compare_over(queue, kernel, wide_extent(queue.get_device(), kernel.form, roll), roll);
 }
 
 } // namespace fuzz

@@ -27,6 +27,8 @@ struct shape {
   bool has_constant_tiles, requires_group_size;
   u32 sub_group_size;
 
+  // A short kernel may run as an nd_range that it ignores, behind a bounds test.
+  [[nodiscard]] constexpr bool is_padded() const { return is_short && has_constant_tiles; }
   [[nodiscard]] constexpr u32 items_in_group() const {
     return u32(group_size[0] * group_size[1] * group_size[2]);
   }

@@ -126,6 +126,19 @@ template <int Dimensions> struct device_work_group : device_item {
   }
 };
 
+template <class Kernel> void launch_padded(sycl::handler& handler, const arguments& given) {
+  constexpr int dimensions = Kernel::form.dimensions;
+  const sycl::range size = to_range<dimensions>(given.size);
+  const sycl::range group = to_range<dimensions>({std::size_t{8} * given.divisor, 1 + given.small, 2});
+  handler.parallel_for(sycl::nd_range<dimensions>{(size + group - 1) / group * group, group},
+                       [=](sycl::nd_item<dimensions> item) {
+                         const position at = position_of(item.get_global_id());
+                         if (at.x < given.size[0] && at.y < given.size[1] && at.z < given.size[2])
+                           run_body<Kernel>(device_item{},
+                                            (at.z * given.size[1] + at.y) * given.size[0] + at.x, at, given);
+                       });
+}
+
 template <class Kernel> void launch_nd_range(sycl::handler& handler, const arguments& given) {
   static constexpr const shape& form = Kernel::form;
   constexpr int dimensions = form.dimensions;
@@ -152,7 +165,9 @@ template <class Kernel> void launch_nd_range(sycl::handler& handler, const argum
 
 template <class Kernel> void launch_kernel(sycl::handler& handler, const arguments& given) {
   constexpr int dimensions = Kernel::form.dimensions;
-  if constexpr (Kernel::form.kind == launch::range)
+  if constexpr (Kernel::form.is_padded())
+    launch_padded<Kernel>(handler, given);
+  else if constexpr (Kernel::form.kind == launch::range)
     handler.parallel_for(to_range<dimensions>(given.size), [=](sycl::item<dimensions> item) {
       run_body<Kernel>(device_item{}, item.get_linear_id(), position_of(item.get_id()), given);
     });

@@ -164,6 +164,21 @@ TEST_CASE_METHOD(scripted_plugin, "ranges map to blocks that suit them") {
   maps_to(range, {100'000, 2, 1}, "range", {782, 1, 1}, {128, 2, 1});
   maps_to(range, {1, 1'000'003, 1}, "range", {1, 3907, 1}, {1, 256, 1});
   maps_to(range, {64, 800'000, 2}, "range", {400'000, 1, 1}, {32, 8, 1});
+  abi::program_object* program = make_program("code");
+  ok(table.build_program(program));
+  abi::kernel_object* thin = kernel_of(
+      program, {abi::kernel_kind::range, 3, "range", "wide", 16, 8, {abi::entry_has_flat_form, 0, 0, 0, 4}});
+  maps_to(thin, {3, 1, 1U << 20}, "flat", {3072, 1, 1}, {256, 1, 1});
+  maps_to(thin, {4096, 4096, 1}, "wide", {32, 512, 1}, {32, 8, 1});
+  maps_to(thin, {2, 1U << 30, 1}, "range", {1U << 23, 1, 1}, {2, 128, 1});
+  abi::kernel_object* loose =
+      kernel_of(program, {abi::kernel_kind::nd_range, 1, "groups", "wide", 16, 8, {0, 0, 0, 0, 4}});
+  for (const auto& [count, function, blocks] :
+       {std::tuple{20'001U, "wide", 5001U}, std::tuple{2000U, "groups", 2000U}}) {
+    submit(launch(loose, some_arguments, {count, 1, 1}, 128));
+    CHECK(stand_in.launches.back().function == function);
+    CHECK(stand_in.launches.back().grid == shape{blocks, 1, 1});
+  }
   maps_to(foreign, {1000, 6, 1}, "foreign", {4, 6, 1}, {250, 1, 1});
   stand_in.take_calls();
   CHECK(calls_of({launch(range, some_arguments, {5, 0, 1}), {}}).empty());

@@ -33,11 +33,11 @@ class entry_writer {
 public:
   entry_writer(Function& body, const container::kernel& kernel, StringRef symbol, bool start_early)
       : body_(body), kernel_(kernel), build_(body.getContext()) {
-    const bool is_range = kernel.kind == abi::kernel_kind::range;
-    const SmallVector<Type*> parameters(is_range ? 2 : 1, build_.getPtrTy());
+    const bool takes_range = body.arg_size() > 1;
+    const SmallVector<Type*> parameters(takes_range ? 2 : 1, build_.getPtrTy());
     entry_ = &make_entry(body, symbol, parameters);
     entry_->setCallingConv(CallingConv::PTX_Kernel);
-    if (is_range) pass_by_value(0, sizeof(abi::cuda_range), alignof(abi::cuda_range));
+    if (takes_range) pass_by_value(0, sizeof(abi::cuda_range), alignof(abi::cuda_range));
     pass_by_value(parameters.size() - 1, kernel.argument_size, kernel.argument_alignment);
     build_.SetInsertPoint(BasicBlock::Create(body.getContext(), "", entry_));
     if (const DISubprogram* lines = body.getSubprogram()) {
@@ -63,6 +63,13 @@ public:
       set_launch_bound(*entry_, static_cast<std::uint64_t>(threads));
   }
 
+  void write_wide_group_entry() {
+    Value* groups = side(0, build_.getInt32Ty());
+    run_several(first_wide_block(), build_.getInt32(1), groups,
+                [&](Value* group) { return SmallVector<Value*>{entry_->getArg(1), group, groups}; });
+    build_.CreateRetVoid();
+  }
+
   void write_range_entry(unsigned items) {
     const point block = block_index();
     point index{};
@@ -73,8 +80,7 @@ public:
         index[axis] = build_.getInt64(0);
         continue;
       }
-      size_[axis] =
-          range_field(offsetof(abi::cuda_range, size) + axis * sizeof(std::uint64_t), build_.getInt64Ty());
+      size_[axis] = side(axis, build_.getInt64Ty());
       Value* span =
           build_.CreateNUWMul(special_register(build_, "ntid", axis), build_.getInt32(axis == 0 ? items : 1));
       index[axis] = build_.CreateNUWAdd(build_.CreateNUWMul(widen(block[axis]), widen(span)),
@@ -85,7 +91,32 @@ public:
       if (items == 1)
         build_.CreateCall(&body_, item_arguments(index));
       else
-        run_several(index, items);
+        run_several(index[0], widen(special_register(build_, "ntid", 0)), size_[0],
+                    [&](Value* x) { return item_arguments({x, index[1], index[2]}); });
+    });
+    build_.CreateRetVoid();
+  }
+
+  void write_flat_entry() {
+    point sides{};
+    for (unsigned axis = 0; axis < abi::axes; ++axis) {
+      sides[axis] = axis < kernel_.dimensions ? side(axis, build_.getInt32Ty()) : build_.getInt32(1);
+      size_[axis] = widen(sides[axis]);
+    }
+    Value* count = build_.CreateNUWMul(build_.CreateNUWMul(sides[0], sides[1]), sides[2]);
+    Value* threads = special_register(build_, "ntid", 0);
+    Value* first = build_.CreateNUWAdd(build_.CreateNUWMul(first_wide_block(), threads),
+                                       special_register(build_, "tid", 0));
+    run_several(first, threads, count, [&](Value* rest) {
+      point index{nullptr, nullptr, build_.getInt64(0)};
+      for (unsigned axis = 0; axis + 1 < kernel_.dimensions; ++axis) {
+        Value* above = divide(rest, sides[axis], axis);
+        // In 64 bits, so that the optimiser finds `rest` again in a linear id.
+        index[axis] = build_.CreateNUWSub(widen(rest), build_.CreateNUWMul(widen(above), size_[axis]));
+        rest = above;
+      }
+      index[kernel_.dimensions - 1] = widen(rest);
+      return item_arguments(index);
     });
     build_.CreateRetVoid();
   }
@@ -103,6 +134,26 @@ private:
   Value* range_field(std::size_t offset, Type* type) {
     return build_.CreateLoad(
         type, build_.CreateConstInBoundsGEP1_64(build_.getInt8Ty(), entry_->getArg(0), offset));
+  }
+
+  // The first of the blocks that this one stands for.
+  Value* first_wide_block() {
+    return build_.CreateNUWMul(special_register(build_, "ctaid", 0), build_.getInt32(wide_items));
+  }
+
+  Value* side(unsigned axis, Type* type) {
+    return range_field(offsetof(abi::cuda_range, size) + axis * sizeof(std::uint64_t), type);
+  }
+
+  Value* divide(Value* number, Value* divisor, unsigned axis) {
+    Value* inverse =
+        range_field(axis == 0 ? offsetof(abi::cuda_range, folded_x) : offsetof(abi::cuda_range, folded_y),
+                    build_.getInt32Ty());
+    Value* zeros = build_.CreateBinaryIntrinsic(
+        Intrinsic::ctlz, build_.CreateSub(divisor, build_.getInt32(1)), build_.getFalse());
+    Value* shift = build_.CreateSub(build_.getInt32(abi::cuda_flat_bits + 32), zeros);
+    Value* product = build_.CreateNUWMul(widen(number), widen(inverse));
+    return build_.CreateTrunc(build_.CreateLShr(product, widen(shift)), build_.getInt32Ty());
   }
 
   point block_index() {
@@ -136,27 +187,28 @@ private:
     return {entry_->getArg(1), index[0], index[1], index[2], size_[0], size_[1], size_[2]};
   }
 
-  void run_several(const point& first, unsigned items) {
-    Value* stride = widen(special_register(build_, "ntid", 0));
-    const auto item = [&](Value* number) {
-      return point{build_.CreateNUWAdd(first[0], build_.CreateNUWMul(number, stride)), first[1], first[2]};
+  // The thread's items lie `stride` apart in a line of `count`.
+  void run_several(Value* first, Value* stride, Value* count,
+                   function_ref<SmallVector<Value*>(Value*)> arguments_at) {
+    const auto constant = [&](unsigned number) { return ConstantInt::get(first->getType(), number); };
+    const auto place = [&](Value* number) {
+      return build_.CreateNUWAdd(first, build_.CreateNUWMul(number, stride));
     };
     auto* together = BasicBlock::Create(build_.getContext(), "", entry_);
     auto* one_by_one = BasicBlock::Create(build_.getContext(), "", entry_);
-    build_.CreateCondBr(build_.CreateICmpULT(item(build_.getInt64(items - 1))[0], size_[0]), together,
-                        one_by_one);
+    build_.CreateCondBr(build_.CreateICmpULT(place(constant(wide_items - 1)), count), together, one_by_one);
 
     build_.SetInsertPoint(together);
     SmallVector<SmallVector<Value*>> arguments;
-    for (unsigned number = 0; number < items; ++number)
-      arguments.push_back(item_arguments(item(build_.getInt64(number))));
+    for (unsigned number = 0; number < wide_items; ++number)
+      arguments.push_back(arguments_at(place(constant(number))));
     run_interleaved(build_, body_, arguments, *one_by_one);
 
     build_.SetInsertPoint(one_by_one);
-    keep_rolled(*emit_loop(build_, build_.getInt64(0), build_.getInt64(items), [&](Value* number) {
-      const point index = item(number);
-      emit_if(build_, build_.CreateICmpULT(index[0], size_[0]),
-              [&] { build_.CreateCall(&body_, item_arguments(index)); });
+    keep_rolled(*emit_loop(build_, constant(0), constant(wide_items), [&](Value* number) {
+      Value* own = place(number);
+      emit_if(build_, build_.CreateICmpULT(own, count),
+              [&] { build_.CreateCall(&body_, arguments_at(own)); });
     }));
   }
 
@@ -171,22 +223,34 @@ private:
 
 abi::entry_resources add_entries(Module& module, container::kernel& kernel, bool may_start_early) {
   Function& body = *module.getFunction(kernel.symbol);
+  const bool is_range = kernel.kind == abi::kernel_kind::range;
   abi::entry_resources resources{};
   resources.flags = may_start_early ? abi::entry_waits_for_predecessor : 0U;
   entry_writer plain(body, kernel, kernel.symbol, may_start_early);
-  if (kernel.kind != abi::kernel_kind::range) {
+  if (is_range)
+    plain.write_range_entry(1);
+  else
     plain.write_group_entry();
-    return resources;
-  }
 
-  plain.write_range_entry(1);
-  if (is_enabled(optimisation::wide_entries) && gains_from_interleaving(body)) {
-    // Still a mangled name, so that NVIDIA's tools can show it.
-    const auto [before, after] = StringRef(kernel.symbol).split("12range_kernel");
-    if (after.empty()) module.getContext().emitError("the entry " + kernel.symbol + " is no range_kernel");
-    kernel.wide_symbol = (before + "17wide_range_kernel" + after).str();
-    entry_writer(body, kernel, kernel.wide_symbol, may_start_early).write_range_entry(wide_items);
-    resources.wide_items = wide_items;
+  // Still mangled names, so that NVIDIA's tools can show them.
+  const auto [before, after] = StringRef(kernel.symbol).split(is_range ? "12range_kernel" : "12group_kernel");
+  if (kernel.kind == abi::kernel_kind::single_task || after.empty() ||
+      !is_enabled(optimisation::wide_entries) || !gains_from_interleaving(body))
+    return resources;
+  Function* item = is_range ? &body : with_group_as_parameter(body);
+  if (!item) return resources;
+  kernel.wide_symbol = (before + (is_range ? "17wide_range_kernel" : "17wide_group_kernel") + after).str();
+  resources.wide_items = wide_items;
+  entry_writer wide(*item, kernel, kernel.wide_symbol, may_start_early);
+  if (is_range)
+    wide.write_range_entry(wide_items);
+  else
+    wide.write_wide_group_entry();
+
+  if (is_range && kernel.dimensions > 1 && is_enabled(optimisation::flat_ranges)) {
+    entry_writer(body, kernel, (before + "17flat_range_kernel" + after).str(), may_start_early)
+        .write_flat_entry();
+    resources.flags |= abi::entry_has_flat_form;
   }
   return resources;
 }

@@ -44,13 +44,6 @@ bool keeps_to_itself(const Use& operand) {
   return isa<LoadInst, ICmpInst, GetElementPtrInst, AddrSpaceCastInst, PHINode, SelectInst>(user);
 }
 
-bool mentions_local_memory(const Constant& constant) {
-  if (const auto* variable = dyn_cast<GlobalValue>(&constant))
-    return variable->getAddressSpace() == shared_space;
-  return any_of(constant.operands(),
-                [](const Use& part) { return mentions_local_memory(*cast<Constant>(part)); });
-}
-
 // Whether an address in local or private memory may be stored, or turned into an integer.
 bool may_give_address_away(const Instruction& instruction) {
   if (const auto* call = dyn_cast<CallInst>(&instruction)) {

@@ -3,7 +3,7 @@
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/DebugInfoMetadata.h>
-#include <llvm/Transforms/Utils/ValueMapper.h>
+#include <llvm/Transforms/Utils/Cloning.h>
 
 namespace sheaf::compiler::cuda {
 
@@ -108,6 +108,35 @@ bool gains_from_interleaving(Function& item) {
     }
   }
   return loads_narrowly;
+}
+
+Function* with_group_as_parameter(Function& body) {
+  constexpr StringLiteral group_registers[] = {"llvm.nvvm.read.ptx.sreg.ctaid.x",
+                                               "llvm.nvvm.read.ptx.sreg.nctaid.x"};
+  const auto shows_block = [&](const Instruction& instruction) {
+    const auto* call = dyn_cast<CallInst>(&instruction);
+    StringRef name = callee_name(instruction);
+    if (is_contained(group_registers, name)) return instruction.getFunction() != &body;
+    if (name.consume_front("llvm.nvvm.read.ptx.sreg."))
+      return !is_contained<StringRef>({"tid", "ntid", "ctaid", "nctaid", "laneid"}, name.split('.').first);
+    return (call && call->isInlineAsm()) || any_of(instruction.operand_values(), [](const Value* operand) {
+             return isa<Constant>(operand) && mentions_local_memory(*cast<Constant>(operand));
+           });
+  };
+  for (Function* function : reached_functions(body))
+    if (any_of(instructions(*function), shows_block)) return nullptr;
+
+  builder build(body.getContext());
+  Function* item = Function::Create(
+      FunctionType::get(build.getVoidTy(), {build.getPtrTy(), build.getInt32Ty(), build.getInt32Ty()}, false),
+      GlobalValue::InternalLinkage, "", body.getParent());
+  ValueToValueMapTy copies;
+  copies[body.getArg(0)] = item->getArg(0);
+  SmallVector<ReturnInst*> returns;
+  CloneFunctionInto(item, &body, copies, CloneFunctionChangeType::LocalChangesOnly, returns);
+  for (const auto& [index, source] : enumerate(group_registers))
+    for (CallInst* call : calls_to(*item, source)) replace_instruction(*call, item->getArg(1 + index));
+  return item;
 }
 
 void run_interleaved(builder& build, Function& item, ArrayRef<SmallVector<Value*>> arguments,

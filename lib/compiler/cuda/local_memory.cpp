@@ -47,6 +47,13 @@ std::uint64_t declared_local_memory(Function& kernel) {
 
 } // namespace
 
+bool mentions_local_memory(const Constant& constant) {
+  if (const auto* variable = dyn_cast<GlobalValue>(&constant))
+    return variable->getAddressSpace() == shared_space;
+  return any_of(constant.operands(),
+                [](const Use& part) { return mentions_local_memory(*cast<Constant>(part)); });
+}
+
 std::uint32_t move_large_local_memory(Function& kernel) {
   if (declared_local_memory(kernel) <= abi::cuda_max_declared_local_memory) return 0;
   const static_arrays arrays = lay_out_static_arrays(kernel, 16);

@@ -17,6 +17,7 @@ std::uint32_t move_large_local_memory(llvm::Function& kernel);
 // Indices, barriers, shuffles, local memory, printf and assert.
 void lower_builtins(llvm::Module& module, const architecture& gpu);
 void lower_local_memory(llvm::Module& module); // a part of it
+bool mentions_local_memory(const llvm::Constant& constant);
 
 // libm, and what the back end has no instruction for, become libdevice's functions.
 llvm::Error lower_maths(llvm::Module& module, const architecture& gpu, const std::string& cuda_path,
@@ -34,6 +35,9 @@ bool mark_read_only_loads(llvm::Function& kernel);
 // all in turn: then all their loads go out before the first store. The code returns when they are done,
 // or jumps to `one_by_one`, with nothing done, if they disagree at a branch.
 bool gains_from_interleaving(llvm::Function& item);
+// A copy of an nd_range kernel that takes its group's index and count along x, so that a block can run
+// several groups. Null if it has local memory, or could tell otherwise.
+llvm::Function* with_group_as_parameter(llvm::Function& body);
 void run_interleaved(builder& build, llvm::Function& item,
                      llvm::ArrayRef<llvm::SmallVector<llvm::Value*>> arguments, llvm::BasicBlock& one_by_one);
 
