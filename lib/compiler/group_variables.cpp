@@ -5,6 +5,7 @@
 #include "compiler/optimisations.hpp"
 
 #include <llvm/ADT/SetVector.h>
+#include <llvm/Demangle/Demangle.h>
 
 namespace sheaf::compiler {
 
@@ -52,6 +53,24 @@ SmallSetVector<Function*, 8> group_scope_functions(Module& module) {
       if (is_kernel_caller(*callee))
         for (Function* call_operator : direct_callees(*callee)) found.insert(call_operator);
   return found;
+}
+
+// A private_memory in other storage than a variable of its own type would be taken for the group's. A mark
+// without a partner keeps the kernel from having real groups.
+void mark_hidden_private_memory(Module& module) {
+  const auto is_member = [](const Function* function) {
+    return function && function->getName().starts_with("_ZN4sycl14private_memoryI");
+  };
+  for (Instruction* instruction : all_instructions(module)) {
+    auto* call = dyn_cast<CallInst>(instruction);
+    if (!call || !is_member(call->getCalledFunction()) || is_member(call->getFunction()) ||
+        !StringRef(demangle(callee_name(*call))).contains("::private_memory("))
+      continue;
+    const auto* variable = dyn_cast<AllocaInst>(call->getArgOperand(0));
+    if (variable && is_private_memory(variable->getAllocatedType())) continue;
+    builder build(call);
+    call_by_name(build, builtin::end_items, build.getVoidTy());
+  }
 }
 
 // Returns whether it changed anything.
@@ -106,6 +125,7 @@ bool is_group_variable(const Instruction& instruction) {
 }
 
 void mark_group_variables(Module& module) {
+  if (module.getFunction(builtin::end_items)) mark_hidden_private_memory(module);
   if (!is_enabled(optimisation::real_groups))
     for (Function& function : module) erase_item_marks(function);
   for (Function* function : group_scope_functions(module))

@@ -165,6 +165,26 @@ TEST_CASE("Each item builds, keeps and destroys its own private memory") {
   for (int i = 0; i < 40; ++i) CHECK(totals[i] == (i / 5 % 4 == 3 ? 1 : i % 5 < 2 ? 103 : 3));
 }
 
+TEST_CASE("Private memory is private in storage of any type") {
+  sycl::queue queue = test::queue();
+  auto ids = test::make_shared_vector<std::size_t>(queue, 64);
+  test::run(GENERATE(test::eager, test::recorded), queue, [&] {
+    queue.submit([id = ids.data()](sycl::handler& handler) {
+      handler.parallel_for_work_group(sycl::range(1), sycl::range(64), [=](sycl::group<1> group) {
+        using memory = sycl::private_memory<std::size_t>;
+        alignas(memory) std::byte storage[sizeof(memory)];
+        memory& kept = *::new (storage) memory(group);
+        for (std::size_t half = 0; half < 2; ++half)
+          group.parallel_for_work_item([&](sycl::h_item<1> item) {
+            if (item.get_local_id(0) % 2 == half) kept(item) = item.get_local_id(0);
+          });
+        group.parallel_for_work_item([&](sycl::h_item<1> item) { id[item.get_local_id(0)] = kept(item); });
+      });
+    });
+  });
+  for (std::size_t i = 0; i < ids.size(); ++i) CHECK(ids[i] == i);
+}
+
 TEST_CASE("Items that all add to one variable take turns") {
   sycl::queue queue = test::queue();
   auto sums = test::make_shared_vector<std::size_t>(queue, 3);
