@@ -72,8 +72,8 @@ bool seems_same_for_all_items(const Value& value, const item_scopes& scopes, con
     inputs.insert(user.value_op_begin(), user.value_op_end());
   };
   inputs.insert(&value);
-  for (std::size_t next = 0; next < inputs.size(); ++next) {
-    const auto* instruction = dyn_cast<Instruction>(inputs[next]);
+  for (std::size_t next = 0; next < inputs.size();) { // `inputs` grows meanwhile
+    const auto* instruction = dyn_cast<Instruction>(inputs[next++]);
     if (!instruction) continue;
     if (is_own_position(*instruction)) return false;
     if (isa<AllocaInst>(instruction))
