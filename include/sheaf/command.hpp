@@ -76,6 +76,7 @@ struct conditional_command {
 // Graphs pass arrays of commands, so the size is fixed, and new kinds and members must fit into `room`.
 struct command {
   command_kind kind;
+  std::int32_t priority = 0; // in a graph: that of the queue which recorded it, as in stream_options
   union {
     unsigned char room[88];
     launch_command launch;

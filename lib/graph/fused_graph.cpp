@@ -88,9 +88,11 @@ bool fused_graph::load(const blueprint& source, launch& made, bool may_wait) con
   const auto* arguments = static_cast<const std::byte*>(does->command.launch.arguments);
   does->bytes.assign(arguments, arguments + does->command.launch.argument_size);
   does->partials = members.back()->partials;
-  for (const work_ref& member : members)
+  for (const work_ref& member : members) {
+    does->command.priority = std::max(does->command.priority, member->command.priority);
     does->requirements.insert(does->requirements.end(), member->requirements.begin(),
                               member->requirements.end());
+  }
   merge_requirements(does->requirements);
   does->fused = std::make_shared<fused_work>(fused_work{made.object, std::move(members)});
   made.does = std::move(does);

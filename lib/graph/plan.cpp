@@ -188,6 +188,7 @@ void plan::instantiate(piece& made) {
     native_node& added = native_nodes.emplace_back(device_);
     made.works[index]->restore(added.submission);
     made.commands[index] = added.call.command();
+    made.commands[index].priority = added.submission.command.priority;
   }
 
   const abi::graph_description description{made.commands.data(),

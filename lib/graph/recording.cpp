@@ -76,6 +76,7 @@ bool recording::is_recording() {
 sched::ticket_ref recording::record(sched::queue& source, sched::command_group& submission) {
   const queue_key key = source.weak_from_this();
   const std::scoped_lock lock(mutex_);
+  submission.command.priority = source.priority();
   pending_node command = make_pending_node(submission);
   // A queue that is not recording starts to when it is given a command that depends on one of the graph's
   // events.

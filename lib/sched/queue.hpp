@@ -38,6 +38,7 @@ public:
   const sycl::property_list& properties() const noexcept { return properties_; }
   std::uint64_t id() const noexcept { return id_; } // from 1, and never used again
   bool is_in_order() const noexcept { return options_.in_order; }
+  std::int32_t priority() const noexcept { return options_.streams.priority; }
   async_errors& errors() const noexcept { return *errors_; }
 
   // Records the command group if a graph wants it, and otherwise runs it. This and enqueue may move from

@@ -12,9 +12,9 @@ constexpr CUstreamCaptureMode capture_mode = CU_STREAM_CAPTURE_MODE_RELAXED;
 
 class capture {
 public:
-  // Into `parent` behind `frontier`; without them, into a new graph.
-  capture(device& gpu, CUgraph parent, std::vector<CUgraphNode>* frontier)
-      : gpu_{gpu}, stream_{gpu.make_stream()}, built_{make_graph(gpu)}, frontier_{frontier} {
+  // Into `parent` behind `frontier`; without them, into a new graph. Kernels keep the stream's priority.
+  capture(device& gpu, std::int32_t priority, CUgraph parent, std::vector<CUgraphNode>* frontier)
+      : gpu_{gpu}, stream_{gpu.make_stream(priority)}, built_{make_graph(gpu)}, frontier_{frontier} {
     gpu.check(frontier != nullptr
                   ? driver.cuStreamBeginCaptureToGraph(stream_.get(), parent, frontier->data(), nullptr,
                                                        frontier->size(), capture_mode)
@@ -79,14 +79,14 @@ owned_graph make_graph(device& gpu) {
   return owned_graph{made};
 }
 
-native_graphs capture_apart(device& gpu, const abi::native_command& command) {
+native_graphs capture_apart(device& gpu, const abi::command& command) {
   const relaxed_capture_mode relaxed;
-  return capture{gpu, nullptr, nullptr}.run(command);
+  return capture{gpu, command.priority, nullptr, nullptr}.run(command.native);
 }
 
-native_graphs capture_into(device& gpu, const abi::native_command& command, CUgraph parent,
+native_graphs capture_into(device& gpu, const abi::command& command, CUgraph parent,
                            std::vector<CUgraphNode>& frontier) {
-  return capture{gpu, parent, &frontier}.run(command);
+  return capture{gpu, command.priority, parent, &frontier}.run(command.native);
 }
 
 void end_capture_on_this_thread() {

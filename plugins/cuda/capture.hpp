@@ -13,11 +13,11 @@ using native_graphs = std::vector<owned_graph>;
 owned_graph make_graph(device& gpu);
 
 // The work as graphs of its own, which can be nested into any number of others.
-native_graphs capture_apart(device& gpu, const abi::native_command& command);
+native_graphs capture_apart(device& gpu, const abi::command& command);
 
 // Puts the stream's work straight into `parent`, behind `frontier`, which then names its last nodes.
 // Only so may it allocate memory, as cuBLAS does. Needs cuStreamBeginCaptureToGraph.
-native_graphs capture_into(device& gpu, const abi::native_command& command, CUgraph parent,
+native_graphs capture_into(device& gpu, const abi::command& command, CUgraph parent,
                            std::vector<CUgraphNode>& frontier);
 
 // For a command that takes its native graph: it may now begin a capture of its own on the stream.

@@ -199,9 +199,19 @@ void device::owns_context(void* native, bool* owns) {
   *owns = is_active != 0 && context() == native;
 }
 
-owned_stream device::make_stream(int priority) {
+// In CUDA a lower number is more urgent, and the default is already the least urgent.
+int device::native_priority(std::int32_t priority) {
+  if (priority == 0) return 0;
+  int least = 0;
+  int greatest = 0;
+  check(driver.cuCtxGetStreamPriorityRange(&least, &greatest), "ask for stream priorities");
+  return priority > 0 ? greatest : least;
+}
+
+owned_stream device::make_stream(std::int32_t priority) {
   CUstream made = nullptr;
-  check(driver.cuStreamCreateWithPriority(&made, CU_STREAM_NON_BLOCKING, priority), "create a stream");
+  check(driver.cuStreamCreateWithPriority(&made, CU_STREAM_NON_BLOCKING, native_priority(priority)),
+        "create a stream");
   return owned_stream{made};
 }
 

@@ -31,8 +31,9 @@ public:
     return retained != nullptr ? retained : retain_context();
   }
 
-  // These two need the context to be current. The service stream is for the plugin's own short work.
-  owned_stream make_stream(int priority = 0);
+  // These three need the context to be current. The service stream is for the plugin's own short work.
+  int native_priority(std::int32_t priority);
+  owned_stream make_stream(std::int32_t priority = 0);
   CUstream service_stream();
 
   // The context is current. Makes the stack of every GPU thread large enough for a recursive kernel, whose

@@ -105,6 +105,7 @@ using PFN_cuStreamBeginCaptureToGraph_v12030 = CUresult (*)(CUstream, CUgraph, c
   X(cuGraphAddMemsetNode, 10000)                                                                             \
   X(cuGraphAddEmptyNode, 10000)                                                                              \
   X(cuGraphAddChildGraphNode, 10000)                                                                         \
+  X(cuGraphKernelNodeSetAttribute, 11000)                                                                    \
   X(cuGraphAddNode, 12030)                                                                                   \
   X(cuGraphInstantiateWithFlags, 11040)                                                                      \
   X(cuGraphLaunch, 10000)                                                                                    \

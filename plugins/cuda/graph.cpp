@@ -149,7 +149,7 @@ void graph::revise(revision& made, std::uint32_t index, const abi::command& comm
   else if (command.kind == abi::command_kind::fill)
     keep(made.command.fill.pattern, command.fill.pattern_size, made.bytes);
   else if (command.kind == abi::command_kind::native)
-    made.native = capture_apart(gpu_, command.native);
+    made.native = capture_apart(gpu_, command);
 }
 
 void graph::swap_in(revision& other) {

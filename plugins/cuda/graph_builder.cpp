@@ -4,6 +4,7 @@
 #include "cuda/condition.hpp"
 #include "cuda/idle_kernel.hpp"
 
+#include <algorithm>
 #include <cstring>
 
 namespace sheaf::plugin::cuda {
@@ -20,6 +21,15 @@ CUresult add_early_kernel_node(CUgraphNode* added, CUgraph graph, const CUgraphN
   static_assert(sizeof node.kernel == sizeof *kernel); // one layout under two names
   std::memcpy(&node.kernel, kernel, sizeof *kernel);
   return driver.cuGraphAddNode(added, graph, after, &early, count, &node);
+}
+
+// A graph without any runs at the priority of the stream that it is launched on.
+bool has_urgent_commands(const abi::graph_description& description) {
+  return std::ranges::any_of(
+      std::span{description.commands, description.command_count}, [](const abi::command& each) {
+        return each.kind == abi::command_kind::conditional ? has_urgent_commands(*each.conditional.body)
+                                                           : each.priority > 0;
+      });
 }
 
 class graph_builder final : private operation_sink {
@@ -58,9 +68,9 @@ private:
       else if (description_.updatable)
         nest(natives[index]);
       else if (driver.cuStreamBeginCaptureToGraph != nullptr)
-        nest(capture_into(gpu_, command.native, graph(), frontier_));
+        nest(capture_into(gpu_, command, graph(), frontier_));
       else
-        nest(capture_apart(gpu_, command.native));
+        nest(capture_apart(gpu_, command));
       end_command();
     }
   }
@@ -92,6 +102,7 @@ private:
   void begin_command(std::uint32_t index) {
     frontier_.clear();
     node_count_ = 0;
+    priority_ = description_.commands[index].priority;
     current_ = {};
     chain_predecessor_ = nullptr;
     for (; !edges_.empty() && edges_.front().to == index; edges_ = edges_.subspan(1)) {
@@ -130,9 +141,15 @@ private:
     current_.may_start_early = launch.may_start_early;
     current_.starts_early = launch.may_start_early && chain_predecessor_ != nullptr &&
                             chain_predecessor_->may_start_early && driver.cuGraphAddNode != nullptr;
-    if (!current_.starts_early) return add_node(node_form::kernel, driver.cuGraphAddKernelNode, &parameters);
-    add_node(node_form::kernel, add_early_kernel_node, &parameters);
-    chain_predecessor_->lets_successor_start = true;
+    add_node(node_form::kernel, current_.starts_early ? add_early_kernel_node : driver.cuGraphAddKernelNode,
+             &parameters);
+    if (current_.starts_early) chain_predecessor_->lets_successor_start = true;
+    if (priority_ <= 0) return;
+    CUkernelNodeAttrValue value{};
+    value.priority = gpu_.native_priority(priority_);
+    gpu_.check(
+        driver.cuGraphKernelNodeSetAttribute(frontier_.front(), CU_KERNEL_NODE_ATTRIBUTE_PRIORITY, &value),
+        "set a node's priority");
   }
 
   void add(const set_operation& set) override {
@@ -160,6 +177,7 @@ private:
   placed_command current_;
   std::vector<CUgraphNode> frontier_; // what its next node depends on
   std::size_t node_count_ = 0;
+  std::int32_t priority_ = 0;
   placed_command* chain_predecessor_ = nullptr; // its only predecessor, if that has no other successor
 };
 
@@ -172,7 +190,8 @@ graph_instance build_graph(device& gpu, const abi::graph_description& descriptio
   built.commands = graph_builder{gpu, description, built.source.get()}.build(natives);
   // The first launch uploads it, as in plain CUDA. Doing so here would only move that cost to finalize.
   CUgraphExec runnable = nullptr;
-  gpu.check(driver.cuGraphInstantiateWithFlags(&runnable, built.source.get(), 0), "instantiate a graph");
+  const unsigned flags = has_urgent_commands(description) ? CUDA_GRAPH_INSTANTIATE_FLAG_USE_NODE_PRIORITY : 0;
+  gpu.check(driver.cuGraphInstantiateWithFlags(&runnable, built.source.get(), flags), "instantiate a graph");
   built.runnable.reset(runnable);
   return built;
 }

@@ -11,15 +11,6 @@ namespace {
 
 constexpr std::chrono::seconds time_base_life{1};
 
-// In CUDA a lower number is more urgent, and the default is already the least urgent.
-int native_priority(device& gpu, std::int32_t priority) {
-  if (priority == 0) return 0;
-  int least = 0;
-  int greatest = 0;
-  gpu.check(driver.cuCtxGetStreamPriorityRange(&least, &greatest), "ask for stream priorities");
-  return priority > 0 ? greatest : least;
-}
-
 CUresult launch_in_order(const kernel_parameters& call, CUstream stream) {
   return driver.cuLaunchKernel(call.func, call.gridDimX, call.gridDimY, call.gridDimZ, call.blockDimX,
                                call.blockDimY, call.blockDimZ, call.sharedMemBytes, stream, call.kernelParams,
@@ -46,7 +37,7 @@ void stream::create(abi::device_object* owner, const abi::stream_options* option
 }
 
 stream::stream(device& gpu, const abi::stream_options& options)
-    : gpu_{gpu}, owned_{options.adopt ? nullptr : gpu.make_stream(native_priority(gpu, options.priority))},
+    : gpu_{gpu}, owned_{options.adopt ? nullptr : gpu.make_stream(options.priority)},
       handle_{options.adopt ? static_cast<CUstream>(options.native) : owned_.get()} {}
 
 void stream::submit(const abi::command* command) {

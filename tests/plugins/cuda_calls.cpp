@@ -247,6 +247,17 @@ TEST_CASE("early launch needs sm_90 and the user's consent, and in graphs CUDA 1
   unsetenv("SHEAF_EARLY_LAUNCH");
 }
 
+TEST_CASE_METHOD(scripted_plugin, "nodes have priorities of their own only in a graph with an urgent one") {
+  abi::command recorded = ours;
+  recorded.priority = -1;
+  make_graph({ours, recorded}, {});
+  CHECK(stand_in.instance_flags == 0);
+  recorded.priority = 1;
+  make_graph({ours, recorded}, {});
+  CHECK(stand_in.instance_flags == CUDA_GRAPH_INSTANTIATE_FLAG_USE_NODE_PRIORITY);
+  CHECK(stand_in.node_priorities == std::map<CUgraphNode, int>{{stand_in.nodes.back(), -5}});
+}
+
 TEST_CASE_METHOD(scripted_plugin, "an update instantiates again only where it must") {
   abi::graph_object* graph =
       make_graph({ours, ours, copy(some_memory, some_memory, 8), theirs}, {{0, 1}, {1, 2}, {2, 3}}, true);

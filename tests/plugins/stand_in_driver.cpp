@@ -153,7 +153,16 @@ const driver_functions behaviour = [] {
   does.cuStreamCreateWithPriority = create, does.cuStreamDestroy = destroy;
   does.cuEventCreate = create, does.cuEventDestroy = destroy;
   does.cuGraphCreate = create, does.cuGraphDestroy = destroy;
-  does.cuGraphInstantiateWithFlags = create, does.cuGraphExecDestroy = destroy;
+  does.cuGraphInstantiateWithFlags = [](CUgraphExec* made, CUgraph, unsigned long long flags) {
+    stand_in.instance_flags = flags;
+    return create(made);
+  };
+  does.cuGraphExecDestroy = destroy;
+  does.cuCtxGetStreamPriorityRange = [](int*, int* greatest) { return give(greatest, -5); };
+  does.cuGraphKernelNodeSetAttribute = [](CUgraphNode node, CUkernelNodeAttrID,
+                                          const CUkernelNodeAttrValue* value) {
+    return give(&stand_in.node_priorities[node], value->priority);
+  };
   does.cuModuleUnload = destroy, does.cuLinkDestroy = destroy;
   does.cuGraphAddKernelNode = add_node, does.cuGraphAddMemcpyNode = add_node;
   does.cuGraphAddMemsetNode = add_node, does.cuGraphAddEmptyNode = add_node;

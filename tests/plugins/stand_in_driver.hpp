@@ -41,6 +41,8 @@ struct stand_in_driver {
   std::vector<noted_launch> launches;
   std::vector<CUgraphNode> nodes;
   std::vector<noted_edge> edges;
+  std::map<CUgraphNode, int> node_priorities;
+  unsigned long long instance_flags = 0;
   std::set<void*> live_handles;
   std::set<CUdevice> retained;
   CUcontext current = nullptr;

@@ -136,3 +136,22 @@ TEST_CASE("another thread's capture neither disturbs Sheaf nor is spoilt by it")
   done.set_value();
   CHECK(capturing.get() == cudaSuccess);
 }
+
+TEST_CASE("a recorded command keeps the priority of its queue") {
+  sycl::queue plain = test::queue();
+  sycl::queue urgent{test::device(), sycl::ext::oneapi::property::queue::priority_high{}};
+  sycl::ext::oneapi::experimental::command_graph graph{plain};
+  graph.begin_recording({plain, urgent});
+  std::array<int, 2> priorities{1, 1};
+  for (const int index : {0, 1})
+    (index == 0 ? plain : urgent).submit([&](sycl::handler& group) {
+      group.ext_codeplay_enqueue_native_command([&, index](const sycl::interop_handle& native) {
+        cudaStreamGetPriority(native.get_native_queue<cuda>(), &priorities.at(index));
+      });
+    });
+  graph.end_recording();
+  plain.ext_oneapi_graph(graph.finalize()).wait_and_throw();
+  std::array<int, 2> least_and_greatest{};
+  REQUIRE(cudaDeviceGetStreamPriorityRange(least_and_greatest.data(), &least_and_greatest[1]) == cudaSuccess);
+  CHECK(priorities == least_and_greatest);
+}
