@@ -45,6 +45,10 @@ enum entry_flag : std::uint32_t {
   entry_takes_static_local_memory = 1U << 3,
   // CUDA: beside its wide entry it has a flat one; see cuda_kernel.hpp.
   entry_has_flat_form = 1U << 4,
+  // CUDA: no result of its PTX changes if constants replace the sizes of the launch, and those parameters
+  // that
+  // no floating-point instruction reads. Every rounding is written out, and no approximation can be folded.
+  entry_can_be_specialized = 1U << 5,
 };
 
 // How one image implements one kernel.

@@ -115,6 +115,11 @@ struct stream_options {
 
 enum event_flag : std::uint32_t { event_timed = 1 };
 
+enum chore_kind : std::uint32_t {
+  background_chore = 1, // may be slow, but waits for no work of the device
+  idle_chore = 2,       // may wait for the device, so is done when that has nothing to do
+};
+
 struct graph_description {
   const command* commands; // of any kind but `graph`
   std::uint32_t command_count;
@@ -212,6 +217,13 @@ struct plugin_table {
   // not.
   status (*load_fused)(fused_object*, bool may_wait, launch_command*);
   void (*release_fused)(fused_object*); // only after its launches have finished; never waits
+
+  // Specialization: all three or none. A built program is offered portable code for the same kernels, before
+  // any of them is taken. It is not relocatable, has no device globals, and is copied.
+  status (*offer_source)(program_object*, const image_view*);
+  // The kinds of chore that are waiting, as a sum. It is asked at every wait, so must be quick.
+  std::uint32_t (*due_chores)(device_object*);
+  status (*try_chore)(device_object*, chore_kind); // one of them; `not_ready` if that has to be tried again
 };
 
 } // namespace sheaf::abi

@@ -33,6 +33,9 @@ enum class optimisation {
   fusion,
   real_groups,
   flat_ranges,
+  specialization,
+  pinned_maths,
+  tested_extremes,
   count
 };
 
@@ -42,7 +45,8 @@ inline constexpr auto optimisation_names = std::to_array<std::string_view>(
      "wide-entries",   "early-launch",    "read-only-loads", "unrolling",      "strided-loops",
      "wide-copies",    "global-pointers", "loaded-pointers", "short-pointers", "group-instructions",
      "item-vectors",   "group-loops",     "group-turns",     "uniform-values", "recomputation",
-     "fusion",         "real-groups",     "flat-ranges"});
+     "fusion",         "real-groups",     "flat-ranges",     "specialization", "pinned-maths",
+     "tested-extremes"});
 static_assert(optimisation_names.size() == static_cast<std::size_t>(optimisation::count));
 
 bool is_enabled(optimisation which);

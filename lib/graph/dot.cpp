@@ -31,7 +31,7 @@ std::string details_of(const work& does) {
     const abi::launch_command& launch = command.launch;
     const std::string groups =
         launch.group_size[0] == 0 ? "items" : "groups of " + sizes_text(launch.group_size, does.dimensions);
-    return fmt::format("\n{} {}\n{} bytes of arguments, {} of local memory",
+    return fmt::format("\n{}\n{} {}\n{} bytes of arguments, {} of local memory", does.kernel->entry.symbol,
                        sizes_text(launch.extent, does.dimensions), groups, does.bytes.size(),
                        launch.local_memory_size);
   }

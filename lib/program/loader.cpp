@@ -44,12 +44,14 @@ void require_type(const backend::program_handle& program, abi::binary_type wante
                   wanted == abi::binary_type::executable ? "an executable" : "a compiled object")};
 }
 
+auto read_bytes(const chosen_image& image) {
+  const auto lock = lock_registry();
+  module_of(*image.part);
+  return image.part->unit->reader()->read_image(image.part->contents, image.index);
+}
+
 backend::program_handle create_from(const chosen_image& image, const backend::device& device) {
-  auto bytes = [&] {
-    const auto lock = lock_registry();
-    module_of(*image.part);
-    return image.part->unit->reader()->read_image(image.part->contents, image.index);
-  }();
+  auto bytes = read_bytes(image);
   if (!bytes)
     throw image_refused{fmt::format("{} cannot be used: {}", image.describe(), bytes.error().message)};
   const abi::image_view view = view_of(*image.part, image.index, *bytes);
@@ -135,6 +137,27 @@ void bind_device_globals(const code_part& part, const loaded_part& loaded) {
   }
 }
 
+// A plugin may improve kernels from portable code for the same architecture. They run without that.
+void offer_source(const ranked_part& ranked, const loaded_part& loaded) {
+  const backend::device& device = *loaded.device;
+  const code_part& part = *ranked.part;
+  const std::vector<container::image>& images = part.contents.images;
+  const auto source = std::ranges::find_if(ranked.images, [&](std::size_t index) {
+    return images[index].format == abi::image_format::ptx &&
+           images[index].architecture == images[loaded.image].architecture;
+  });
+  const auto can_be_specialized = [](const abi::entry_resources& each) {
+    return (each.flags & abi::entry_can_be_specialized) != 0;
+  };
+  if (device.table().offer_source == nullptr || source == ranked.images.end() ||
+      !part.global_objects.empty() || std::ranges::none_of(images[loaded.image].entries, can_be_specialized))
+    return;
+  auto bytes = read_bytes({&part, *source});
+  if (!bytes) return;
+  const abi::image_view view = view_of(part, *source, *bytes);
+  device.check(device.table().offer_source(loaded.program.get(), &view), "keep a program's source");
+}
+
 std::shared_ptr<loaded_part> make_loaded_part(const std::shared_ptr<code_part>& part, backend::device& device,
                                               std::uint32_t global_set) {
   const std::vector<ranked_part> parts = rank_for(part, device);
@@ -148,6 +171,7 @@ std::shared_ptr<loaded_part> make_loaded_part(const std::shared_ptr<code_part>& 
     return made;
   });
   for (const ranked_part& each : parts) bind_device_globals(*each.part, *loaded);
+  offer_source(parts.front(), *loaded);
 
   const auto lock = lock_registry();
   for (const ranked_part& each : parts) loaded->module_ids.push_back(module_of(*each.part).id());

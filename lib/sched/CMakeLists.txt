@@ -1,7 +1,9 @@
 target_sources(sheaf PRIVATE
   async_errors.cpp
   buffer.cpp
+  chores.cpp
   command_group.cpp
+  compile_gate.cpp
   launch.cpp
   parking.cpp
   pool.cpp

@@ -2,6 +2,7 @@
 
 #include "backend/runtime.hpp"
 #include "program/first_release.hpp"
+#include "sched/chores.hpp"
 #include "sched/parking.hpp"
 #include "sched/traced_commands.hpp"
 #include "support/error.hpp"
@@ -324,7 +325,9 @@ void queue::wait() {
   // The latest ticket first: if they form a chain, this thread then sleeps only once.
   for (ticket_list tickets = unissued_tickets(); !tickets.empty(); tickets.pop_back())
     if (tickets.back()->is_pending()) parking::await(*tickets.back());
+  attend_to_chores(device_);
   for (stream* each : streams()) each->finish(true);
+  attend_to_chores(device_);
 }
 
 bool queue::has_pending_commands() {

@@ -206,6 +206,11 @@ bool stream::is_any_busy(const backend::plugin& plugin) noexcept {
   });
 }
 
+bool stream::are_all_quiet(const backend::plugin& plugin) noexcept {
+  return std::ranges::none_of(busy_streams(),
+                              [&](const stream* each) { return &each->device_.plugin() == &plugin; });
+}
+
 void stream::lose_patience() noexcept { stream_pool::get().is_patient = false; }
 
 void stream::issue(ticket& own, command_group& submission) {

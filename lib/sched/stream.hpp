@@ -35,6 +35,8 @@ public:
   static void poll_all();
   // From what is known already: whether any of the plugin's streams may have work.
   static bool is_any_busy(const backend::plugin& plugin) noexcept;
+  // That none has, and that none has been given to the user, who may have put work of their own there.
+  static bool are_all_quiet(const backend::plugin& plugin) noexcept;
   // Makes finish_patiently give up, so that a broken driver cannot keep the process from ending.
   static void lose_patience() noexcept;
 

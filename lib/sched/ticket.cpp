@@ -1,5 +1,6 @@
 #include "sched/ticket.hpp"
 
+#include "sched/chores.hpp"
 #include "sched/parking.hpp"
 #include "sched/stream.hpp"
 #include "support/error.hpp"
@@ -110,7 +111,10 @@ bool ticket::is_running() const {
 void ticket::wait() {
   if (state() == phase::recorded) refuse_recorded_ticket();
   if (is_pending()) parking::await(*this);
-  if (state() == phase::issued) stream_->finish(*this, true);
+  if (state() != phase::issued) return;
+  attend_to_chores(*device_);
+  stream_->finish(*this, true);
+  attend_to_chores(*device_);
 }
 
 void ticket::wait_patiently() noexcept {

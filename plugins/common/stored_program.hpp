@@ -17,7 +17,8 @@ struct stored_image {
   std::string bytes;
 };
 
-// `LinkedCode` is made from a device and images, and has bind_global() and make_kernel().
+// `LinkedCode` is made from a device and images, and has bind_global() and make_kernel(). It needs
+// offer_source() only if the table has that.
 template <class LinkedCode> class stored_program : public abi::program_object {
 public:
   static void create(abi::device_object* device, const abi::image_view* image, abi::program_object** result) {
@@ -69,6 +70,11 @@ public:
   void bind_global(const char* symbol, void* address) {
     const std::lock_guard lock{mutex_};
     code().bind_global(symbol, address);
+  }
+
+  void offer_source(const abi::image_view* image) {
+    const std::lock_guard lock{mutex_};
+    code().offer_source(*image);
   }
 
   void get_kernel(const abi::entry_view* entry, abi::kernel_object** result, abi::kernel_info* info) {

@@ -66,6 +66,10 @@ constexpr abi::plugin_table table{
     .compile_fused = nullptr,
     .load_fused = guarded<&fused::load>,
     .release_fused = release<fused>,
+
+    .offer_source = nullptr,
+    .due_chores = nullptr,
+    .try_chore = nullptr,
 };
 
 } // namespace

@@ -4,6 +4,7 @@ endif()
 
 sheaf_add_plugin(cuda
   capture.cpp
+  code_cache.cpp
   condition.cpp
   device.cpp
   driver.cpp
@@ -24,6 +25,16 @@ sheaf_add_plugin(cuda
   staging.cpp
   stream.cpp
   translate.cpp
+  variants/entry_survey.cpp
+  variants/graph_specializer.cpp
+  variants/observation.cpp
+  variants/ptx_entry.cpp
+  variants/race.cpp
+  variants/recipes.cpp
+  variants/specializer.cpp
+  variants/tunings.cpp
+  variants/variant.cpp
+  variants/variant_source.cpp
 )
 target_include_directories(sheaf_cuda PRIVATE .. ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(sheaf_cuda PRIVATE sheaf_cuda_headers)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/table.hpp"
+#include "cuda/agenda.hpp"
 #include "cuda/driver.hpp"
 
 #include <mutex>
@@ -56,6 +57,8 @@ public:
     if (const CUresult cause = lost_.load(std::memory_order_relaxed); cause != CUDA_SUCCESS) [[unlikely]]
       raise(cause, "work");
   }
+
+  agenda chores;
 
 private:
   [[noreturn]] void raise(CUresult result, const char* action);

@@ -88,6 +88,7 @@ using PFN_cuStreamBeginCaptureToGraph_v12030 = CUresult (*)(CUstream, CUgraph, c
   X(cuStreamWaitEvent, 3020)                                                                                 \
   X(cuStreamBeginCapture, 10010)                                                                             \
   X(cuStreamBeginCaptureToGraph, 12030)                                                                      \
+  X(cuStreamIsCapturing, 10000)                                                                              \
   X(cuStreamGetCaptureInfo, 11030)                                                                           \
   X(cuStreamEndCapture, 10000)                                                                               \
   X(cuThreadExchangeStreamCaptureMode, 10010)                                                                \

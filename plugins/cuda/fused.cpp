@@ -1,6 +1,6 @@
 #include "cuda/fused.hpp"
 
-#include "common/disk_cache.hpp"
+#include "cuda/code_cache.hpp"
 
 #include <map>
 
@@ -65,19 +65,6 @@ private:
   std::array<std::size_t, 2> next_trim_{};
 };
 
-std::string compile_or_recall(device& gpu, const std::string& ptx) {
-  static const auto& cache = *new disk_cache{disk_cache::from_settings()};
-  const abi::device_info& facts = *gpu.describe();
-  const std::string key =
-      fmt::format("{} {} {}\n{}", facts.architecture, facts.driver_version, driver.version, ptx);
-  if (auto known = cache.find(key)) return std::move(*known);
-  const context_guard guard{gpu};
-  std::string cubin = compile_to_cubin(gpu, ptx);
-  log("compiled a fused kernel of {} lines of PTX", std::ranges::count(ptx, '\n'));
-  cache.store(key, cubin);
-  return cubin;
-}
-
 } // namespace
 
 void fused::create(abi::device_object* owner, const abi::fused_description* description,
@@ -95,7 +82,7 @@ void fused::compile() {
   const std::lock_guard lock{code.mutex};
   if (code.is_compiled) return;
   try {
-    code.cubin = compile_or_recall(code.gpu, code.ptx);
+    code.cubin = compile_or_recall(code.gpu, code.ptx, "a fused kernel");
   } catch (const std::exception& failed) {
     code.error = failed.what();
   }

@@ -85,9 +85,9 @@ void graph::create(abi::device_object* owner, const abi::graph_description* desc
   *result = new graph{gpu, *description};
 }
 
-graph::graph(device& gpu, const abi::graph_description& description) : gpu_{gpu} {
+graph::graph(device& gpu, const abi::graph_description& description) : gpu_{gpu}, variants_{gpu} {
   if (!description.updatable) {
-    instance_ = build_graph(gpu, description, {});
+    instance_ = build_graph(gpu, description, {}, &variants_);
     instance_.commands = std::vector<placed_command>{};
     return;
   }
@@ -109,7 +109,9 @@ void graph::launch(CUstream stream) {
   if (is_stale_) rebuild();
   if (is_new_instance_)
     gpu_.check(driver.cuStreamWaitEvent(stream, latest_run_.get(), 0), "order a graph's runs");
+  const std::optional<race::lap> timed = variants_.prepare_run(instance_.runnable.get(), stream);
   gpu_.check(driver.cuGraphLaunch(instance_.runnable.get(), stream), "launch a graph");
+  if (timed) timed->end(stream);
   if (latest_run_) gpu_.check(driver.cuEventRecord(latest_run_.get(), stream), "order a graph's runs");
   is_new_instance_ = false;
 }

@@ -33,6 +33,7 @@ private:
   device& gpu_;
   std::mutex mutex_; // the driver's graphs are not thread-safe
   graph_instance instance_;
+  graph_specializer variants_; // of a graph that is not updatable
 
   // Only an updatable graph has these. The first three have an entry for each command.
   std::vector<abi::command> commands_;

@@ -34,8 +34,9 @@ bool has_urgent_commands(const abi::graph_description& description) {
 
 class graph_builder final : private operation_sink {
 public:
-  graph_builder(device& gpu, const abi::graph_description& description, CUgraph graph)
-      : gpu_{gpu}, graph_{graph}, description_{description},
+  graph_builder(device& gpu, const abi::graph_description& description, CUgraph graph,
+                graph_specializer* variants = nullptr)
+      : gpu_{gpu}, graph_{graph}, variants_{variants}, description_{description},
         edges_{description.edges, description.edge_count}, successor_counts_(description.command_count) {
     for (std::size_t index = 0; index < edges_.size(); ++index) {
       const abi::graph_edge& edge = edges_[index];
@@ -144,6 +145,7 @@ private:
     add_node(node_form::kernel, current_.starts_early ? add_early_kernel_node : driver.cuGraphAddKernelNode,
              &parameters);
     if (current_.starts_early) chain_predecessor_->lets_successor_start = true;
+    if (variants_ != nullptr) variants_->add(frontier_.front(), launch, current_.starts_early);
     if (priority_ <= 0) return;
     CUkernelNodeAttrValue value{};
     value.priority = gpu_.native_priority(priority_);
@@ -168,6 +170,7 @@ private:
 
   device& gpu_;
   CUgraph graph_;
+  graph_specializer* variants_;
   const abi::graph_description& description_;
   std::span<const abi::graph_edge> edges_; // those still to come
   std::vector<std::uint32_t> successor_counts_;
@@ -184,10 +187,10 @@ private:
 } // namespace
 
 graph_instance build_graph(device& gpu, const abi::graph_description& description,
-                           std::span<const native_graphs> natives) {
+                           std::span<const native_graphs> natives, graph_specializer* variants) {
   graph_instance built;
   built.source = make_graph(gpu);
-  built.commands = graph_builder{gpu, description, built.source.get()}.build(natives);
+  built.commands = graph_builder{gpu, description, built.source.get(), variants}.build(natives);
   // The first launch uploads it, as in plain CUDA. Doing so here would only move that cost to finalize.
   CUgraphExec runnable = nullptr;
   const unsigned flags = has_urgent_commands(description) ? CUDA_GRAPH_INSTANTIATE_FLAG_USE_NODE_PRIORITY : 0;

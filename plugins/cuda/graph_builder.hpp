@@ -3,6 +3,7 @@
 
 #include "cuda/capture.hpp"
 #include "cuda/translate.hpp"
+#include "cuda/variants/graph_specializer.hpp"
 
 #include <span>
 
@@ -27,8 +28,8 @@ struct graph_instance {
 };
 
 // For an updatable graph, `natives` has an entry for each command, with its work if it is a native one.
-// Otherwise it is empty, and native commands are captured now.
+// Otherwise it is empty, native commands are captured now, and `variants` is shown the kernels.
 graph_instance build_graph(device& gpu, const abi::graph_description& description,
-                           std::span<const native_graphs> natives);
+                           std::span<const native_graphs> natives, graph_specializer* variants = nullptr);
 
 } // namespace sheaf::plugin::cuda

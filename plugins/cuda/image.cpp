@@ -1,6 +1,7 @@
 #include "cuda/image.hpp"
 
 #include "cuda/linked_cubin.hpp"
+#include "cuda/variants/specializer.hpp"
 
 namespace sheaf::plugin::cuda {
 namespace {
@@ -125,19 +126,31 @@ CUfunction linked_code::find_function(const char* symbol) const {
   fail(abi::status::invalid_value, "the program has no kernel {}", symbol);
 }
 
+void linked_code::offer_source(const abi::image_view& image) {
+  if (image.format == abi::image_format::ptx && usual_specialization_mode() != specialization_mode::off)
+    source_ =
+        std::make_shared<program_source>(std::string{static_cast<const char*>(image.bytes), image.size - 1});
+}
+
 std::unique_ptr<kernel> linked_code::make_kernel(const abi::entry_view& entry) const {
   const context_guard guard{gpu_};
-  const bool has_wide = entry.wide_symbol != nullptr && entry.resources.wide_items > 1;
   abi::entry_view linked = entry;
   if (recursive_when_linked_.contains(entry.symbol)) linked.resources.flags |= abi::entry_is_recursive;
-  CUfunction flat = nullptr;
-  if (has_wide && (entry.resources.flags & abi::entry_has_flat_form) != 0) {
-    std::string symbol = entry.wide_symbol;
-    if (const std::size_t at = symbol.find("wide"); at != std::string::npos)
-      flat = find_function(symbol.replace(at, 4, "flat").c_str());
-  }
-  return std::make_unique<kernel>(gpu_, linked, find_function(entry.symbol),
-                                  has_wide ? find_function(entry.wide_symbol) : nullptr, flat);
+  specializer::entry_points points;
+  auto& [plain, wide, flat] = points;
+  plain.symbol = entry.symbol;
+  if (entry.wide_symbol != nullptr && entry.resources.wide_items > 1) wide.symbol = entry.wide_symbol;
+  if (const std::size_t at = wide.symbol.find("wide");
+      at != std::string::npos && (entry.resources.flags & abi::entry_has_flat_form) != 0)
+    flat.symbol = std::string{wide.symbol}.replace(at, 4, "flat");
+  for (specializer::entry_point& each : points)
+    if (!each.symbol.empty()) each.function = find_function(each.symbol.c_str());
+
+  auto made = std::make_unique<kernel>(gpu_, linked, plain.function, wide.function, flat.function);
+  if (source_ != nullptr && (entry.resources.flags & abi::entry_can_be_specialized) != 0 &&
+      entry.argument_size <= specializer::most_argument_bytes)
+    made->variants = specializer::make(gpu_, source_, std::move(points), entry.argument_size);
+  return made;
 }
 
 CUfunction built_in_kernel(device& gpu, const char* ptx, const char* symbol) {

@@ -8,6 +8,8 @@
 
 namespace sheaf::plugin::cuda {
 
+struct program_source;
+
 class linked_code {
 public:
   using kernel_type = kernel;
@@ -18,6 +20,7 @@ public:
   ~linked_code();
 
   void bind_global(const char* symbol, void* address);
+  void offer_source(const abi::image_view& image);
   std::unique_ptr<kernel> make_kernel(const abi::entry_view& entry) const;
   // The context is current.
   CUfunction find_function(const char* symbol) const;
@@ -26,7 +29,8 @@ private:
   device& gpu_;
   // One for each self-contained image, and one for all the relocatable ones together.
   std::vector<owned_module> modules_;
-  std::set<std::string> recursive_when_linked_; // kernels
+  std::set<std::string> recursive_when_linked_;  // kernels
+  std::shared_ptr<const program_source> source_; // null unless its kernels may be specialized
 };
 
 // The context is current. A kernel of the plugin's own, which the driver compiles at a device's first call

@@ -1,6 +1,7 @@
 #include "cuda/kernel.hpp"
 
 #include "common/command_shape.hpp"
+#include "cuda/variants/specializer.hpp"
 #include "support/arithmetic.hpp"
 #include "support/settings.hpp"
 
@@ -48,9 +49,13 @@ kernel::kernel(device& gpu, const abi::entry_view& entry, CUfunction function, C
   info.private_memory = attribute(function, CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES);
   allowed_local_memory_ = attribute(function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES);
   gpu.provide_stack((entry.resources.flags & abi::entry_is_recursive) != 0, info.private_memory);
-  plain_ = make_variant(function, 1);
-  if (wide != nullptr) wide_ = make_variant(wide, entry.resources.wide_items);
-  if (flat != nullptr) flat_ = make_variant(flat, entry.resources.wide_items);
+  plain_ = make_entry_point(function, 1);
+  if (wide != nullptr) wide_ = make_entry_point(wide, entry.resources.wide_items);
+  if (flat != nullptr) flat_ = make_entry_point(flat, entry.resources.wide_items);
+}
+
+kernel::~kernel() {
+  if (variants != nullptr) variants->forget_functions();
 }
 
 std::uint32_t kernel::attribute(CUfunction function, CUfunction_attribute which) const {
@@ -69,7 +74,7 @@ std::uint32_t kernel::resident_blocks(CUfunction function, std::uint32_t block_s
 }
 
 // Half-sized blocks waste less of the register file when a kernel needs much of it.
-kernel::variant kernel::make_variant(CUfunction function, std::uint32_t items_per_thread) const {
+kernel::entry_point kernel::make_entry_point(CUfunction function, std::uint32_t items_per_thread) const {
   const std::uint32_t most = attribute(function, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
   std::uint32_t size = std::min(usual_block_size, most);
   if (kind_ == abi::kernel_kind::range && size == usual_block_size &&
@@ -136,7 +141,9 @@ kernel_operation kernel::plan(const abi::launch_command& launch) {
                           .local_memory_size = dynamic_size,
                           .may_start_early = may_start_early_,
                           .arguments = launch.arguments,
-                          .parameter_offsets = parameter_offsets_};
+                          .parameter_offsets = parameter_offsets_,
+                          .variants = variants.get(),
+                          .argument_size = argument_size_};
   if (kind_ == abi::kernel_kind::foreign) mapped.passes = kernel_operation::convention::parameters;
 
   if (kind_ == abi::kernel_kind::range) {
@@ -177,6 +184,7 @@ void kernel::widen_groups(kernel_operation& mapped) const {
       !fills_wide_entry(saturated_product({threads, groups, mapped.grid[1], mapped.grid[2]}), mapped))
     return;
   mapped.function = wide_.function;
+  mapped.form = kernel_operation::entry_form::wide;
   mapped.passes = kernel_operation::convention::range_and_block;
   mapped.range.size[0] = groups;
   mapped.grid[0] = static_cast<unsigned>(divide_up(groups, share));
@@ -193,7 +201,7 @@ void kernel::map_range(const abi::launch_command& launch, kernel_operation& mapp
   mapped.range = {{width, height, depth}, 0, 0};
   if (is_large && !is_wide && flat_.function != nullptr && items >> abi::cuda_flat_bits == 0)
     return map_flat_range(launch, mapped);
-  const variant& chosen = is_wide ? wide_ : plain_;
+  const entry_point& chosen = is_wide ? wide_ : plain_;
   // A small range in small blocks reaches more multiprocessors.
   unsigned threads = chosen.block_size;
   while (threads > smallest_block_size && items < std::uint64_t{threads} / 2 * limits.compute_units)
@@ -201,6 +209,7 @@ void kernel::map_range(const abi::launch_command& launch, kernel_operation& mapp
 
   const std::uint64_t threads_along_x = is_wide ? divide_up(width, chosen.items_per_thread) : width;
   mapped.function = chosen.function;
+  if (is_wide) mapped.form = kernel_operation::entry_form::wide;
   mapped.block = block_shape(threads_along_x, height, depth, threads, limits.max_group_extent[2]);
 
   std::uint64_t blocks[abi::axes]{divide_up(threads_along_x, mapped.block[0]),
@@ -223,6 +232,7 @@ void kernel::map_flat_range(const abi::launch_command& launch, kernel_operation&
   };
   const std::uint64_t span = std::uint64_t{flat_.block_size} * flat_.items_per_thread;
   mapped.function = flat_.function;
+  mapped.form = kernel_operation::entry_form::flat;
   mapped.range.folded_x = inverse(launch.extent[0]);
   mapped.range.folded_y = inverse(launch.extent[1]);
   mapped.block = {flat_.block_size, 1, 1};

@@ -10,6 +10,7 @@ class kernel : public abi::kernel_object {
 public:
   // The context is current. `wide` and `flat` may be null.
   kernel(device& gpu, const abi::entry_view& entry, CUfunction function, CUfunction wide, CUfunction flat);
+  ~kernel();
 
   bool tests_bounds() const { return kind_ == abi::kernel_kind::range; }
   bool may_start_early() const { return may_start_early_; }
@@ -18,10 +19,11 @@ public:
   kernel_operation plan(const abi::launch_command& launch);
 
   abi::kernel_info info{};
+  std::shared_ptr<specializer> variants; // set before the first launch, or never
 
 private:
   // One entry point, with the block size that suits it when the choice is ours.
-  struct variant {
+  struct entry_point {
     CUfunction function = nullptr;
     std::uint32_t block_size = 0;
     std::uint32_t items_per_thread = 1;
@@ -31,7 +33,7 @@ private:
   std::uint32_t attribute(CUfunction function, CUfunction_attribute which) const;
   std::uint32_t resident_blocks(CUfunction function, std::uint32_t block_size,
                                 std::uint32_t local_size) const;
-  variant make_variant(CUfunction function, std::uint32_t items_per_thread) const;
+  entry_point make_entry_point(CUfunction function, std::uint32_t items_per_thread) const;
   // What a launch asks the driver for.
   std::uint32_t dynamic_local_memory(std::uint32_t of_accessors) const;
   void allow_local_memory(std::uint32_t size);
@@ -48,7 +50,7 @@ private:
   std::vector<std::uint32_t> parameter_offsets_;
   bool may_start_early_;
   std::uint32_t supplied_local_memory_ = 0; // the part of info.static_local_memory that launches supply
-  variant plain_, wide_, flat_;
+  entry_point plain_, wide_, flat_;
   std::atomic<std::uint32_t> allowed_local_memory_{0};
   std::atomic<std::uint64_t> last_margin_{0}; // free_margin's arguments, above a bit for its answer
 };

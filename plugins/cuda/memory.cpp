@@ -1,9 +1,8 @@
 #include "cuda/memory.hpp"
 
 #include "common/allocation.hpp"
+#include "cuda/allocations.hpp"
 #include "support/arithmetic.hpp"
-
-#include <unordered_map>
 
 namespace sheaf::plugin::cuda {
 namespace {
@@ -11,26 +10,9 @@ namespace {
 // The driver's own. For more, an allocation is padded and an address inside it is given out.
 constexpr std::uint64_t natural_alignment = 256;
 
-class padded_allocations {
-public:
-  static padded_allocations& instance() {
-    static padded_allocations& only = *new padded_allocations; // static destructors still free memory
-    return only;
-  }
-  void add(CUdeviceptr given, CUdeviceptr start) {
-    const std::lock_guard lock{mutex_};
-    starts_[given] = start;
-  }
-  CUdeviceptr take_start(CUdeviceptr given) {
-    const std::lock_guard lock{mutex_};
-    const auto found = starts_.extract(given);
-    return found ? found.mapped() : given;
-  }
-
-private:
-  std::mutex mutex_;
-  std::unordered_map<CUdeviceptr, CUdeviceptr> starts_;
-};
+// From this size on an allocation gets a spare byte, so that the next does not start at its end. That makes
+// it possible to tell which of the two a pointer is for.
+constexpr std::uint64_t least_spaced_size = std::uint64_t{64} << 20U;
 
 std::uint64_t capacity(const device& gpu, abi::memory_kind kind) {
   return (kind != abi::memory_kind::host ? gpu.describe()->global_memory_size : 0) +
@@ -55,19 +37,20 @@ void allocate(abi::device_object* owner, abi::memory_kind kind, std::uint64_t si
   check_allocation(size, alignment, capacity(gpu, kind));
   const context_guard guard{gpu};
   const std::uint64_t padding = alignment > natural_alignment ? alignment : 0;
+  const std::uint64_t spare = size == 0 || size >= least_spaced_size ? 1 : 0;
   CUdeviceptr start = 0;
-  if (const CUresult result = allocate_from_driver(kind, std::max<std::uint64_t>(size, 1) + padding, start);
+  if (const CUresult result = allocate_from_driver(kind, size + spare + padding, start);
       result != CUDA_SUCCESS)
     gpu.check(result, fmt::format("allocate {} bytes", size).c_str());
 
   const CUdeviceptr given = padding != 0 ? round_up(start, alignment) : start;
-  if (given != start) padded_allocations::instance().add(given, start);
+  allocations::instance().add(given, size, start);
   *address = reinterpret_cast<void*>(given);
 }
 
 void deallocate(abi::device_object* owner, abi::memory_kind kind, void* address) {
   device& gpu = *static_cast<device*>(owner);
-  const CUdeviceptr start = padded_allocations::instance().take_start(device_pointer(address));
+  const CUdeviceptr start = allocations::instance().take_start(device_pointer(address));
   try {
     const context_guard guard{gpu};
     gpu.check(kind == abi::memory_kind::host ? driver.cuMemFreeHost(reinterpret_cast<void*>(start))

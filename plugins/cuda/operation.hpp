@@ -11,11 +11,14 @@
 
 namespace sheaf::plugin::cuda {
 
+class specializer;
+
 using launch_shape = std::array<unsigned, abi::axes>;
 
 // Borrows the arguments.
 struct kernel_operation {
   enum class convention : std::uint8_t { block, range_and_block, parameters };
+  enum class entry_form : std::uint8_t { plain, wide, flat };
 
   CUfunction function = nullptr;
   launch_shape grid{1, 1, 1}, block{1, 1, 1};
@@ -25,6 +28,10 @@ struct kernel_operation {
   const void* arguments = nullptr;
   std::span<const std::uint32_t> parameter_offsets{}; // in `arguments`, for the last convention
   abi::cuda_range range{};
+  // Only for a kernel that can be specialized.
+  specializer* variants = nullptr;
+  entry_form form = entry_form::plain;
+  std::uint32_t argument_size = 0;
 };
 
 // A kernel operation as the driver takes it. It points into itself and into the operation.

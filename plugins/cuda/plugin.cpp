@@ -19,6 +19,12 @@ void leave_context(abi::device_object* /*entered*/, void* displaced) {
 
 void end_capture(abi::device_object* /*owner*/) { end_capture_on_this_thread(); }
 
+std::uint32_t due_chores(abi::device_object* owner) { return static_cast<device*>(owner)->chores.due(); }
+
+abi::status try_chore(abi::device_object* owner, abi::chore_kind kind) {
+  return static_cast<device*>(owner)->chores.try_next(kind) ? abi::status::ok : abi::status::not_ready;
+}
+
 constexpr abi::plugin_table table{
     .version = abi::plugin_version,
     .size = sizeof(abi::plugin_table),
@@ -75,6 +81,10 @@ constexpr abi::plugin_table table{
     .compile_fused = guarded<&fused::compile>,
     .load_fused = guarded<&fused::load>,
     .release_fused = release<fused>,
+
+    .offer_source = guarded<&program::offer_source>,
+    .due_chores = due_chores,
+    .try_chore = guarded<&try_chore>,
 };
 
 } // namespace

@@ -58,6 +58,18 @@ void stream::submit(const abi::command* command) {
 }
 
 void stream::add(const kernel_operation& launch) {
+  if (launch.variants == nullptr) return issue(launch);
+  kernel_operation chosen = launch;
+  const std::optional<race::lap> timed = launch.variants->choose(chosen, handle_);
+  if (!timed) [[likely]]
+    return issue(chosen);
+  end_kernel_chain();
+  issue(chosen);
+  end_kernel_chain();
+  timed->end(handle_);
+}
+
+void stream::issue(const kernel_operation& launch) {
   const kernel_parameters call{launch};
   const bool is_early = launch.may_start_early && follows_our_kernel_.load(std::memory_order_relaxed);
   gpu_.check(is_early ? launch_early(call, handle_) : launch_in_order(call, handle_), "launch a kernel");

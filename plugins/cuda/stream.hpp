@@ -26,6 +26,7 @@ private:
   void add(const kernel_operation& launch) override;
   void add(const set_operation& set) override;
   void add(const copy_operation& copy) override;
+  void issue(const kernel_operation& launch);
   void end_kernel_chain() { follows_our_kernel_.store(false, std::memory_order_relaxed); }
 
   device& gpu_;

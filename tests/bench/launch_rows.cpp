@@ -57,7 +57,7 @@ void add_launch_rows(report& table, sycl::queue& queue, const std::vector<native
 
   sycl::event last;
   rows.add(
-      "launch/event chain", 1.15, launches_in_batch, [&] { last = unordered.parallel_for(tiny, last, bump); },
+      "launch/event chain", 1.05, launches_in_batch, [&] { last = unordered.parallel_for(tiny, last, bump); },
       [&] { last.wait(); }, count);
 
   const std::vector<unsigned> zeros(tiny_kernel_items);
@@ -67,7 +67,7 @@ void add_launch_rows(report& table, sycl::queue& queue, const std::vector<native
     handler.parallel_for(tiny, [=](sycl::id<1> i) { ++counts[i]; });
   };
   rows.add(
-      "launch/buffer chain", 1.25, launches_in_batch, [&] { unordered.submit(bump_buffer); },
+      "launch/buffer chain", 1.10, launches_in_batch, [&] { unordered.submit(bump_buffer); },
       [&] { unordered.wait(); },
       [&] { return unsigned{sycl::host_accessor{buffer}[tiny_kernel_items - 1]}; });
 }

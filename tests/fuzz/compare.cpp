@@ -22,12 +22,14 @@ constexpr int launches = 2;
 enum array { in0, in1, out0, out1, digests, board, total };
 constexpr std::array array_names{"in0", "in1", "out0", "out1", "digests", "board", "total"};
 
-// All of a kernel's arrays in one block, with margins, each starting a few elements past a round address.
+// All of a kernel's arrays in one block, with margins, most of them starting a few elements past a round
+// address.
 class layout {
 public:
   layout(const kernel_case& kernel, std::size_t items, dice& roll) {
     const auto add = [&](std::size_t element_size, std::size_t count) {
-      arrays_.push_back({size + alignment + roll.below(4) * element_size, element_size});
+      arrays_.push_back(
+          {size + alignment + (roll.one_in(3) ? 0 : roll.below(4)) * element_size, element_size});
       size = (arrays_.back().start + count * element_size + 2 * alignment) / alignment * alignment;
     };
     for (const array which : {in0, in1, out0, out1})
@@ -39,8 +41,9 @@ public:
 
   [[nodiscard]] std::size_t start_of(array which) const { return arrays_[which].start; }
 
-  [[nodiscard]] arguments point_into(std::byte* block, arguments given) const {
-    for (const array which : {in0, in1}) given.in[which] = block + start_of(which);
+  [[nodiscard]] arguments point_into(std::byte* block, arguments given, std::byte* inputs = nullptr) const {
+    for (const array which : {in0, in1})
+      given.in[which] = (inputs != nullptr ? inputs : block) + start_of(which);
     for (const array which : {out0, out1}) given.out[which - out0] = block + start_of(which);
     given.alias = block + start_of(out0) + arrays_[out0].element_size;
     given.digests = reinterpret_cast<u32*>(block + start_of(digests));
@@ -116,12 +119,19 @@ void compare_over(sycl::queue& queue, const kernel_case& kernel, const extent& s
     kernel.run_on_host(arrays.point_into(bytes_of(expected), given));
 
   const auto release = [&](std::byte* block) { sycl::free(block, queue); };
-  const std::unique_ptr<std::byte, decltype(release)> on_device(
-      sycl::aligned_alloc_device<std::byte>(alignment, arrays.size, queue), release);
+  const auto allocate = [&] {
+    return std::unique_ptr<std::byte, decltype(release)>(
+        sycl::aligned_alloc_device<std::byte>(alignment, arrays.size, queue), release);
+  };
+  const auto on_device = allocate();
+  // Only inputs in an allocation of their own get a variant's read-only loads.
+  const auto inputs = allocate();
+  queue.memcpy(inputs.get(), before.data(), arrays.size);
   std::vector<line> found(before.size());
   for (const way how : {eager, recorded, fused}) {
     queue.memcpy(on_device.get(), before.data(), arrays.size);
-    launch_all(queue, kernel, arrays.point_into(on_device.get(), given), how);
+    launch_all(queue, kernel,
+               arrays.point_into(on_device.get(), given, roll.one_in(4) ? nullptr : inputs.get()), how);
     queue.memcpy(found.data(), on_device.get(), arrays.size).wait_and_throw();
     if (std::memcmp(found.data(), expected.data(), arrays.size) == 0) continue;
     const auto [wrong, right] =

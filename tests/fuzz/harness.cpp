@@ -31,6 +31,7 @@ template <std::size_t Size> void note(char (&field)[Size], const std::string& te
 
 [[noreturn]] void check_the_rest(u64 seed, std::span<const kernel_case> kernels, progress& state) try {
   for (const std::string& variable : disabled_at_run_time(seed)) setenv(variable.c_str(), "off", 1);
+  if (seed % 2 == 0) setenv("SHEAF_SPECIALIZATION", "always", 0);
   const auto rethrow = [](const sycl::exception_list& errors) { std::rethrow_exception(*errors.begin()); };
   sycl::queue queue(rethrow, sycl::property::queue::in_order{});
   note(state.device, queue.get_device().get_info<sycl::info::device::name>());

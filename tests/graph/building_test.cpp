@@ -237,8 +237,8 @@ TEST_CASE_METHOD(graph_fixture, "print_graph writes DOT with readable names") {
   graph.print_graph(path, true);
   const std::string text = test::read_file(path);
   ::unlink(path.c_str());
-  for (const char* part :
-       {"digraph dot {", "0: kernel\\n", "quoted_name<", "3 x 5 items", "12 bytes", "n0 -> n1;\n"})
+  for (const char* part : {"digraph dot {", "0: kernel\\n", "quoted_name<", "11quoted_nameI", "3 x 5 items",
+                           "12 bytes", "n0 -> n1;\n"})
     CHECK_THAT(text, test::contains(part));
 }
 

@@ -42,8 +42,11 @@ if(SHEAF_CUDA_ROOT)
   add_library(stand_in_library SHARED stand_in_library.cpp)
   set_target_properties(stand_in_library PROPERTIES OUTPUT_NAME cuda SUFFIX .so.1
                         LIBRARY_OUTPUT_DIRECTORY ${SHEAF_PROGRAM_DIR}/stand_in)
-  sheaf_add_host_test(cuda_calls SOURCES cuda_calls.cpp stand_in_driver.cpp LIBRARIES plugin_fixture)
+  sheaf_add_host_test(cuda_calls SOURCES cuda_calls.cpp cuda_variants.cpp stand_in_driver.cpp LIBRARIES plugin_fixture)
   add_dependencies(cuda_calls stand_in_library sheaf_cuda)
 endif()
 
 sheaf_add_device_test(early_launch SOURCES early_launch.cpp)
+
+sheaf_add_sycl_program(hot_kernels SOURCES hot_kernels.cpp OPTIONS -O1 --offload-compress)
+sheaf_add_shell_test(specialization specialization.sh STAGED DEVICES cpu cuda)

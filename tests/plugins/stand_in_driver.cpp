@@ -19,6 +19,10 @@ namespace {
 using sheaf::plugin::cuda::driver_functions;
 
 std::map<void*, std::string> function_names;
+std::map<void*, std::string> images; // of modules and functions
+std::string linked_image;
+std::map<CUevent, double> event_times;
+double device_clock = 0;
 std::uintptr_t latest_handle = 0;
 
 template <class Handle> Handle fresh_handle() { return std::bit_cast<Handle>(latest_handle += 1 << 20); }
@@ -52,8 +56,14 @@ CUresult note_launch(CUfunction function, std::array<unsigned, 3> grid, std::arr
   CHECK((pointers == nullptr || packed == nullptr));
   CHECK((grid[0] > 0 && grid[1] > 0 && grid[2] > 0 && grid[1] <= 65535 && grid[2] <= 65535));
   CHECK((block[0] * block[1] * block[2] <= 1024 && block[2] <= 64));
-  stand_in.launches.push_back({function_names.at(function), grid, block, local_size});
+  stand_in.launches.push_back({function_names.at(function), grid, block, local_size, images[function]});
+  device_clock += stand_in.time_of(stand_in.launches.back());
   return CUDA_SUCCESS;
+}
+
+CUresult note_node(CUgraphNode node, const auto& kernel) {
+  return give(&stand_in.node_launches[node],
+              noted_launch{function_names.at(kernel.func), {}, {}, 0, images[kernel.func]});
 }
 
 int device_attribute(CUdevice_attribute which) {
@@ -111,17 +121,28 @@ void describe_devices(driver_functions& does) {
 }
 
 void describe_kernels(driver_functions& does) {
-  does.cuModuleLoadDataEx = [](CUmodule* module, const void*, unsigned, CUjit_option* options,
+  does.cuModuleLoadDataEx = [](CUmodule* module, const void* image, unsigned, CUjit_option* options,
                                void** values) {
-    if (stand_in.build_log.empty()) return create(module);
+    if (stand_in.build_log.empty()) {
+      create(module);
+      return give(&images[*module], static_cast<const char*>(image));
+    }
     CHECK(options[0] == CU_JIT_ERROR_LOG_BUFFER);
     std::strcpy(static_cast<char*>(values[0]), std::exchange(stand_in.build_log, "").c_str());
     return CUDA_ERROR_INVALID_PTX;
   };
   does.cuLinkCreate = [](unsigned, CUjit_option*, void**, CUlinkState* state) { return create(state); };
-  does.cuModuleGetFunction = [](CUfunction* function, CUmodule, const char* name) {
+  does.cuLinkAddData = [](CUlinkState, CUjitInputType, void* bytes, auto...) {
+    ++stand_in.compiles;
+    return give(&linked_image, static_cast<const char*>(bytes));
+  };
+  does.cuLinkComplete = [](CUlinkState, void** image, std::size_t* size) {
+    *size = linked_image.size();
+    return give(image, linked_image.data());
+  };
+  does.cuModuleGetFunction = [](CUfunction* function, CUmodule module, const char* name) {
     function_names[*function = fresh_handle<CUfunction>()] = name;
-    return CUDA_SUCCESS;
+    return give(&images[*function], images[module]);
   };
   does.cuFuncGetAttribute = [](int* value, auto which, CUfunction) {
     return give(value, function_attribute(which));
@@ -144,11 +165,26 @@ void describe_kernels(driver_functions& does) {
   };
 }
 
+void keep_time(driver_functions& does) {
+  does.cuEventRecord = [](CUevent event, CUstream) { return give(&event_times[event], device_clock); };
+  does.cuEventElapsedTime = [](float* milliseconds, CUevent from, CUevent to) {
+    return give(milliseconds, (event_times[to] - event_times[from]) / 1000);
+  };
+  does.cuGraphLaunch = [](CUgraphExec, CUstream) {
+    for (const auto& [node, run] : stand_in.node_launches) device_clock += stand_in.time_of(run);
+    return CUDA_SUCCESS;
+  };
+  does.cuGraphExecKernelNodeSetParams = [](CUgraphExec, CUgraphNode node, const auto* kernel) {
+    return note_node(node, *kernel);
+  };
+}
+
 // A function that is not set here just succeeds.
 const driver_functions behaviour = [] {
   driver_functions does;
   describe_devices(does);
   describe_kernels(does);
+  keep_time(does);
   does.cuMemAlloc = create, does.cuMemFree = destroy;
   does.cuStreamCreateWithPriority = create, does.cuStreamDestroy = destroy;
   does.cuEventCreate = create, does.cuEventDestroy = destroy;
@@ -164,11 +200,17 @@ const driver_functions behaviour = [] {
     return give(&stand_in.node_priorities[node], value->priority);
   };
   does.cuModuleUnload = destroy, does.cuLinkDestroy = destroy;
-  does.cuGraphAddKernelNode = add_node, does.cuGraphAddMemcpyNode = add_node;
+  does.cuGraphAddKernelNode = [](CUgraphNode* made, CUgraph graph, const CUgraphNode* after,
+                                 std::size_t count, const auto* kernel) {
+    add_node(made, graph, after, count);
+    return note_node(*made, *kernel);
+  };
+  does.cuGraphAddMemcpyNode = add_node;
   does.cuGraphAddMemsetNode = add_node, does.cuGraphAddEmptyNode = add_node;
   does.cuGraphAddNode = [](CUgraphNode* made, CUgraph graph, const CUgraphNode* after,
-                           const CUgraphEdgeData* data, std::size_t count, CUgraphNodeParams*) {
+                           const CUgraphEdgeData* data, std::size_t count, CUgraphNodeParams* node) {
     add_node(made, graph, after, count);
+    if (node->type == CU_GRAPH_NODE_TYPE_KERNEL) note_node(*made, node->kernel);
     if (data != nullptr)
       stand_in.edges.back().is_programmatic = data->type == CU_GRAPH_DEPENDENCY_TYPE_PROGRAMMATIC;
     return CUDA_SUCCESS;

@@ -8,6 +8,7 @@
 #include <sheaf/plugin.hpp>
 
 #include <array>
+#include <functional>
 #include <map>
 #include <set>
 #include <string>
@@ -19,6 +20,7 @@ struct noted_launch {
   std::string function;
   std::array<unsigned, 3> grid, block;
   unsigned local_memory_size;
+  std::string image; // of its module; the linker gives its input back
 };
 
 struct noted_edge {
@@ -35,11 +37,14 @@ struct stand_in_driver {
   std::string build_log;
   bool another_thread_captures = false; // in the global mode
   std::size_t free_memory = std::size_t{8} << 30;
+  std::function<double(const noted_launch&)> time_of = [](const noted_launch&) { return 1; }; // microseconds
 
   // What happened.
   std::vector<std::string> calls; // but those that only concern the thread, and the error texts
   std::vector<noted_launch> launches;
+  int compiles = 0;
   std::vector<CUgraphNode> nodes;
+  std::map<CUgraphNode, noted_launch> node_launches;
   std::vector<noted_edge> edges;
   std::map<CUgraphNode, int> node_priorities;
   unsigned long long instance_flags = 0;

@@ -1,5 +1,7 @@
 #include "compiler/cuda/lower.hpp"
+#include "compiler/optimisations.hpp"
 
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
@@ -223,9 +225,57 @@ void keep_subnormals(AtomicRMWInst& update) {
   either->addIncoming(old, build.GetInsertBlock());
 }
 
+// Whether it is made from the kernel's captures alone, and so is the same for all items.
+bool is_fixed_by_launch(const Value* value, unsigned depth = 0) {
+  constexpr unsigned deepest = 8;
+  if (const auto* argument = dyn_cast<Argument>(value))
+    return argument->getParent()->getCallingConv() == CallingConv::PTX_Kernel;
+  if (const auto* load = dyn_cast<LoadInst>(value))
+    return isa<Argument>(getUnderlyingObject(load->getPointerOperand())) &&
+           is_fixed_by_launch(load->getPointerOperand(), depth + 1);
+  return isa<Constant>(value) ||
+         (isa<CastInst, GetElementPtrInst, BinaryOperator>(value) && depth < deepest &&
+          all_of(
+              cast<User>(value)->operand_values(),
+              [&](const Value* each) { return is_fixed_by_launch(each, depth + 1); }));
+}
+
+// Where all items offer their values to one minimum or maximum, few change it. The others need only a load,
+// which does not queue: a relaxed update that changes nothing, and whose result is not used, cannot be told
+// from that.
+void test_before_extreme(AtomicRMWInst& update) {
+  constexpr std::pair<AtomicRMWInst::BinOp, CmpInst::Predicate> tests[] = {
+      {AtomicRMWInst::Min, CmpInst::ICMP_SLT},
+      {AtomicRMWInst::Max, CmpInst::ICMP_SGT},
+      {AtomicRMWInst::UMin, CmpInst::ICMP_ULT},
+      {AtomicRMWInst::UMax, CmpInst::ICMP_UGT}};
+  const auto* test = find_if(tests, [&](const auto& each) { return each.first == update.getOperation(); });
+  if (test == std::end(tests) || !update.use_empty() || update.getOrdering() != AtomicOrdering::Monotonic ||
+      update.getPointerAddressSpace() != global_space || !is_fixed_by_launch(update.getPointerOperand()))
+    return;
+  // A kernel with collectives has probably reduced the values first, and one with fences may order by this
+  // update.
+  if (any_of(instructions(*update.getFunction()), [](const Instruction& each) {
+        return isa<FenceInst>(each) || callee_name(each).starts_with("llvm.nvvm.bar") ||
+               callee_name(each).contains(".sync");
+      }))
+    return;
+  builder build(&update);
+  LoadInst* current =
+      build.CreateAlignedLoad(update.getType(), update.getPointerOperand(), update.getAlign());
+  current->setAtomic(AtomicOrdering::Monotonic, update.getSyncScopeID());
+  Instruction* end = SplitBlockAndInsertIfThen(
+      build.CreateICmp(test->second, update.getValOperand(), current), update.getIterator(), false);
+  update.moveBefore(*end->getParent(), end->getIterator());
+}
+
 } // namespace
 
 void lower_atomics(Module& module, const architecture& gpu, bool flushes_subnormals) {
+  for (Instruction* instruction : all_instructions(module))
+    if (auto* update = dyn_cast<AtomicRMWInst>(instruction);
+        update && is_enabled(optimisation::tested_extremes))
+      test_before_extreme(*update);
   for (Instruction* instruction : all_instructions(module))
     if (auto* update = dyn_cast<AtomicRMWInst>(instruction);
         update && !flushes_subnormals && may_flush_subnormals(*update))

@@ -219,39 +219,51 @@ private:
   point size_{};
 };
 
+// Still a mangled name, so that NVIDIA's tools can show it. Empty if the symbol is not of that kind.
+std::string symbol_of_form(StringRef symbol, StringRef kind, StringRef form) {
+  const auto [before, after] = symbol.split(("12" + kind).str());
+  return after.empty() ? "" : (before + "17" + form + "_" + kind + after).str();
+}
+
+bool has_wide_form(Function& body) {
+  return is_enabled(optimisation::wide_entries) && gains_from_interleaving(body);
+}
+
+void add_range_entries(Function& body, container::kernel& kernel, bool may_start_early,
+                       abi::entry_resources& resources) {
+  entry_writer(body, kernel, kernel.symbol, may_start_early).write_range_entry(1);
+  if (!has_wide_form(body)) return;
+  kernel.wide_symbol = symbol_of_form(kernel.symbol, "range_kernel", "wide");
+  if (kernel.wide_symbol.empty())
+    return body.getContext().emitError("internal error: '" + kernel.symbol + "' is no range kernel's symbol");
+  resources.wide_items = wide_items;
+  entry_writer(body, kernel, kernel.wide_symbol, may_start_early).write_range_entry(wide_items);
+  if (kernel.dimensions == 1 || !is_enabled(optimisation::flat_ranges)) return;
+  entry_writer(body, kernel, symbol_of_form(kernel.symbol, "range_kernel", "flat"), may_start_early)
+      .write_flat_entry();
+  resources.flags |= abi::entry_has_flat_form;
+}
+
+// The real groups of a hierarchical kernel have a symbol of another kind, and no wide form.
+void add_group_entries(Function& body, container::kernel& kernel, bool may_start_early,
+                       abi::entry_resources& resources) {
+  entry_writer(body, kernel, kernel.symbol, may_start_early).write_group_entry();
+  const std::string symbol = symbol_of_form(kernel.symbol, "group_kernel", "wide");
+  if (kernel.kind == abi::kernel_kind::single_task || symbol.empty() || !has_wide_form(body)) return;
+  Function* item = with_group_as_parameter(body);
+  if (!item) return;
+  kernel.wide_symbol = symbol;
+  resources.wide_items = wide_items;
+  entry_writer(*item, kernel, symbol, may_start_early).write_wide_group_entry();
+}
+
 } // namespace
 
 abi::entry_resources add_entries(Module& module, container::kernel& kernel, bool may_start_early) {
-  Function& body = *module.getFunction(kernel.symbol);
-  const bool is_range = kernel.kind == abi::kernel_kind::range;
   abi::entry_resources resources{};
   resources.flags = may_start_early ? abi::entry_waits_for_predecessor : 0U;
-  entry_writer plain(body, kernel, kernel.symbol, may_start_early);
-  if (is_range)
-    plain.write_range_entry(1);
-  else
-    plain.write_group_entry();
-
-  // Still mangled names, so that NVIDIA's tools can show them.
-  const auto [before, after] = StringRef(kernel.symbol).split(is_range ? "12range_kernel" : "12group_kernel");
-  if (kernel.kind == abi::kernel_kind::single_task || after.empty() ||
-      !is_enabled(optimisation::wide_entries) || !gains_from_interleaving(body))
-    return resources;
-  Function* item = is_range ? &body : with_group_as_parameter(body);
-  if (!item) return resources;
-  kernel.wide_symbol = (before + (is_range ? "17wide_range_kernel" : "17wide_group_kernel") + after).str();
-  resources.wide_items = wide_items;
-  entry_writer wide(*item, kernel, kernel.wide_symbol, may_start_early);
-  if (is_range)
-    wide.write_range_entry(wide_items);
-  else
-    wide.write_wide_group_entry();
-
-  if (is_range && kernel.dimensions > 1 && is_enabled(optimisation::flat_ranges)) {
-    entry_writer(body, kernel, (before + "17flat_range_kernel" + after).str(), may_start_early)
-        .write_flat_entry();
-    resources.flags |= abi::entry_has_flat_form;
-  }
+  const auto add = kernel.kind == abi::kernel_kind::range ? add_range_entries : add_group_entries;
+  add(*module.getFunction(kernel.symbol), kernel, may_start_early, resources);
   return resources;
 }
 

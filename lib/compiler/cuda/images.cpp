@@ -113,6 +113,10 @@ Error add_images(Module& module, container::part& part, const image_request& req
   for (const container::kernel& kernel : part.kernels)
     starts_early.push_back(gpu->number >= first_architecture_with_early_launch &&
                            may_start_early(*module.getFunction(kernel.symbol), part));
+  std::vector<bool> can_be_specialized;
+  for (const container::kernel& kernel : part.kernels)
+    can_be_specialized.push_back(is_enabled(optimisation::specialization) && part.imports.empty() &&
+                                 !has_own_arithmetic(*module.getFunction(kernel.symbol)));
   std::vector<std::uint32_t> moved_local_memory;
   for (const container::kernel& kernel : part.kernels)
     moved_local_memory.push_back(move_large_local_memory(*module.getFunction(kernel.symbol)));
@@ -152,6 +156,7 @@ Error add_images(Module& module, container::part& part, const image_request& req
   lower_atomics(module, *gpu, fast_math);
   give_loops_one_entry(module, **machine);
   expect_split_warps_after_recursion(module);
+  if (is_enabled(optimisation::specialization)) keep_approximations_on_card(module);
 
   auto items = fragments ? std::move(*fragments).extract() : std::vector<container::item_summary>();
   if (!items) return items.takeError();
@@ -161,8 +166,11 @@ Error add_images(Module& module, container::part& part, const image_request& req
   *ptx = without_misread_instructions(*ptx);
   if (line_tables) *ptx = with_octal_quotes(*ptx);
   const std::set<std::string_view> recursive = container::recursive_functions(*ptx);
-  for (const auto& [entry, kernel] : zip(entries, part.kernels))
-    if (recursive.contains(kernel.symbol)) entry.flags |= abi::entry_is_recursive;
+  for (const auto& [index, kernel] : enumerate(part.kernels))
+    if (recursive.contains(kernel.symbol))
+      entries[index].flags |= abi::entry_is_recursive;
+    else if (can_be_specialized[index])
+      entries[index].flags |= abi::entry_can_be_specialized;
   if (request.wants_cubin) {
     const bool relocatable = !part.imports.empty() || !part.exports.empty();
     auto assembled = assemble(*ptx, architecture, relocatable, line_tables, request.tools);

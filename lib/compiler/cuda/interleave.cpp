@@ -88,16 +88,23 @@ bool gains_from_interleaving(Function& item) {
   bool loads_narrowly = false;
   SmallPtrSet<const BasicBlock*, 8> passed;
   SmallPtrSet<const BasicBlock*, 8> after_store;
+  SmallPtrSet<const Value*, 32> from_memory;
   for (const BasicBlock* block : ReversePostOrderTraversal<Function*>(&item)) {
     passed.insert(block);
     for (const Instruction& instruction : *block) {
       if (orders_memory(instruction) || isa<AllocaInst, MemIntrinsic>(instruction)) return false;
       if (isa<StoreInst>(instruction)) after_store.insert(block);
       if (const auto* load = dyn_cast<LoadInst>(&instruction);
-          load && getUnderlyingObject(load->getPointerOperand()) != item.getArg(0))
+          load && getUnderlyingObject(load->getPointerOperand()) != item.getArg(0)) {
         loads_narrowly |=
             item.getParent()->getDataLayout().getTypeStoreSize(load->getType()) <= sizeof(double);
+        from_memory.insert(load);
+      }
+      if (any_of(instruction.operand_values(), [&](const Value* each) { return from_memory.contains(each); }))
+        from_memory.insert(&instruction);
     }
+    // Where the data decides, the items of a thread would seldom agree.
+    if (from_memory.contains(block->getTerminator())) return false;
     // Items that disagree at a branch start again, which they can only do before their first store.
     const bool has_stored = after_store.contains(block);
     if (!isa<BranchInst, ReturnInst>(block->getTerminator()) || (has_stored && has_choice(*block)))

@@ -78,10 +78,17 @@ void lower_atomics(llvm::Module& module, const architecture& gpu, bool flushes_s
 void give_loops_one_entry(llvm::Module& module, llvm::TargetMachine& machine);
 void expect_split_warps_after_recursion(llvm::Module& module);
 
+// ptxas works out an approximate function of a constant more exactly than the card does. So an operand that a
+// variant's values might make constant is hidden from it.
+void keep_approximations_on_card(llvm::Module& module);
+// Whether the user's inline PTX has floating-point instructions, which ptxas is free to contract and fold.
+bool has_own_arithmetic(llvm::Function& kernel);
+
 // ptxas 13.0 ends a file's name at an escaped quote, but reads octal escapes.
 std::string with_octal_quotes(llvm::StringRef ptx);
 
-// Replaces the instructions that ptxas miscompiles by others, for which it needs no more machine code.
+// Replaces the instructions that ptxas miscompiles by others, for which it needs no more machine code. Also
+// writes out each rounding, so that ptxas contracts nothing.
 std::string without_misread_instructions(llvm::StringRef ptx);
 
 llvm::Value* special_register(builder& build, llvm::StringRef name, unsigned axis);

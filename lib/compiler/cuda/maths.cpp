@@ -1,8 +1,10 @@
 #include "compiler/builtins.hpp"
 #include "compiler/cuda/lower.hpp"
+#include "compiler/optimisations.hpp"
 
 #include <llvm/ADT/StringSwitch.h>
 #include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/InlineAsm.h>
 #include <llvm/IRReader/IRReader.h>
 #include <llvm/Support/SourceMgr.h>
 
@@ -88,6 +90,26 @@ Value* lower_maths_instruction(Instruction& instruction, StringRef name) {
   return result;
 }
 
+// These load their coefficients from a table. LLVM moves the arithmetic down to the result's first use, but
+// not the loads, so many calls in a row would keep all their coefficients in registers. It moves nothing
+// convergent.
+void pin_table_results(Function& function) {
+  constexpr std::size_t many_calls = 4;
+  SmallVector<CallInst*> calls = calls_to(function, "__nv_sin");
+  calls.append(calls_to(function, "__nv_cos"));
+  erase_if(calls, [](const CallInst* call) { return isa<Constant>(call->getArgOperand(0)); });
+  if (calls.size() < many_calls) return;
+  for (CallInst* call : calls) {
+    auto* copy = InlineAsm::get(call->getFunctionType(), "mov.b64 $0, $1;", "=d,d", false);
+    CallInst* pinned = builder(call->getNextNode()).CreateCall(copy, call);
+    pinned->setConvergent();
+    pinned->setDoesNotAccessMemory();
+    pinned->setDoesNotThrow();
+    pinned->addFnAttr(Attribute::WillReturn);
+    call->replaceUsesWithIf(pinned, [&](const Use& use) { return use.getUser() != pinned; });
+  }
+}
+
 // libdevice asks for its settings by name.
 void answer_reflection(Module& module, const architecture& gpu, bool fast) {
   replace_calls(module, "__nvvm_reflect", [&](builder& build, CallInst& call) {
@@ -152,6 +174,8 @@ Error lower_maths(Module& module, const architecture& gpu, const std::string& cu
   for (Instruction* instruction : all_instructions(module))
     if (needs_libdevice(instruction))
       replace_instruction(*instruction, lower_maths_instruction(*instruction, maths_of(*instruction)));
+  for (Function& function : module)
+    if (!function.empty() && is_enabled(optimisation::pinned_maths)) pin_table_results(function);
   if (Error error = link_needed(module, std::move(libdevice))) return error;
   for (const Function& function : module)
     if (function.isDeclaration() && function.getName().starts_with(libdevice_prefix))

@@ -1,3 +1,3 @@
-sheaf_add_compiler_sources(cuda atomics builtins copies entries fragments global_pointers images interleave
-  local_memory maths ptx_text read_only strided_loops target tool_faults toolkit unrolling wide_integers)
+sheaf_add_compiler_sources(cuda atomics builtins copies entries exact_results fragments global_pointers images
+  interleave local_memory maths ptx_text read_only strided_loops target tool_faults toolkit unrolling wide_integers)
 sheaf_add_device_library(nvptx64 nvptx64-nvidia-cuda)

@@ -23,7 +23,7 @@ constexpr unsigned streaming_copies = 4;
 
 struct loop_summary {
   std::uint64_t size = 0; // once its inner loops are unrolled
-  bool uses_private_array = false, loads = false, is_convergent = false;
+  bool uses_private_array = false, loads = false, loads_beyond_item = false, is_convergent = false;
 };
 
 void ask_for(Loop& loop, StringRef property, Metadata* value = nullptr) {
@@ -40,9 +40,11 @@ loop_summary summarize(const Loop& loop, const LoopInfo& loops) {
     for (const Instruction& instruction : *block) {
       if (loops.getLoopFor(block) == &loop && !isa<PHINode, GetElementPtrInst, BranchInst>(instruction))
         ++summary.size;
-      if (const Value* address = getLoadStorePointerOperand(&instruction))
-        summary.uses_private_array |= isa<AllocaInst>(getUnderlyingObject(address));
+      const Value* address = getLoadStorePointerOperand(&instruction);
+      const bool is_private = address && isa<AllocaInst>(getUnderlyingObject(address));
+      summary.uses_private_array |= is_private;
       summary.loads |= isa<LoadInst>(instruction);
+      summary.loads_beyond_item |= isa<LoadInst>(instruction) && !is_private;
       if (const auto* call = dyn_cast<CallInst>(&instruction)) summary.is_convergent |= call->isConvergent();
     }
   return summary;
@@ -68,9 +70,11 @@ std::uint64_t plan(Loop& loop, const LoopInfo& loops, ScalarEvolution& evolution
     return summary.size;
   ask_for(loop, "llvm.loop.unroll.count",
           ConstantAsMetadata::get(ConstantInt::get(Type::getInt32Ty(context), streaming_copies)));
-  // By itself LLVM would mark the result "nounroll". ptxas knows the registers, and may go further.
-  ask_for(loop, "llvm.loop.unroll.followup_unrolled",
-          MDNode::get(context, MDString::get(context, "llvm.loop.mustprogress")));
+  // By itself LLVM would mark the result "nounroll". ptxas knows the registers, and may go further; but a
+  // loop over a private array has too few rounds for that.
+  if (summary.loads_beyond_item)
+    ask_for(loop, "llvm.loop.unroll.followup_unrolled",
+            MDNode::get(context, MDString::get(context, "llvm.loop.mustprogress")));
   return (streaming_copies + 1) * summary.size;
 }
 
