@@ -41,9 +41,10 @@ if(SHEAF_NVCC AND SHEAF_CUDART AND SHEAF_TEST_GPU_ARCHS)
   # nvcc takes one architecture. It adds PTX, which serves later GPUs.
   list(GET SHEAF_TEST_GPU_ARCHS 0 architecture)
   set(twins "")
-  foreach(name cuda_fusion cuda_kernels cuda_launches)
+  foreach(name cuda_fusion cuda_kernels cuda_launches cuda_shapes)
     add_custom_command(OUTPUT ${name}.o
-      DEPENDS ${name}.cu cuda_baselines.hpp cuda_fusion.hpp cuda_support.cuh fusion_items.hpp shapes.hpp
+      DEPENDS ${name}.cu cuda_baselines.hpp cuda_fusion.hpp cuda_support.cuh fusion_items.hpp shaped_items.hpp
+              shapes.hpp
       COMMAND ${SHEAF_NVCC} -std=c++17 -O3 -arch=${architecture} -Xcompiler -fPIC -c
               ${CMAKE_CURRENT_SOURCE_DIR}/${name}.cu -o ${name}.o)
     list(APPEND twins ${CMAKE_CURRENT_BINARY_DIR}/${name}.o)

@@ -1,6 +1,7 @@
 // SYCL kernels beside their CUDA twins. Both read the same inputs, and their outputs must agree.
 #include "cuda_baselines.hpp"
 #include "rows.hpp"
+#include "shaped_items.hpp"
 
 #include <cmath>
 
@@ -126,6 +127,35 @@ double add_nd_range_rows(kernel_rows& rows, sycl::queue& queue, const float* a, 
   return std::pow(product, 1.0 / count);
 }
 
+template <item_shape Shape>
+void add_shaped_row(kernel_rows& rows, sycl::queue& queue, const std::string& name, shaped_arguments with,
+                    std::size_t outputs) {
+  const auto with_output = [with](float* out) {
+    return shaped_arguments{out, with.a, with.b, with.count, with.width, with.divisor};
+  };
+  const auto ours = [&](float* out) {
+    queue.parallel_for(sycl::nd_range<1>(with.count, group_size), [all = with_output(out)](
+                                                                      sycl::nd_item<1> item) {
+      run_shaped<Shape>(all, static_cast<int>(item.get_global_id(0)), [](unsigned* cell, unsigned value) {
+        sycl::atomic_ref<unsigned, sycl::memory_order::relaxed, sycl::memory_scope::device>{*cell}.fetch_min(
+            value);
+      });
+    });
+  };
+  rows.add("shape, " + name, 1.08, outputs, rounded, ours,
+           {{"CUDA", [&](float* out) { with_cuda::run_shaped(Shape, with_output(out)); }}});
+}
+
+void add_shaped_rows(kernel_rows& rows, sycl::queue& queue, const float* a, const float* b) {
+  constexpr int few = 1 << 22, many = 1 << 26, row = 8;
+  add_shaped_row<item_shape::many_sines>(rows, queue, "many sines", {nullptr, a, b, few, 0, 0}, few);
+  add_shaped_row<item_shape::data_branch>(rows, queue, "branch on data", {nullptr, a, b, many, 0, 0}, many);
+  add_shaped_row<item_shape::private_array>(rows, queue, "private array", {nullptr, a, b, few, 14, 0}, few);
+  add_shaped_row<item_shape::common_minimum>(rows, queue, "common minimum", {nullptr, a, b, many, 0, 0}, 1);
+  add_shaped_row<item_shape::row_filter>(rows, queue, "captured sizes", {nullptr, a, b, few, row, 3},
+                                         std::size_t{few} * row);
+}
+
 } // namespace
 
 void add_gpu_kernel_rows(report& table, sycl::queue& queue) {
@@ -136,6 +166,7 @@ void add_gpu_kernel_rows(report& table, sycl::queue& queue) {
   kernel_rows rows{table, queue};
   add_range_rows(rows, queue, a.data(), b.data());
   add_collective_rows(rows, queue, a.data(), b.data());
+  add_shaped_rows(rows, queue, a.data(), b.data());
   if (const double mean = add_nd_range_rows(rows, queue, a.data(), b.data()); mean != 0)
     table.add({"kernel/nd_range, all", 1.02, mean, 1, "CUDA; the geometric mean", ""});
 }

@@ -102,3 +102,35 @@ first=$(awk '/^.visible .entry/ { open = 1 } open && /ld\.global|st\.global|ret;
 [[ $(sort -u <<<"$first") == 'griddepcontrol.wait;' ]] || fail "entries begin with $first"
 # Of an unrolled loop and its remainder, ptxas may unroll the first further.
 [[ $(sed -n '/entry.*looping/,/^}/p' usual.ptx | grep -c nounroll) == 1 ]] || fail "wrong unrolling: $(<usual.ptx)"
+
+cat >shapes.cpp <<'SOURCE'
+#include <sycl/sycl.hpp>
+using cell = sycl::atomic_ref<int, sycl::memory_order::relaxed, sycl::memory_scope::device>;
+void launch(sycl::queue& q, float* x, double* d, int* least, int n) {
+  q.parallel_for<class of_count>(n, [=](sycl::id<1> i) { x[i] = x[i] + sycl::native::sin(float(n)); });
+  q.parallel_for<class of_data>(n, [=](sycl::id<1> i) { x[i] = sycl::native::sin(x[i] * n); });
+  q.parallel_for<class common>(n, [=](sycl::id<1> i) { cell{*least}.fetch_min(int(x[i])); });
+  q.parallel_for<class own>(n, [=](sycl::id<1> i) { cell{least[i]}.fetch_min(n); });
+  q.parallel_for<class returned>(n, [=](sycl::id<1> i) { x[i] = cell{*least}.fetch_min(n); });
+  q.parallel_for<class on_data>(n, [=](sycl::id<1> i) { if (x[i] > 0) x[i] = d[i]; });
+  q.parallel_for<class sines>(sycl::nd_range<1>(n, 64), [=](sycl::nd_item<1> item) {
+    double y[8];
+#pragma unroll
+    for (int j = 0; j < 8; ++j) y[j] = sycl::sin(d[item.get_global_id(0)] * (j + 1.5));
+    item.barrier();
+    for (int j = 0; j < 8; ++j) d[j * n + item.get_global_id(0)] = y[j];
+  });
+}
+SOURCE
+sheaf++ -O2 --offload-arch=sm_90 -c shapes.cpp
+sheaf-inspect --extract shapes.images shapes.o >shapes.txt
+shape() { sed -n "/entry.*$1/,/^}/p" shapes.images/*.ptx; }
+# Whatever a variant makes constant, ptxas can neither fold an approximation nor contract.
+expect_output dynamic_smem_size shape 8of_count
+expect_no_output dynamic_smem_size shape 7of_data
+! grep -E '\s(add|sub|mul)\.f(32|64)' shapes.images/*.ptx || fail 'an instruction has no rounding'
+expect_output ld.relaxed shape 6common
+for name in 3own 8returned; do expect_no_output ld.relaxed shape $name; done
+expect_no_output wide_range_kernel shape 7on_data
+registers=$(sed -En '/sines:/ { s/.* ([0-9]+) registers.*/\1/p; q }' shapes.txt)
+((registers <= 72)) || fail "eight sines take $registers registers"

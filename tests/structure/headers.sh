@@ -1,12 +1,15 @@
 #!/usr/bin/env bash
-# headers.sh STANDARD: each public header compiles alone and without a warning, and interface.cpp holds.
+# headers.sh STANDARD: the public headers compile without a warning, and interface.cpp holds. Each also compiles
+# alone: that is tried with the oldest standard, whose library headers include the least.
 source "$SHEAF_TEST_SUPPORT"
 flags=("-std=c++$1" -Wall -Wextra -Wpedantic -Werror -fsyntax-only -I"$SHEAF_SOURCE_DIR/include" -x c++)
 
-while read -r header; do
-  "$SHEAF_CLANG" "${flags[@]}" - <<<"#include <$header>" || echo "$header" >>broken
-done < <(find "$SHEAF_SOURCE_DIR/include" -name '*.hpp' ! -path '*/sycl/detail/*' ! -path '*/split_headers/*' \
-  -printf '%P\n')
+find "$SHEAF_SOURCE_DIR/include" -name '*.hpp' ! -path '*/sycl/detail/*' ! -path '*/split_headers/*' \
+  -printf '#include <%P>\n' | sort >all.cpp
+"$SHEAF_CLANG" "${flags[@]}" all.cpp
+[[ $1 != 17 ]] || while read -r line; do
+  "$SHEAF_CLANG" "${flags[@]}" - <<<"$line" || echo "${line#* }" >>broken
+done <all.cpp
 [[ ! -e broken ]] || fail "these do not compile alone: $(xargs <broken)"
 
 for compiler in "$SHEAF_CLANG" g++; do

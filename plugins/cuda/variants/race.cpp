@@ -11,9 +11,10 @@ namespace {
 constexpr std::size_t rounds = 5;
 constexpr double clear_lead = 0.985;
 
-double median_of(std::vector<double> times) {
+// Whatever else the card does only makes a lap longer, so the two quickest count.
+double typical_of(std::vector<double> times) {
   std::ranges::sort(times);
-  return (times[(times.size() - 1) / 2] + times[times.size() / 2]) / 2;
+  return (times[0] + times[std::min<std::size_t>(1, times.size() - 1)]) / 2;
 }
 
 } // namespace
@@ -57,11 +58,11 @@ bool race::judge() {
     times[runner_of(number)].push_back(1e3 * milliseconds);
   }
   for (stopwatch& each : laps_) each = {};
-  std::vector<double> medians(runners_);
-  std::ranges::transform(times, medians.begin(), median_of);
-  const auto best = std::ranges::min_element(medians);
-  on_verdict_(*best < clear_lead * medians.front() ? static_cast<std::size_t>(best - medians.begin()) : 0,
-              medians);
+  std::vector<double> typical(runners_);
+  std::ranges::transform(times, typical.begin(), typical_of);
+  const auto best = std::ranges::min_element(typical);
+  on_verdict_(*best < clear_lead * typical.front() ? static_cast<std::size_t>(best - typical.begin()) : 0,
+              typical);
   return true;
 }
 

@@ -1,0 +1,23 @@
+#include "cuda_support.cuh"
+#include "shaped_items.hpp"
+#include "shapes.hpp"
+
+namespace bench::with_cuda {
+namespace {
+
+template <item_shape Shape> __global__ void shaped_kernel(shaped_arguments with) {
+  bench::run_shaped<Shape>(with, static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x),
+                           [](unsigned* cell, unsigned value) { atomicMin(cell, value); });
+}
+
+} // namespace
+
+void run_shaped(item_shape shape, const shaped_arguments& with) {
+  void (*const kernels[])(shaped_arguments) = {
+      shaped_kernel<item_shape::many_sines>, shaped_kernel<item_shape::data_branch>,
+      shaped_kernel<item_shape::private_array>, shaped_kernel<item_shape::common_minimum>,
+      shaped_kernel<item_shape::row_filter>};
+  kernels[static_cast<int>(shape)]<<<with.count / group_size, group_size, 0, stream()>>>(with);
+}
+
+} // namespace bench::with_cuda
