@@ -62,6 +62,9 @@ inline constexpr llvm::StringLiteral printf_function = "printf";
 bool is_builtin(llvm::StringRef name);
 bool is_synchronising_builtin(llvm::StringRef name);
 bool is_libm_function(llvm::StringRef name);
+inline bool is_maths_function(llvm::StringRef name) {
+  return is_libm_function(name) || name.starts_with(builtin::maths_prefix);
+}
 // Tells the optimiser what a declared builtin or libm function does. Device maths never sets errno.
 void describe_effects(llvm::Function& declaration);
 

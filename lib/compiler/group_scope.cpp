@@ -47,7 +47,7 @@ unsigned accesses_of(const Instruction& instruction) {
     return through(block->getRawDest(), all_write) | through(block->getArgOperand(1), all_read);
 
   const StringRef callee = callee_name(instruction);
-  if (is_libm_function(callee) || callee.starts_with(builtin::maths_prefix))
+  if (is_maths_function(callee))
     return any_of(cast<CallInst>(instruction).args(), is_common_memory) ? all_write : 0U;
   if (isAssumeLikeIntrinsic(&instruction) ||
       is_contained({builtin::static_local_memory, builtin::begin_items, builtin::end_items}, callee))

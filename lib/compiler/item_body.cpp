@@ -45,11 +45,9 @@ SmallVector<Instruction*> instructions_of_item(Function& kernel) {
   return {reached.begin(), reached.end()};
 }
 
-bool is_maths(StringRef name) { return is_libm_function(name) || name.starts_with(builtin::maths_prefix); }
-
 item_verdict judge_call(const CallInst& call) {
   const StringRef name = callee_name(call);
-  if (position_term(call) || is_maths(name) ||
+  if (position_term(call) || is_maths_function(name) ||
       is_contained({builtin::has, builtin::read_only, builtin::begin_item, builtin::end_item}, name))
     return item_verdict::linear;
   if (is_contained({builtin::local_memory, builtin::static_local_memory, builtin::space_of}, name))
@@ -201,7 +199,7 @@ void summarise(item_body& body) {
   const PostDominatorTree joins(item);
   bool has_loop = false;
   for (Instruction* instruction : code) {
-    summary.cost += is_maths(callee_name(*instruction)) ? cost_of_maths : 1;
+    summary.cost += is_maths_function(callee_name(*instruction)) ? cost_of_maths : 1;
     has_loop |= terms.has_loop_in(*instruction->getParent(), starts.size());
     Value* address = getLoadStorePointerOperand(instruction);
     if (const auto* call = dyn_cast<CallInst>(instruction); call && !call->isLifetimeStartOrEnd())

@@ -114,11 +114,14 @@ void launch(sycl::queue& q, float* x, double* d, int* least, int n) {
   q.parallel_for<class returned>(n, [=](sycl::id<1> i) { x[i] = cell{*least}.fetch_min(n); });
   q.parallel_for<class on_data>(n, [=](sycl::id<1> i) { if (x[i] > 0) x[i] = d[i]; });
   q.parallel_for<class sines>(sycl::nd_range<1>(n, 64), [=](sycl::nd_item<1> item) {
-    double y[8];
+    double y[14];
 #pragma unroll
-    for (int j = 0; j < 8; ++j) y[j] = sycl::sin(d[item.get_global_id(0)] * (j + 1.5));
+    for (int j = 0; j < 14; ++j) y[j] = sycl::sin(d[item.get_global_id(0)] * (j + 1.5)) * std::cos(x[j] * 1.0);
     item.barrier();
-    for (int j = 0; j < 8; ++j) d[j * n + item.get_global_id(0)] = y[j];
+    for (int j = 0; j < 14; ++j) d[j * n + item.get_global_id(0)] = y[j];
+  });
+  q.parallel_for<class lanes>(sycl::nd_range<1>(n, n), [=](sycl::nd_item<1> item) {
+    x[item.get_local_id(0) / item.get_sub_group().get_local_linear_range()] = 1;
   });
 }
 SOURCE
@@ -133,4 +136,5 @@ expect_output ld.relaxed shape 6common
 for name in 3own 8returned; do expect_no_output ld.relaxed shape $name; done
 expect_no_output wide_range_kernel shape 7on_data
 registers=$(sed -En '/sines:/ { s/.* ([0-9]+) registers.*/\1/p; q }' shapes.txt)
-((registers <= 72)) || fail "eight sines take $registers registers"
+((registers <= 96)) || fail "14 sines and cosines take $registers registers"
+grep -qE 'shr\.u.*, [35];' <(shape 5lanes) || fail "the size of a whole sub-group is no constant: $(shape 5lanes)"

@@ -163,3 +163,19 @@ TEST_CASE("common, geometric and relational functions") {
     return 0;
   });
 }
+
+TEST_CASE("dot_acc takes each word's bytes with its sign, and wraps") {
+  test::check_everywhere([](int one) {
+    using sycl::ext::oneapi::dot_acc;
+    const unsigned a = 0xff800203U * one;
+    const unsigned b = 0xfe017f04U * one;
+    EXPECT(dot_acc(a, b, 10) == 10 + 12 + 254 + 128 + 255 * 254);
+    EXPECT(dot_acc(static_cast<int>(a), b, 10) == 10 + 12 + 254 - 128 - 254);
+    EXPECT(dot_acc(a, static_cast<int>(b), 10) == 10 + 12 + 254 + 128 - 510);
+    EXPECT(dot_acc(static_cast<int>(a), static_cast<int>(b), 10) == 10 + 12 + 254 - 128 + 2);
+    EXPECT(dot_acc(one, one, INT32_MAX) == INT32_MIN);
+    EXPECT(dot_acc(sycl::vec<std::int8_t, 4>(-one, 2, 3, 4), sycl::vec<std::uint8_t, 4>(200, 1, 1, 2), 0) ==
+           -187);
+    return 0;
+  });
+}

@@ -1,6 +1,8 @@
 // Narrow sub-groups, lanes that count on running in step, and work_group_static.
 #include "kernels/checked_kernel.hpp"
 
+#include <numeric>
+
 namespace {
 
 namespace experimental = sycl::ext::oneapi::experimental;
@@ -140,4 +142,49 @@ TEST_CASE("each work_group_static is one object in local memory for a group") {
     expect(sycl::address_space_cast<sycl::access::address_space::local_space, sycl::access::decorated::no>(
                &declared_static) != nullptr);
   });
+}
+
+TEST_CASE("a group loads in one placement, and stores over that in the other") {
+  constexpr unsigned items = 40; // so the last sub-group is short
+  constexpr unsigned each = 3;
+  const auto mode = GENERATE(test::eager, test::recorded);
+  sycl::queue queue = test::queue();
+  auto whole = test::make_shared_vector<int>(queue, std::size_t{items} * each);
+  std::iota(whole.begin(), whole.end(), 0);
+  auto by_lanes = whole;
+  auto halves = test::make_shared_vector<double>(queue, items);
+  test::run(mode, queue, [&] {
+    queue.parallel_for(sycl::nd_range<2>{{4, items / 4}, {4, items / 4}}, [all = whole.data(),
+                                                                           rows = by_lanes.data(),
+                                                                           out = halves.data()](
+                                                                              sycl::nd_item<2> item) {
+      const experimental::properties striped{experimental::data_placement_striped,
+                                             experimental::contiguous_memory};
+      float first = 0;
+      experimental::group_load(item.get_group(), all, first,
+                               experimental::properties{experimental::alignment<4>});
+      experimental::group_store(item.get_group(), first / 2, out);
+      long own[each];
+      experimental::group_load(item.get_group(), all, sycl::span{own});
+      experimental::group_store(item.get_group(), sycl::span{own}, all, striped);
+
+      const sycl::sub_group lanes = item.get_sub_group();
+      const auto row =
+          sycl::address_space_cast<sycl::access::address_space::global_space, sycl::access::decorated::yes>(
+              rows) +
+          lanes.get_group_linear_id() * 32 * each;
+      sycl::vec<int, each> parts;
+      experimental::group_load(lanes, row, parts, striped);
+      experimental::group_store(lanes, parts, row);
+    });
+  });
+  for (unsigned rank = 0; rank < items; ++rank) {
+    CHECK(halves[rank] == rank / 2.0);
+    const unsigned lane = rank % 32;
+    const unsigned lanes = std::min(32U, items - (rank - lane));
+    for (unsigned number = 0; number < each; ++number) {
+      CHECK(whole[number * items + rank] == static_cast<int>(rank * each + number));
+      CHECK(by_lanes[rank * each + number] == static_cast<int>((rank - lane) * each + number * lanes + lane));
+    }
+  }
 }

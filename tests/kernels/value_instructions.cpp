@@ -33,6 +33,9 @@ void launch(sycl::queue& queue, const void* in, void* out) {
   transform<class bit_counts>(
       queue, static_cast<const unsigned*>(in), static_cast<unsigned*>(out),
       [](unsigned x) { return sycl::mul_hi(x, x) + sycl::clz(x) + sycl::popcount(x); });
+  transform<class byte_products>(
+      queue, static_cast<const unsigned*>(in), static_cast<int*>(out),
+      [](unsigned x) { return sycl::ext::oneapi::dot_acc(static_cast<int>(x), x >> 3U, 5); });
   transform<class two_products>(queue, floats, static_cast<float*>(out),
                                 [](float x) { return 3 * sycl::sqrt(x) + 5 * x; });
 }

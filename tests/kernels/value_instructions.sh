@@ -13,5 +13,6 @@ expect_instructions half_arithmetic 'add(.rn)?.f16\s' 'mul(.rn)?.f16\s'
 expect_instructions narrowing cvt.rn.bf16.f32
 expect_instructions approximations sin.approx sqrt.approx ex2.approx rsqrt.approx
 expect_instructions bit_counts mul.hi.u32 clz.b32 popc.b32
+(($("$SHEAF_CLANG" -dumpversion | cut -d. -f1) < 21)) || expect_instructions byte_products dp4a.s32.u32
 # Like nvcc, fuse the product whose operands are ready first: here the one by 5.
 expect_instructions two_products 'fma.rn.f32.*0f40A00000'

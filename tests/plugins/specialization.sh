@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# specialization.sh cpu|cuda: results do not depend on whether, or when, a kernel gets variants.
+# Results do not depend on whether, or when, a kernel gets variants.
 source "$SHEAF_TEST_SUPPORT"
 export SHEAF_LOG=1 SHEAF_CACHE_MEBIBYTES=50 SHEAF_CACHE_DIR="$PWD/a cache"
 
@@ -14,7 +14,7 @@ run() {
 run Off
 expect_no_output variant cat Off
 run always
-[[ $1 == cuda ]] || exit 0
+[[ $ONEAPI_DEVICE_SELECTOR == cuda* ]] || exit 0
 expect_output 'with read-only loads' cat always
 
 rm -r "$SHEAF_CACHE_DIR"

@@ -24,6 +24,8 @@ enum class device_feature : std::uint32_t {
   group_count_if,   // __sheaf_group_count_if
   items_one_by_one, // __sheaf_begin_item and its kin; only in the copy of a kernel that graphs fuse
   real_groups,      // only in the form of a hierarchical kernel that has a thread for each item
+  whole_rows,       // only in the copy of a kernel for groups whose size is a multiple of 32
+  short_last_row,   // only in its other copy
 };
 enum class shuffle_mode : std::uint32_t { index, up, down, butterfly };
 enum class lane_reduction : std::uint32_t {

@@ -35,6 +35,8 @@
 #undef Aspect
 #pragma push_macro("Aspects")
 #undef Aspects
+#pragma push_macro("B")
+#undef B
 #pragma push_macro("Backend")
 #undef Backend
 #pragma push_macro("Bare")
@@ -251,6 +253,8 @@
 #undef Parts
 #pragma push_macro("Placeholder")
 #undef Placeholder
+#pragma push_macro("Placement")
+#undef Placement
 #pragma push_macro("Plain")
 #undef Plain
 #pragma push_macro("Pointer")
@@ -563,6 +567,8 @@
 #undef bitwise
 #pragma push_macro("block")
 #undef block
+#pragma push_macro("blocked")
+#undef blocked
 #pragma push_macro("body")
 #undef body
 #pragma push_macro("boolean")
@@ -1817,6 +1823,8 @@
 #undef stride
 #pragma push_macro("string")
 #undef string
+#pragma push_macro("striped")
+#undef striped
 #pragma push_macro("structure")
 #undef structure
 #pragma push_macro("subgraph")

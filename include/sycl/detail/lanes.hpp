@@ -48,13 +48,14 @@ inline constexpr lane_set whole_row{lane_count, lane_count};
 
 inline lane_set own_lanes(std::uint32_t width) noexcept {
   const std::uint32_t remaining = items_in_group() - sub_group_rank(width) * width;
-  return {width, remaining < width ? remaining : width};
+  return {width, __sheaf_has(device_feature::whole_rows) || remaining > width ? width : remaining};
 }
 
 // Calls `function` with the caller's lanes. A GPU checks a variable member mask on every use, so groups
 // without a short sub-group get a copy of the code in which the count is a constant.
 template <class Function> auto with_lanes(std::uint32_t width, Function function) {
-  if (__sheaf_has(device_feature::hardware_lanes) && __builtin_expect(items_in_group() % width == 0, 1))
+  if (__sheaf_has(device_feature::hardware_lanes) && !__sheaf_has(device_feature::short_last_row) &&
+      (__sheaf_has(device_feature::whole_rows) || __builtin_expect(items_in_group() % width == 0, 1)))
     return function(lane_set{width, width});
   return function(own_lanes(width));
 }

@@ -157,9 +157,9 @@ CallInst* inline_ptx(builder& build, const Twine& text, const Twine& constraints
 void lower_builtins(Module& module, const architecture& gpu) {
   fold_features(module, [&](device_feature feature) {
     if (feature == device_feature::hardware_lanes) return true;
-    if (feature == device_feature::items_one_by_one) return false;
     return is_enabled(optimisation::group_instructions) &&
-           (feature != device_feature::sub_group_reduce || gpu.number >= 80);
+           (feature == device_feature::group_count_if ||
+            (feature == device_feature::sub_group_reduce && gpu.number >= 80));
   });
   lower_positions(module);
   lower_collectives(module);

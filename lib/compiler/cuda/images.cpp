@@ -125,7 +125,14 @@ Error add_images(Module& module, container::part& part, const image_request& req
   // Before LLVM 21, fast maths lets the back end contract whatever it finds.
   std::optional<fragment_set> fragments;
   if (LLVM_VERSION_MAJOR >= 21 || !fast_math) fragments.emplace(module, part, **machine);
+  // Inline PTX may have labels, which cannot stand twice.
+  for (const container::kernel& kernel : part.kernels)
+    if (Function& code = *module.getFunction(kernel.symbol); is_enabled(optimisation::whole_sub_groups) &&
+                                                             kernel.required_group_size[0] == 0 &&
+                                                             !has_inline_ptx(code))
+      mark_row_tests(code);
   lower_builtins(module, *gpu);
+  write_row_versions(module);
   if (Error error = lower_maths(module, *gpu, request.tools.root, fast_math)) return error;
   if (fast_math) allow_fast_math(module);
   if (Error error = verify(module)) return error;

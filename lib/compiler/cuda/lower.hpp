@@ -14,6 +14,10 @@ namespace sheaf::compiler::cuda {
 // that the launch asks for. Returns their size.
 std::uint32_t move_large_local_memory(llvm::Function& kernel);
 
+// Before and after builtins are lowered, so that both versions of a kernel have the same local memory.
+void mark_row_tests(llvm::Function& kernel);
+void write_row_versions(llvm::Module& module);
+
 // Indices, barriers, shuffles, local memory, printf and assert.
 void lower_builtins(llvm::Module& module, const architecture& gpu);
 void lower_local_memory(llvm::Module& module); // a part of it

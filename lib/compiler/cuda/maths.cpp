@@ -3,7 +3,9 @@
 #include "compiler/optimisations.hpp"
 
 #include <llvm/ADT/StringSwitch.h>
+#include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/Dominators.h>
 #include <llvm/IR/InlineAsm.h>
 #include <llvm/IRReader/IRReader.h>
 #include <llvm/Support/SourceMgr.h>
@@ -15,6 +17,7 @@ using namespace llvm;
 namespace {
 
 constexpr StringLiteral libdevice_prefix = "__nv_";
+constexpr unsigned first_architecture_with_byte_products = 61;
 constexpr unsigned first_architecture_with_bfloat16 = 80;
 
 // The name of the double version in libm, if this instruction needs libdevice.
@@ -98,7 +101,12 @@ void pin_table_results(Function& function) {
   SmallVector<CallInst*> calls = calls_to(function, "__nv_sin");
   calls.append(calls_to(function, "__nv_cos"));
   erase_if(calls, [](const CallInst* call) { return isa<Constant>(call->getArgOperand(0)); });
-  if (calls.size() < many_calls) return;
+  if (calls.empty()) return;
+  const DominatorTree dominators(function);
+  const LoopInfo loops(dominators);
+  // A loop that is unrolled later has as many calls as rounds.
+  const auto repeats = [&](const CallInst* call) { return loops.getLoopFor(call->getParent()) != nullptr; };
+  if (calls.size() < many_calls && none_of(calls, repeats)) return;
   for (CallInst* call : calls) {
     auto* copy = InlineAsm::get(call->getFunctionType(), "mov.b64 $0, $1;", "=d,d", false);
     CallInst* pinned = builder(call->getNextNode()).CreateCall(copy, call);
@@ -132,6 +140,17 @@ void prefer_instructions(Module& module, const architecture& gpu) {
   replace_calls(module, "__sheaf_math_fast_sqrtf", [](builder& build, CallInst& call) {
     return call_by_name(build, "llvm.nvvm.sqrt.approx.f", call.getType(), call.getArgOperand(0));
   });
+  if (LLVM_VERSION_MAJOR >= 21 && gpu.number >= first_architecture_with_byte_products)
+    replace_calls(module, "__sheaf_math_dot_bytes", [](builder& build, CallInst& call) {
+      const auto product = [&](const char* signs) {
+        return call_by_name(build, "llvm.nvvm.idp4a." + std::string(signs), call.getType(),
+                            {call.getArgOperand(0), call.getArgOperand(1), call.getArgOperand(2)});
+      };
+      // The optimiser may have merged two calls, so the signs need not be constants yet.
+      Value* of_signed = build.CreateSelect(call.getArgOperand(4), product("s.s"), product("s.u"));
+      Value* of_unsigned = build.CreateSelect(call.getArgOperand(4), product("u.s"), product("u.u"));
+      return build.CreateSelect(call.getArgOperand(3), of_signed, of_unsigned);
+    });
   if (gpu.number < first_architecture_with_bfloat16) return;
   replace_calls(module, "__sheaf_math_float2bfloat16", [](builder& build, CallInst& call) {
     return build.CreateBitCast(build.CreateFPTrunc(call.getArgOperand(0), build.getBFloatTy()),

@@ -6,7 +6,7 @@ namespace sheaf::plugin::cuda {
 namespace {
 
 constexpr std::size_t most_nodes = 4096;
-constexpr std::uint64_t fewest_threads = std::uint64_t{1} << 15U;
+constexpr std::uint64_t fewest_threads_of_node = std::uint64_t{1} << 15U;
 
 } // namespace
 
@@ -21,7 +21,7 @@ void graph_specializer::add(CUgraphNode node, const kernel_operation& launch, bo
   std::uint64_t threads = 1;
   for (unsigned axis = 0; axis < abi::axes; ++axis)
     threads *= std::uint64_t{launch.grid[axis]} * launch.block[axis];
-  if (threads < fewest_threads && usual_specialization_mode() != specialization_mode::always) return;
+  if (threads < fewest_threads_of_node && usual_specialization_mode() != specialization_mode::always) return;
   const auto* bytes = static_cast<const std::byte*>(launch.arguments);
   nodes_.push_back({node, launch, {bytes, bytes + launch.argument_size}, starts_early});
 }

@@ -16,6 +16,10 @@ enum class property_rank {
   initial_threshold,
   maximum_size,
   zero_init,
+  data_placement,
+  contiguous_memory,
+  full_group,
+  alignment,
   unranked = 1000,
 };
 
