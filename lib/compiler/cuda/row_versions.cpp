@@ -13,8 +13,15 @@ using sycl::detail::device_feature;
 
 namespace {
 
-constexpr std::size_t most_instructions_to_copy = 1500;
+constexpr std::size_t most_instructions_to_copy = 2500;
 constexpr StringLiteral whole_rows_mark = "sheaf_whole_rows";
+
+Value* has_whole_rows(builder& build) {
+  Value* items = build.getInt32(1);
+  for (unsigned axis = 0; axis < abi::axes; ++axis)
+    items = build.CreateMul(items, special_register(build, "ntid", axis));
+  return build.CreateIsNull(build.CreateAnd(items, abi::sub_group_size - 1));
+}
 
 void split_by_rows(Function& kernel) {
   BasicBlock& entry = kernel.getEntryBlock();
@@ -32,11 +39,7 @@ void split_by_rows(Function& kernel) {
   remapInstructionsInBlocks(copies, copy_of);
 
   builder build(entry.getTerminator());
-  Value* items = build.getInt32(1);
-  for (unsigned axis = 0; axis < abi::axes; ++axis)
-    items = build.CreateMul(items, special_register(build, "ntid", axis));
-  build.CreateCondBr(build.CreateIsNull(build.CreateAnd(items, abi::sub_group_size - 1)),
-                     cast<BasicBlock>(copy_of[general]), general,
+  build.CreateCondBr(has_whole_rows(build), cast<BasicBlock>(copy_of[general]), general,
                      MDBuilder(kernel.getContext()).createLikelyBranchWeights());
   entry.getTerminator()->eraseFromParent();
   for (CallInst* mark : marks) {
@@ -48,7 +51,6 @@ void split_by_rows(Function& kernel) {
 } // namespace
 
 void mark_row_tests(Function& kernel) {
-  if (kernel.getInstructionCount() > most_instructions_to_copy) return;
   for (CallInst* call : calls_to(kernel, builtin::has)) {
     const auto feature = enum_argument<device_feature>(*call, 0);
     if (feature != device_feature::whole_rows && feature != device_feature::short_last_row) continue;
@@ -61,7 +63,13 @@ void mark_row_tests(Function& kernel) {
 
 void write_row_versions(Module& module) {
   for (Function& function : module)
-    if (!calls_to(function, whole_rows_mark).empty()) split_by_rows(function);
+    if (function.getInstructionCount() <= most_instructions_to_copy &&
+        !calls_to(function, whole_rows_mark).empty())
+      split_by_rows(function);
+  replace_calls(module, whole_rows_mark, [](builder& build, CallInst&) {
+    return build.CreateIntrinsic(Intrinsic::expect, build.getInt1Ty(),
+                                 {has_whole_rows(build), build.getTrue()});
+  });
 }
 
 } // namespace sheaf::compiler::cuda
