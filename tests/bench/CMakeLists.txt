@@ -51,7 +51,8 @@ if(SHEAF_NVCC AND SHEAF_CUDART AND SHEAF_TEST_GPU_ARCHS)
   endforeach()
   sheaf_add_sycl_program(bench_gpu SOURCES gpu_main.cpp gpu_kernel_rows.cpp gpu_memory_rows.cpp
                          gpu_graph_rows.cpp gpu_fusion_rows.cpp ${twins}
-                         LIBRARIES bench_common bench_harness ${SHEAF_CUDART} ${CMAKE_DL_LIBS} rt OPTIONS -O2)
+                         LIBRARIES bench_common bench_harness ${SHEAF_CUDART} ${CMAKE_DL_LIBS} rt
+                         OPTIONS -O2 --offload-compress)
   sheaf_register(bench KIND bench DEVICES cuda COMMAND bench_gpu)
 endif()
 
