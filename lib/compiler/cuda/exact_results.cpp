@@ -87,7 +87,8 @@ bool has_own_arithmetic(Function& kernel) {
   return false;
 }
 
-void keep_approximations_on_card(Module& module) {
+bool keep_approximations_on_card(Module& module) {
+  bool hides_all = true;
   for (Function& function : module) {
     if (none_of(instructions(function), is_approximate)) continue;
     const unknown_values unknown(function);
@@ -98,8 +99,13 @@ void keep_approximations_on_card(Module& module) {
       Use& operand = each.getOperandUse(isa<CallInst>(each) ? cast<CallInst>(each).arg_size() - 1 : 1);
       if (!isa<Constant>(operand) && !unknown.contains(operand)) exposed.push_back(&operand);
     }
-    for (Use* operand : exposed) hide(*operand);
+    for (Use* operand : exposed)
+      if ((*operand)->getType()->isVectorTy())
+        hides_all = false;
+      else
+        hide(*operand);
   }
+  return hides_all;
 }
 
 } // namespace sheaf::compiler::cuda

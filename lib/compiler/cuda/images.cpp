@@ -115,7 +115,7 @@ Error add_images(Module& module, container::part& part, const image_request& req
                            may_start_early(*module.getFunction(kernel.symbol), part));
   std::vector<bool> can_be_specialized;
   for (const container::kernel& kernel : part.kernels)
-    can_be_specialized.push_back(is_enabled(optimisation::specialization) && part.imports.empty() &&
+    can_be_specialized.push_back(part.imports.empty() &&
                                  !has_own_arithmetic(*module.getFunction(kernel.symbol)));
   std::vector<std::uint32_t> moved_local_memory;
   for (const container::kernel& kernel : part.kernels)
@@ -163,7 +163,7 @@ Error add_images(Module& module, container::part& part, const image_request& req
   lower_atomics(module, *gpu, fast_math);
   give_loops_one_entry(module, **machine);
   expect_split_warps_after_recursion(module);
-  if (is_enabled(optimisation::specialization)) keep_approximations_on_card(module);
+  const bool is_exact = is_enabled(optimisation::specialization) && keep_approximations_on_card(module);
 
   auto items = fragments ? std::move(*fragments).extract() : std::vector<container::item_summary>();
   if (!items) return items.takeError();
@@ -176,7 +176,7 @@ Error add_images(Module& module, container::part& part, const image_request& req
   for (const auto& [index, kernel] : enumerate(part.kernels))
     if (recursive.contains(kernel.symbol))
       entries[index].flags |= abi::entry_is_recursive;
-    else if (can_be_specialized[index])
+    else if (is_exact && can_be_specialized[index])
       entries[index].flags |= abi::entry_can_be_specialized;
   if (request.wants_cubin) {
     const bool relocatable = !part.imports.empty() || !part.exports.empty();
