@@ -46,8 +46,8 @@ enum entry_flag : std::uint32_t {
   // CUDA: beside its wide entry it has a flat one; see cuda_kernel.hpp.
   entry_has_flat_form = 1U << 4,
   // CUDA: no result of its PTX changes if constants replace the sizes of the launch, and those parameters
-  // that
-  // no floating-point instruction reads. Every rounding is written out, and no approximation can be folded.
+  // that no floating-point instruction reads. Every rounding is written out, and no approximation can be
+  // folded.
   entry_can_be_specialized = 1U << 5,
 };
 

@@ -82,8 +82,9 @@ void lower_atomics(llvm::Module& module, const architecture& gpu, bool flushes_s
 void give_loops_one_entry(llvm::Module& module, llvm::TargetMachine& machine);
 void expect_split_warps_after_recursion(llvm::Module& module);
 
-// ptxas works out an approximate function of a constant more exactly than the card does. So an operand that a
-// variant's values might make constant is hidden from it. Returns false if one is a vector, which cannot be.
+// ptxas works out an approximate function of a constant itself, and need not get the card's bits. So an
+// operand that a variant's values might make constant is hidden from it. Returns false if one is a vector,
+// which cannot be.
 bool keep_approximations_on_card(llvm::Module& module);
 // Whether the user's inline PTX has floating-point instructions, which ptxas is free to contract and fold.
 bool has_own_arithmetic(llvm::Function& kernel);
