@@ -2,6 +2,7 @@
 #pragma once
 
 #include "compiler/ir.hpp"
+#include "compiler/texture_builtins.hpp"
 
 #include <sycl/detail/builtins.hpp>
 
@@ -11,6 +12,7 @@ namespace sheaf::compiler {
 // A row for each function of <sycl/detail/builtins.hpp>: its name after "__sheaf_", what the optimiser may
 // assume of it (see builtins.cpp), and whether items see each other's stores across it.
 #define SHEAF_BUILTINS(row) \
+  SHEAF_TEXTURE_BUILTINS(row) \
   row(is_device, pure, false) \
   row(has, pure, false) \
   row(local_id, pure, false) \

@@ -26,6 +26,7 @@ enum class device_feature : std::uint32_t {
   real_groups,      // only in the form of a hierarchical kernel that has a thread for each item
   whole_rows,       // only in the copy of a kernel for groups whose size is a multiple of 32
   short_last_row,   // only in its other copy
+  texture_units,    // the functions of texture_builtins.hpp
 };
 enum class shuffle_mode : std::uint32_t { index, up, down, butterfly };
 enum class lane_reduction : std::uint32_t {

@@ -156,7 +156,7 @@ CallInst* inline_ptx(builder& build, const Twine& text, const Twine& constraints
 
 void lower_builtins(Module& module, const architecture& gpu) {
   fold_features(module, [&](device_feature feature) {
-    if (feature == device_feature::hardware_lanes) return true;
+    if (feature == device_feature::hardware_lanes || feature == device_feature::texture_units) return true;
     return is_enabled(optimisation::group_instructions) &&
            (feature == device_feature::group_count_if ||
             (feature == device_feature::sub_group_reduce && gpu.number >= 80));
@@ -167,6 +167,7 @@ void lower_builtins(Module& module, const architecture& gpu) {
   lower_local_memory(module);
   lower_space_queries(module);
   lower_diagnostics(module);
+  lower_textures(module);
 }
 
 } // namespace sheaf::compiler::cuda

@@ -21,6 +21,7 @@ void write_row_versions(llvm::Module& module);
 // Indices, barriers, shuffles, local memory, printf and assert.
 void lower_builtins(llvm::Module& module, const architecture& gpu);
 void lower_local_memory(llvm::Module& module); // a part of it
+void lower_textures(llvm::Module& module);     // another
 bool mentions_local_memory(const llvm::Constant& constant);
 
 // libm, and what the back end has no instruction for, become libdevice's functions.

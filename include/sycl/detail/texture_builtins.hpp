@@ -1,0 +1,2 @@
+// The builtins through which device code reaches a GPU's texture units.
+#pragma once
