@@ -4,13 +4,10 @@
 
 #include <sycl/detail/collectives.hpp>
 
-#include <iterator>
-
 namespace sycl {
 namespace detail {
 
 template <class Group> using if_sub_group = std::enable_if_t<std::is_same_v<Group, sub_group>, int>;
-template <class Ptr> using pointee_t = std::remove_cv_t<typename std::iterator_traits<Ptr>::value_type>;
 
 template <class Op, class T> constexpr T required_identity() noexcept {
   static_assert(has_known_identity_v<Op, T> || operation_of<Op, T>() == operation::all ||

@@ -127,6 +127,18 @@ double add_nd_range_rows(kernel_rows& rows, sycl::queue& queue, const float* a, 
   return std::pow(product, 1.0 / count);
 }
 
+struct sycl_side {
+  static void take_minimum(unsigned* cell, unsigned value) {
+    sycl::atomic_ref<unsigned, sycl::memory_order::relaxed, sycl::memory_scope::device>{*cell}.fetch_min(
+        value);
+  }
+  [[nodiscard]] float lane_sum(float value) const {
+    return sycl::reduce_over_group(lanes, value, sycl::plus<>());
+  }
+
+  sycl::sub_group lanes;
+};
+
 template <item_shape Shape>
 void add_shaped_row(kernel_rows& rows, sycl::queue& queue, const std::string& name, shaped_arguments with,
                     std::size_t outputs) {
@@ -134,13 +146,10 @@ void add_shaped_row(kernel_rows& rows, sycl::queue& queue, const std::string& na
     return shaped_arguments{out, with.a, with.b, with.count, with.width, with.divisor};
   };
   const auto ours = [&](float* out) {
-    queue.parallel_for(sycl::nd_range<1>(with.count, group_size), [all = with_output(out)](
-                                                                      sycl::nd_item<1> item) {
-      run_shaped<Shape>(all, static_cast<int>(item.get_global_id(0)), [](unsigned* cell, unsigned value) {
-        sycl::atomic_ref<unsigned, sycl::memory_order::relaxed, sycl::memory_scope::device>{*cell}.fetch_min(
-            value);
-      });
-    });
+    queue.parallel_for(
+        sycl::nd_range<1>(with.count, group_size), [all = with_output(out)](sycl::nd_item<1> item) {
+          run_shaped<Shape>(all, static_cast<int>(item.get_global_id(0)), sycl_side{item.get_sub_group()});
+        });
   };
   rows.add("shape, " + name, 1.08, outputs, rounded, ours,
            {{"CUDA", [&](float* out) { with_cuda::run_shaped(Shape, with_output(out)); }}});
@@ -152,6 +161,8 @@ void add_shaped_rows(kernel_rows& rows, sycl::queue& queue, const float* a, cons
   add_shaped_row<item_shape::data_branch>(rows, queue, "branch on data", {nullptr, a, b, many, 0, 0}, many);
   add_shaped_row<item_shape::private_array>(rows, queue, "private array", {nullptr, a, b, few, 14, 0}, few);
   add_shaped_row<item_shape::common_minimum>(rows, queue, "common minimum", {nullptr, a, b, many, 0, 0}, 1);
+  add_shaped_row<item_shape::variable_step>(rows, queue, "variable step", {nullptr, a, b, few, 64, row}, few);
+  add_shaped_row<item_shape::lane_sums>(rows, queue, "whole sub-groups", {nullptr, a, b, few, row, 0}, few);
   add_shaped_row<item_shape::row_filter>(rows, queue, "captured sizes", {nullptr, a, b, few, row, 3},
                                          std::size_t{few} * row);
 }

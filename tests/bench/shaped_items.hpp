@@ -7,7 +7,15 @@
 
 namespace bench {
 
-enum class item_shape : unsigned char { many_sines, data_branch, private_array, common_minimum, row_filter };
+enum class item_shape : unsigned char {
+  many_sines,
+  data_branch,
+  private_array,
+  common_minimum,
+  variable_step,
+  lane_sums,
+  row_filter
+};
 
 struct shaped_arguments {
   float* out;
@@ -15,9 +23,9 @@ struct shaped_arguments {
   int count, width, divisor;
 };
 
-// `take_minimum` is the side's own atomic operation.
-template <item_shape Shape, class Minimum>
-BENCH_ITEM void run_shaped(shaped_arguments with, int i, [[maybe_unused]] Minimum take_minimum) {
+// `side` has what CUDA and SYCL spell differently.
+template <item_shape Shape, class Side>
+BENCH_ITEM void run_shaped(shaped_arguments with, int i, [[maybe_unused]] Side side) {
   if (i >= with.count) return;
   if constexpr (Shape == item_shape::many_sines) {
     double turned[14];
@@ -38,7 +46,17 @@ BENCH_ITEM void run_shaped(shaped_arguments with, int i, [[maybe_unused]] Minimu
     }
     with.out[i] = static_cast<float>(repeats);
   } else if constexpr (Shape == item_shape::common_minimum) {
-    take_minimum(reinterpret_cast<unsigned*>(with.out), static_cast<unsigned>(with.a[i] * 1e6F) + 0x3f800000);
+    side.take_minimum(reinterpret_cast<unsigned*>(with.out),
+                      static_cast<unsigned>(with.a[i] * 1e6F) + 0x3f800000);
+  } else if constexpr (Shape == item_shape::variable_step) {
+    float sum = 0;
+    for (int row = 0; row < with.divisor; ++row)
+      for (int at = i % 32; at < with.width; at += with.divisor) sum += with.a[i + at] * with.b[row + at];
+    with.out[i] = sum;
+  } else if constexpr (Shape == item_shape::lane_sums) {
+    float value = with.a[i];
+    for (int round = 0; round < with.width; ++round) value = side.lane_sum(value) * 0.03125F + with.b[i];
+    with.out[i] = value;
   } else {
     for (int at = i * with.width; at < (i + 1) * with.width; ++at)
       with.out[at] = with.a[at] + with.b[at / with.divisor];

@@ -7,8 +7,8 @@ add_executable(fuzz_generate generator/main.cpp)
 target_link_libraries(fuzz_generate PRIVATE fuzz_generator)
 
 # Shared, so that a hundred staged programs hold one copy.
-add_library(fuzz_harness SHARED compare.cpp harness.cpp on_host.cpp)
-target_link_libraries(fuzz_harness PRIVATE fuzz_generator sheaf)
+sheaf_add_sycl_program(fuzz_harness SHARED SOURCES compare.cpp device_maths.cpp harness.cpp on_host.cpp
+                       OPTIONS --sheaf-disable=all LIBRARIES fuzz_generator)
 set_target_properties(fuzz_generator fuzz_harness PROPERTIES UNITY_BUILD ON)
 foreach(target fuzz_generator fuzz_generate fuzz_harness)
   target_compile_options(${target} PRIVATE -O1)

@@ -108,6 +108,7 @@ void compare_over(sycl::queue& queue, const kernel_case& kernel, const extent& s
   given.size = size;
   given.count = size[0] * size[1] * size[2];
   given.any = u32(roll.bits());
+  given.phase = u32(roll.bits());
   given.small = roll.below(9);
   given.divisor = 1 + roll.below(4);
   for (u32& entry : given.table.at) entry = u32(roll.bits());

@@ -1,6 +1,7 @@
 // Checks a file's kernels in a child process, so that one that crashes, hangs or breaks the GPU's context is
 // named, and the rest still run.
 #include "fuzz/compare.hpp"
+#include "fuzz/device_maths.hpp"
 #include "fuzz/generator/kernel_text.hpp"
 
 #include <sycl/sycl.hpp>
@@ -35,6 +36,7 @@ template <std::size_t Size> void note(char (&field)[Size], const std::string& te
   const auto rethrow = [](const sycl::exception_list& errors) { std::rethrow_exception(*errors.begin()); };
   sycl::queue queue(rethrow, sycl::property::queue::in_order{});
   note(state.device, queue.get_device().get_info<sycl::info::device::name>());
+  find_plain_results(queue);
   for (; state.kernel < kernels.size(); ++state.kernel) {
     alarm(seconds_for_kernel);
     compare_with_host(queue, kernels[state.kernel], seed);

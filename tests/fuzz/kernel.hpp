@@ -14,6 +14,8 @@ namespace fuzz {
 
 enum class launch { range, nd_range, hierarchical };
 enum scope { group, sub_group };
+enum maths : u32 { sine, cosine, quick_root, quick_power, quick_sine, quick_reciprocal, maths_functions };
+inline constexpr u32 maths_arguments = 64;
 
 // By axis: x varies fastest, and unused axes are 1.
 using extent = std::array<std::size_t, 3>;
@@ -48,7 +50,8 @@ constexpr u32 digest_of(const position& at) {
 // All items update these atomically, each with one operation, so the order does not matter.
 struct totals {
   u32 sums[4], greatest[4], parities[4];
-  u64 long_sum;
+  i32 smallest;
+  u64 long_sum, long_greatest;
   double real_sum;
   float subnormal_sum;
 };
@@ -63,6 +66,7 @@ struct arguments {
   extent size;
   std::size_t count;
   u32 any, small, divisor; // small is below 9, and divisor from 1 to 4
+  u32 phase;               // only in the arguments of `maths`, so that LLVM can work none of them out
   record<u32, 7> table;
 };
 

@@ -1,6 +1,7 @@
 // Runs a kernel through SYCL. The items here have the same members as those of on_host.hpp.
 #pragma once
 
+#include "fuzz/device_maths.hpp"
 #include "fuzz/on_host.hpp"
 
 #include <sycl/sycl.hpp>
@@ -33,8 +34,12 @@ struct device_item {
   template <operation How, class T> void update(T& cell, T value) const {
     const sycl::atomic_ref<T, sycl::memory_order::relaxed, sycl::memory_scope::device> atomic(cell);
     if constexpr (How == sum) atomic.fetch_add(value);
+    if constexpr (How == least) atomic.fetch_min(value);
     if constexpr (How == most) atomic.fetch_max(value);
     if constexpr (How == parity) atomic.fetch_xor(value);
+  }
+  template <maths Function> [[nodiscard]] u32 evaluate(u32 value) const {
+    return on_device(Function, value % maths_arguments);
   }
 
   using mutex = sycl::atomic_ref<u32, sycl::memory_order::acq_rel, sycl::memory_scope::work_group>;

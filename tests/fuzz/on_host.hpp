@@ -15,12 +15,16 @@ std::span<const u32> meet(scope among, u32 value);
 
 position position_in_group(const shape& form, u32 number, u32 rank);
 std::size_t linear_index(const position& at, const extent& size);
+u32 plain_result(maths function, u32 argument);
 #pragma GCC visibility pop
 
 struct host_item {
   position at;
 
   template <operation How, class T> void update(T& cell, T value) const { cell = combine<How>(cell, value); }
+  template <maths Function> [[nodiscard]] u32 evaluate(u32 value) const {
+    return plain_result(Function, value % maths_arguments);
+  }
   void lock(u32& /*cell*/) const {}
   void unlock(u32& /*cell*/) const {}
 

@@ -6,7 +6,11 @@
 #include <sycl/functional.hpp>
 #include <sycl/group.hpp>
 
+#include <iterator>
+
 namespace sycl::detail {
+
+template <class Ptr> using pointee_t = std::remove_cv_t<typename std::iterator_traits<Ptr>::value_type>;
 
 // Room for a T, which need not have a default constructor.
 template <class T, bool = std::is_trivially_copyable_v<T> && std::is_trivially_copy_assignable_v<T>>

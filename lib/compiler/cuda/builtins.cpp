@@ -154,6 +154,18 @@ CallInst* inline_ptx(builder& build, const Twine& text, const Twine& constraints
   return call;
 }
 
+CallInst* pure_ptx(builder& build, StringRef text, StringRef constraints, Type* result,
+                   ArrayRef<Value*> arguments) {
+  SmallVector<Type*> parameters;
+  for (const Value* argument : arguments) parameters.push_back(argument->getType());
+  CallInst* call = build.CreateCall(
+      InlineAsm::get(FunctionType::get(result, parameters, false), text, constraints, false), arguments);
+  call->setDoesNotAccessMemory();
+  call->setDoesNotThrow();
+  call->addFnAttr(Attribute::WillReturn);
+  return call;
+}
+
 void lower_builtins(Module& module, const architecture& gpu) {
   fold_features(module, [&](device_feature feature) {
     if (feature == device_feature::hardware_lanes || feature == device_feature::texture_units) return true;

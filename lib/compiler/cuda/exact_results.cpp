@@ -1,8 +1,10 @@
 // A variant must give the bits that its kernel gives, whatever ptxas learns of its values.
 #include "compiler/cuda/lower.hpp"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InlineAsm.h>
+#include <llvm/Support/Regex.h>
 
 namespace sheaf::compiler::cuda {
 
@@ -62,11 +64,7 @@ private:
 
 void hide(Use& operand) {
   builder build(cast<Instruction>(operand.getUser()));
-  auto* read = InlineAsm::get(FunctionType::get(build.getInt32Ty(), false), "mov.u32 $0, %dynamic_smem_size;",
-                              "=r", false);
-  CallInst* size = build.CreateCall(read);
-  size->setDoesNotAccessMemory();
-  size->setDoesNotThrow();
+  Value* size = pure_ptx(build, "mov.u32 $0, %dynamic_smem_size;", "=r", build.getInt32Ty());
   Type* type = operand->getType();
   Type* bits = build.getIntNTy(type->getPrimitiveSizeInBits().getFixedValue());
   Value* zero = build.CreateZExtOrTrunc(build.CreateLShr(size, 31), bits);
@@ -74,6 +72,22 @@ void hide(Use& operand) {
 }
 
 } // namespace
+
+std::string with_explicit_roundings(StringRef ptx) {
+  static const Regex unrounded("^(\\.ftz)?(\\.sat)?\\.b?f[0-9]");
+  std::string text;
+  for (StringRef line : split(ptx, '\n')) {
+    for (const StringRef name : {"\tadd", "\tsub", "\tmul"})
+      if (line.starts_with(name) && line.contains('f') && unrounded.match(line.drop_front(name.size()))) {
+        text += (name + ".rn").str();
+        line = line.drop_front(name.size());
+      }
+    text += line;
+    text += '\n';
+  }
+  text.pop_back();
+  return text;
+}
 
 bool has_own_arithmetic(Function& kernel) {
   for (Function* function : reached_functions(kernel))

@@ -88,15 +88,9 @@ Value* reading_hole(builder& build, StringRef kind, std::uint64_t number, Type* 
   const std::uint64_t size = build.GetInsertBlock()->getDataLayout().getTypeStoreSize(type);
   const std::string text = hole_text(kind, number, size);
   const std::string constraint = "=" + constraint_for(size).str();
-  CallInst* hole = is_ordered
-                       ? inline_ptx(build, text, constraint, register_for(build, size))
-                       : build.CreateCall(InlineAsm::get(FunctionType::get(register_for(build, size), false),
-                                                         text, constraint, false));
-  if (!is_ordered) {
-    hole->setDoesNotAccessMemory();
-    hole->setDoesNotThrow();
-    hole->addFnAttr(Attribute::WillReturn);
-  }
+  Type* held = register_for(build, size);
+  CallInst* hole =
+      is_ordered ? inline_ptx(build, text, constraint, held) : pure_ptx(build, text, constraint, held);
   Value* bits = build.CreateTrunc(hole, build.getIntNTy(8 * size));
   if (type->isPointerTy() && kind == "capture" && is_enabled(optimisation::global_pointers))
     return build.CreateAddrSpaceCast(build.CreateIntToPtr(bits, build.getPtrTy(global_space)), type);
@@ -231,6 +225,7 @@ Error fragment_set::generate(ArrayRef<std::size_t> kernels) {
   auto generated = generate_code(*code, machine_, CodeGenFileType::AssemblyFile);
   if (!generated) return generated.takeError();
   std::string rest = without_misread_instructions(*generated);
+  if (is_enabled(optimisation::specialization)) rest = with_explicit_roundings(rest);
 
   for (const std::size_t kernel : kernels) {
     const std::size_t start = rest.find(".visible .func " + functions_[kernel] + "(");

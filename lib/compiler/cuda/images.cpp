@@ -171,6 +171,7 @@ Error add_images(Module& module, container::part& part, const image_request& req
   auto ptx = generate_code(module, **machine, CodeGenFileType::AssemblyFile);
   if (!ptx) return ptx.takeError();
   *ptx = without_misread_instructions(*ptx);
+  if (is_enabled(optimisation::specialization)) *ptx = with_explicit_roundings(*ptx);
   if (line_tables) *ptx = with_octal_quotes(*ptx);
   const std::set<std::string_view> recursive = container::recursive_functions(*ptx);
   for (const auto& [index, kernel] : enumerate(part.kernels))

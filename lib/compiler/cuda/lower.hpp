@@ -87,18 +87,22 @@ void expect_split_warps_after_recursion(llvm::Module& module);
 // operand that a variant's values might make constant is hidden from it. Returns false if one is a vector,
 // which cannot be.
 bool keep_approximations_on_card(llvm::Module& module);
+// So that ptxas contracts nothing.
+std::string with_explicit_roundings(llvm::StringRef ptx);
 // Whether the user's inline PTX has floating-point instructions, which ptxas is free to contract and fold.
 bool has_own_arithmetic(llvm::Function& kernel);
 
 // ptxas 13.0 ends a file's name at an escaped quote, but reads octal escapes.
 std::string with_octal_quotes(llvm::StringRef ptx);
 
-// Replaces the instructions that ptxas miscompiles by others, for which it needs no more machine code. Also
-// writes out each rounding, so that ptxas contracts nothing.
+// Replaces the instructions that ptxas miscompiles by others, for which it needs no more machine code.
 std::string without_misread_instructions(llvm::StringRef ptx);
 
 llvm::Value* special_register(builder& build, llvm::StringRef name, unsigned axis);
 llvm::CallInst* inline_ptx(builder& build, const llvm::Twine& text, const llvm::Twine& constraints,
                            llvm::Type* result, llvm::ArrayRef<llvm::Value*> arguments = {});
+// The same for an instruction that only works out a value.
+llvm::CallInst* pure_ptx(builder& build, llvm::StringRef text, llvm::StringRef constraints,
+                         llvm::Type* result, llvm::ArrayRef<llvm::Value*> arguments = {});
 
 } // namespace sheaf::compiler::cuda

@@ -108,12 +108,9 @@ void pin_table_results(Function& function) {
   const auto repeats = [&](const CallInst* call) { return loops.getLoopFor(call->getParent()) != nullptr; };
   if (calls.size() < many_calls && none_of(calls, repeats)) return;
   for (CallInst* call : calls) {
-    auto* copy = InlineAsm::get(call->getFunctionType(), "mov.b64 $0, $1;", "=d,d", false);
-    CallInst* pinned = builder(call->getNextNode()).CreateCall(copy, call);
+    builder build(call->getNextNode());
+    CallInst* pinned = pure_ptx(build, "mov.b64 $0, $1;", "=d,d", call->getType(), call);
     pinned->setConvergent();
-    pinned->setDoesNotAccessMemory();
-    pinned->setDoesNotThrow();
-    pinned->addFnAttr(Attribute::WillReturn);
     call->replaceUsesWithIf(pinned, [&](const Use& use) { return use.getUser() != pinned; });
   }
 }

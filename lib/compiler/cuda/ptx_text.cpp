@@ -1,6 +1,5 @@
 // Rewrites the back end's PTX where ptxas would misread it. No change to the IR can avoid these forms.
 #include "compiler/cuda/lower.hpp"
-#include "compiler/optimisations.hpp"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringSwitch.h>
@@ -58,13 +57,6 @@ std::string with_high_half_by_shift(StringRef line) {
   return (groups[1] + "{ " + steps + "}" + groups[5]).str();
 }
 
-std::string with_explicit_rounding(StringRef line) {
-  static const Regex unrounded("^\t(add|sub|mul)(\\.ftz)?(\\.sat)?\\.b?f[0-9]");
-  constexpr std::size_t name_end = std::string_view("\tadd").size();
-  return unrounded.match(line) ? (line.take_front(name_end) + ".rn" + line.drop_front(name_end)).str()
-                               : line.str();
-}
-
 } // namespace
 
 std::string with_octal_quotes(StringRef ptx) {
@@ -83,10 +75,6 @@ std::string without_misread_instructions(StringRef ptx) {
       text += with_explicit_truncation(line);
     else if (line.contains("mov.b64"))
       text += with_high_half_by_shift(line);
-    else if (is_enabled(optimisation::specialization) && line.contains('f') &&
-             any_of(std::array{"\tadd.", "\tsub.", "\tmul."},
-                    [&](StringRef start) { return line.starts_with(start); }))
-      text += with_explicit_rounding(line);
     else
       text += line;
     text += '\n';

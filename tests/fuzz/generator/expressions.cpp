@@ -31,6 +31,8 @@ constexpr rule expressions[] = {
     {"v", 1, operands, "std::rotl($v, int($v % 32))"},
     {"v", 5, operands, "$arithmetic($v, $v)"},
     {"v", 1, operands, "real_root($v)"},
+    {"v", 2, operands | kernel | roomy, "it.template evaluate<$maths>($v + given.phase)"},
+    {"v", 1, kernel, "it.template evaluate<$quick_maths>(given.phase)"}, // a constant in a variant
     {"v", 2, operands, "constants.at[$v % 7]"},
     {"v", 2, operands | kernel, "given.table.at[$v % 7]"},
     {"v", 1, operands | kernel, "($c ? given.table : constants).at[$v % 7]"},
@@ -63,6 +65,9 @@ constexpr rule expressions[] = {
     {"side", 1, 0, "0|1"},
     {"operator", 1, 0, "+|+|-|*|^|^|&|bitor"},
     {"divide", 1, 0, "/|%"},
+    {"maths", 1, 0, "sine|cosine"},
+    {"maths", 1, 0, "$quick_maths"},
+    {"quick_maths", 1, 0, "quick_root|quick_power|quick_sine|quick_reciprocal"},
     {"order", 1, 0, "least|most"},
     {"arithmetic", 1, 0, "signed_quotient|signed_remainder|long_quotient|high_product|saturated_sum"},
     {"arithmetic", 1, 0, "real_quotient|real_product|real_product|through_real<float>|through_real<double>"},

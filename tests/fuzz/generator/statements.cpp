@@ -57,6 +57,11 @@ constexpr rule statements[] = {
     {"s", 1, loops | kernel | varying,
      "{ u32 $k = $v % 20 - 20, sum = 0; do sum = sum * 3 + get(in$side[i + $k % 16]); "
      "while (($k += given.divisor) > 8); mix($var, sum + $k); }"},
+    {"s", 1, loops | kernel | roomy,
+     "for (u32 $k = 0; $k < $trips; ++$k) mix($var, it.template evaluate<sine>($v + $k + given.phase));"},
+    {"s", 1, loops | kernel | varying,
+     "for (int $k = int($v % 9), end = int($v % 40); $k < end; $k += int(given.divisor)) "
+     "mix($var, get(in$side[i + $k % 16]));"},
     {"below", 1, 0, "<|<="},
     {"s", 5, may_break, "if ($c) $leave;"},
     {"s", 1, may_return, "if ($c && $c) return;"},
@@ -65,6 +70,10 @@ constexpr rule statements[] = {
     {"leave", 1, 0, "break|continue"},
 
     {"s", 2, stores | roomy, "it.template update<$total;"},
+    {"s", 2, stores, "it.template update<$extreme;"},
+    {"extreme", 1, 0, "most>(given.total->greatest[given.small % 4], $any)"},
+    {"extreme", 1, 0, "most>(given.total->long_greatest, make<u64>($any))"},
+    {"extreme", 1, 0, "least>(given.total->smallest, i32($any))"},
     {"total", 2, 0, "sum>(given.total->sums[$any % 4], $any)"},
     {"total", 1, 0, "most>(given.total->greatest[$any % 4], $any)"},
     {"total", 1, 0, "parity>(given.total->parities[$any % 4], $any)"},

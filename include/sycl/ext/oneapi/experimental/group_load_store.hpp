@@ -2,12 +2,11 @@
 #pragma once
 #include <sycl/detail/prologue.hpp>
 
+#include <sycl/detail/collectives.hpp>
 #include <sycl/ext/oneapi/properties/properties.hpp>
-#include <sycl/group.hpp>
 #include <sycl/span.hpp>
 #include <sycl/vec.hpp>
 
-#include <iterator>
 #include <memory>
 
 namespace sycl::ext::oneapi::experimental {
@@ -46,9 +45,6 @@ template <int Bytes> inline constexpr alignment_key::value_t<Bytes> alignment;
 } // namespace sycl::ext::oneapi::experimental
 
 namespace sycl::detail {
-
-template <class Iterator>
-using iterated_t = std::remove_cv_t<typename std::iterator_traits<Iterator>::value_type>;
 
 template <class Group, class Properties>
 using if_group_and_properties =
@@ -103,13 +99,13 @@ void group_load(Group team, Iterator from, span<T, Count> to, Properties = {}) {
 }
 template <class Group, class Iterator, class T, int Count, class Properties = empty_properties_t,
           sycl::detail::if_group_and_properties<Group, Properties> = 0,
-          std::enable_if_t<std::is_convertible_v<sycl::detail::iterated_t<Iterator>, T>, int> = 0>
+          std::enable_if_t<std::is_convertible_v<sycl::detail::pointee_t<Iterator>, T>, int> = 0>
 void group_load(Group team, Iterator from, vec<T, Count>& to, Properties given = {}) {
   experimental::group_load(team, from, span<T, Count>(&to[0], Count), given);
 }
 template <class Group, class Iterator, class T, class Properties = empty_properties_t,
           sycl::detail::if_group_and_properties<Group, Properties> = 0,
-          std::enable_if_t<std::is_convertible_v<sycl::detail::iterated_t<Iterator>, T>, int> = 0>
+          std::enable_if_t<std::is_convertible_v<sycl::detail::pointee_t<Iterator>, T>, int> = 0>
 void group_load(Group team, Iterator from, T& to, Properties given = {}) {
   experimental::group_load(team, from, span<T, 1>(std::addressof(to), 1), given);
 }
@@ -117,20 +113,20 @@ void group_load(Group team, Iterator from, T& to, Properties given = {}) {
 template <class Group, class T, std::size_t Count, class Iterator, class Properties = empty_properties_t,
           sycl::detail::if_group_and_properties<Group, Properties> = 0>
 void group_store(Group team, span<T, Count> from, Iterator to, Properties = {}) {
-  using element_type = sycl::detail::iterated_t<Iterator>;
+  using element_type = sycl::detail::pointee_t<Iterator>;
   sycl::detail::visit_own_elements<Properties, Count>(team, to, [&](auto&& element, std::size_t number) {
     element = static_cast<element_type>(from[number]);
   });
 }
 template <class Group, class T, int Count, class Iterator, class Properties = empty_properties_t,
           sycl::detail::if_group_and_properties<Group, Properties> = 0,
-          std::enable_if_t<!std::is_same_v<vec<T, Count>, sycl::detail::iterated_t<Iterator>>, int> = 0>
+          std::enable_if_t<!std::is_same_v<vec<T, Count>, sycl::detail::pointee_t<Iterator>>, int> = 0>
 void group_store(Group team, const vec<T, Count>& from, Iterator to, Properties given = {}) {
   experimental::group_store(team, span<const T, Count>(&from[0], Count), to, given);
 }
 template <class Group, class T, class Iterator, class Properties = empty_properties_t,
           sycl::detail::if_group_and_properties<Group, Properties> = 0,
-          std::enable_if_t<std::is_convertible_v<T, sycl::detail::iterated_t<Iterator>>, int> = 0>
+          std::enable_if_t<std::is_convertible_v<T, sycl::detail::pointee_t<Iterator>>, int> = 0>
 void group_store(Group team, const T& from, Iterator to, Properties given = {}) {
   experimental::group_store(team, span<const T, 1>(std::addressof(from), 1), to, given);
 }
