@@ -13,6 +13,10 @@ struct graph_description;
 
 enum class command_kind : std::uint32_t { empty, launch, copy, fill, hint, native, graph, conditional };
 
+enum launch_flag : std::uint32_t {
+  launch_is_cooperative = 1, // all its work-groups run at once; the core has checked that they fit
+};
+
 // A zero in `extent` makes the launch do nothing; it keeps its place in the order.
 struct launch_command {
   kernel_object* kernel;
@@ -21,6 +25,7 @@ struct launch_command {
   std::uint32_t local_memory_size;
   std::uint64_t extent[axes];     // work-groups where group_size is given, else items; 1 on unused axes
   std::uint32_t group_size[axes]; // all zero for a plain range
+  std::uint32_t flags;
 };
 
 // A box of width bytes by height rows by depth slices. Either side may be any memory that the host

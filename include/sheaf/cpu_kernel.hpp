@@ -41,6 +41,9 @@ struct cpu_item {
 //   const cpu_item* __sheaf_cpu_item()      the running item, unchanged for as long as it lives
 //   void __sheaf_cpu_group_barrier()        items that have returned count as arrived
 //   void __sheaf_cpu_sub_group_barrier()    so do lanes that wait at a group barrier
+//   void __sheaf_cpu_part_barrier(uint32_t lanes)       waits only for those lanes; any that wait at one of
+//       the two above count as arrived
+//   void __sheaf_cpu_root_barrier()         holds the whole group until every other has called it or ended
 //   void __sheaf_cpu_lane_step()            the other lanes run up to their next step or barrier
 //   uint32_t __sheaf_cpu_address_space(const void*)     0 global, 1 local, 2 private
 //   void* __sheaf_cpu_function_local_memory(const void* site, size_t size, size_t alignment)

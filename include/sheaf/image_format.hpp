@@ -49,7 +49,11 @@ enum class property_tag : std::uint32_t {
   has_launch_state = 3,
   narrow_sub_groups = 4,
   item_summaries = 5,
-  real_groups = 6
+  real_groups = 6,
+  max_group_extent = 7,
+  max_group_items = 8,
+  is_cooperative = 9,
+  function_arguments = 10,
 };
 // A reader skips a property that it does not know, unless the tag has this bit.
 inline constexpr std::uint32_t required_property = 1U << 31U;

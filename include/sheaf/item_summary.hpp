@@ -19,6 +19,7 @@ enum class item_verdict : std::uint32_t {
   too_long = 8,
   long_and_scattered = 9,
   indexes_captures = 10,
+  lends_constant = 11,
 };
 
 enum class term_kind : std::uint32_t {

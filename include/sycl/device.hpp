@@ -37,10 +37,14 @@ public:
   bool has_extension(const std::string& /*name*/) const { return false; }
 
   template <typename Param> detail::info_t<Param, device> get_info() const {
-    if constexpr (detail::may_be_refused(Param::sheaf_key))
-      check_descriptor(Param::sheaf_key, __PRETTY_FUNCTION__);
-    typename Param::return_type* const wanted = nullptr;
-    return answer(Param::sheaf_key, wanted);
+    if constexpr (detail::answers_itself<Param>) {
+      return Param::sheaf_answer(*this);
+    } else {
+      if constexpr (detail::may_be_refused(Param::sheaf_key))
+        check_descriptor(Param::sheaf_key, __PRETTY_FUNCTION__);
+      typename Param::return_type* const wanted = nullptr;
+      return answer(Param::sheaf_key, wanted);
+    }
   }
   template <typename Param> typename Param::return_type get_backend_info() const { return get_info<Param>(); }
 

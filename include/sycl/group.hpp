@@ -82,6 +82,12 @@ namespace detail {
 template <class Group> using if_group = std::enable_if_t<is_group_v<std::decay_t<Group>>, int>;
 template <class Group> inline constexpr bool is_sub_group = Group::fence_scope == memory_scope::sub_group;
 
+// The base of the groups that are parts of a sub-group. `sheaf_lanes(group)` has their collectives.
+struct subset_group_tag {};
+template <class Group>
+inline constexpr bool is_lane_subset =
+    std::is_convertible_v<std::add_pointer_t<Group>, const subset_group_tag*>;
+
 struct group_access {
   // Whether one thread stands for all the group's items, as in a hierarchical kernel.
   template <int Dimensions> static bool is_one_thread(const group<Dimensions>& team) noexcept {
@@ -104,7 +110,9 @@ template <class Group, detail::if_group<Group> = 0>
 void group_barrier([[maybe_unused]] Group team, memory_scope fence_scope = Group::fence_scope) noexcept {
   const bool reaches_beyond_group = fence_scope > memory_scope::work_group;
   if (reaches_beyond_group) atomic_fence(memory_order::release, fence_scope);
-  if constexpr (detail::is_sub_group<Group>)
+  if constexpr (detail::is_lane_subset<Group>)
+    sheaf_lanes(team).wait();
+  else if constexpr (detail::is_sub_group<Group>)
     detail::make_sub_group().barrier();
   else if (!detail::group_access::is_one_thread(team))
     __sheaf_group_barrier();

@@ -7,7 +7,8 @@
 namespace sycl {
 namespace detail {
 
-template <class Group> using if_sub_group = std::enable_if_t<std::is_same_v<Group, sub_group>, int>;
+template <class Group>
+using if_sub_group = std::enable_if_t<std::is_same_v<Group, sub_group> || is_lane_subset<Group>, int>;
 
 template <class Op, class T> constexpr T required_identity() noexcept {
   static_assert(has_known_identity_v<Op, T> || operation_of<Op, T>() == operation::all ||
@@ -86,19 +87,19 @@ T group_broadcast(Group group, T x, typename Group::id_type local_id) {
 
 template <class Group, class T, detail::if_sub_group<Group> = 0>
 T shift_group_left(Group group, T x, typename Group::linear_id_type delta = 1) {
-  return group.shuffle_down(x, delta);
+  return detail::shuffle_in(group, detail::shuffle_mode::down, x, delta);
 }
 template <class Group, class T, detail::if_sub_group<Group> = 0>
 T shift_group_right(Group group, T x, typename Group::linear_id_type delta = 1) {
-  return group.shuffle_up(x, delta);
+  return detail::shuffle_in(group, detail::shuffle_mode::up, x, delta);
 }
 template <class Group, class T, detail::if_sub_group<Group> = 0>
 T permute_group_by_xor(Group group, T x, typename Group::linear_id_type mask) {
-  return group.shuffle_xor(x, mask);
+  return detail::shuffle_in(group, detail::shuffle_mode::butterfly, x, mask);
 }
 template <class Group, class T, detail::if_sub_group<Group> = 0>
 T select_from_group(Group group, T x, typename Group::id_type remote_local_id) {
-  return group.shuffle(x, remote_local_id);
+  return detail::shuffle_in(group, detail::shuffle_mode::index, x, remote_local_id[0]);
 }
 
 template <class Group, detail::if_group<Group> = 0> bool any_of_group(Group group, bool vote) {

@@ -92,6 +92,7 @@ void launch_hierarchical(handler& commands, range<Dimensions> groups, range<Dime
 class SHEAF_API handler {
   using unnamed = detail::unnamed_kernel;
   using kernel_kind = sheaf::abi::kernel_kind;
+  template <class... Values> using property_list_of = ext::oneapi::experimental::properties<Values...>;
 
 public:
   handler() = delete;
@@ -129,9 +130,18 @@ public:
   }
 
   template <class Name = unnamed, class Functor> void single_task(const Functor& functor) {
+    if constexpr (detail::embeds_properties<Functor>) detail::apply_embedded_properties(*this, functor);
     launch<Name, Functor, detail::single_task_body<Functor>, kernel_kind::single_task, 1>({}, functor);
   }
   void single_task(const kernel& object) { launch_object(object, {}); }
+  template <class Name = unnamed, class... Values, class Functor>
+  void single_task(const property_list_of<Values...>& properties, const Functor& functor) {
+    if constexpr (std::is_same_v<Functor, kernel>)
+      single_task(detail::attach_properties(*this, properties, functor));
+    else
+      single_task<detail::kernel_name_t<Name, Functor>>(
+          detail::attach_properties(*this, properties, functor));
+  }
 
   // One for each dimension, so that a number or a braced list can stand for the range.
   template <class Name = unnamed, class... Rest> void parallel_for(range<1> items, Rest&&... rest) {
@@ -150,11 +160,25 @@ public:
 
   template <class Name = unnamed, class Functor, int Dimensions>
   void parallel_for_work_group(range<Dimensions> groups, const Functor& functor) {
+    if constexpr (detail::embeds_properties<Functor>) detail::apply_embedded_properties(*this, functor);
     detail::launch_hierarchical<Name>(*this, groups, functor);
   }
   template <class Name = unnamed, class Functor, int Dimensions>
   void parallel_for_work_group(range<Dimensions> groups, range<Dimensions> size, const Functor& functor) {
+    if constexpr (detail::embeds_properties<Functor>) detail::apply_embedded_properties(*this, functor);
     detail::launch_hierarchical<Name>(*this, groups, size, functor);
+  }
+  template <class Name = unnamed, class Functor, int Dimensions, class... Values>
+  void parallel_for_work_group(range<Dimensions> groups, const property_list_of<Values...>& properties,
+                               const Functor& functor) {
+    parallel_for_work_group<detail::kernel_name_t<Name, Functor>>(
+        groups, detail::attach_properties(*this, properties, functor));
+  }
+  template <class Name = unnamed, class Functor, int Dimensions, class... Values>
+  void parallel_for_work_group(range<Dimensions> groups, range<Dimensions> size,
+                               const property_list_of<Values...>& properties, const Functor& functor) {
+    parallel_for_work_group<detail::kernel_name_t<Name, Functor>>(
+        groups, size, detail::attach_properties(*this, properties, functor));
   }
 
   template <class Task> void host_task(Task&& task) {
@@ -278,6 +302,7 @@ private:
 
   template <class Name, int Dimensions, class Functor>
   void for_each_item(const range<Dimensions>& items, const Functor& functor) {
+    if constexpr (detail::embeds_properties<Functor>) detail::apply_embedded_properties(*this, functor);
     if constexpr (std::is_same_v<Functor, kernel>)
       launch_object(functor, items);
     else
@@ -286,6 +311,7 @@ private:
   }
   template <class Name, int Dimensions, class Functor>
   void for_each_item(const nd_range<Dimensions>& items, const Functor& functor) {
+    if constexpr (detail::embeds_properties<Functor>) detail::apply_embedded_properties(*this, functor);
     if constexpr (std::is_same_v<Functor, kernel>)
       launch_object(functor, items);
     else
@@ -296,11 +322,27 @@ private:
   void for_each_item(const Range& items, First& first, Second& second, Rest&... rest) {
     constexpr int dimensions = Range::dimensions;
     using functor = std::remove_const_t<Second>;
-    if constexpr (std::is_convertible_v<First&, id<dimensions>>)
-      launch<Name, functor, detail::offset_range_body<functor, dimensions>, kernel_kind::range, dimensions>(
-          items, second, id<dimensions>(first), rest...);
-    else
-      detail::launch_reduction<Name>(*this, items, first, second, rest...);
+    if constexpr (detail::is_property_list_v<First>) {
+      with_properties<Name>(items, first, std::index_sequence_for<Rest...>(), std::tie(second, rest...));
+    } else {
+      [[maybe_unused]] const auto& last = std::get<sizeof...(Rest)>(std::tie(second, rest...));
+      if constexpr (detail::embeds_properties<std::decay_t<decltype(last)>>)
+        detail::apply_embedded_properties(*this, last);
+      if constexpr (std::is_convertible_v<First&, id<dimensions>>)
+        launch<Name, functor, detail::offset_range_body<functor, dimensions>, kernel_kind::range, dimensions>(
+            items, second, id<dimensions>(first), rest...);
+      else
+        detail::launch_reduction<Name>(*this, items, first, second, rest...);
+    }
+  }
+  // The function object is the last of the arguments.
+  template <class Name, class Range, class List, std::size_t... Others, class Arguments>
+  void with_properties(const Range& items, const List& properties, std::index_sequence<Others...>,
+                       const Arguments& arguments) {
+    const auto& functor = std::get<sizeof...(Others)>(arguments);
+    const auto& attached = detail::attach_properties(*this, properties, functor);
+    for_each_item<detail::kernel_name_t<Name, std::decay_t<decltype(functor)>>>(
+        items, std::get<Others>(arguments)..., attached);
   }
 
   template <class Name, class Functor, class Body, kernel_kind Kind, int Dimensions, class... Members>
@@ -385,6 +427,12 @@ struct SHEAF_API handler_access {
     fix_shape(commands);
     commands.launch_body<Body>(slot, shape, members...);
   }
+  // The same for a body that does not hold its shape.
+  template <class Body, class... Members>
+  static void launch_plain(handler& commands, sheaf::abi::kernel_slot* slot, const launch_shape& shape,
+                           const Members&... members) {
+    commands.launch_body<Body>(slot, shape, members...);
+  }
   // Loads the kernel if it must; after that it calls no plugin.
   static launch_limits limits(handler& commands, sheaf::abi::kernel_slot* slot);
   // Gives the launch `size` bytes of device memory, aligned to 256, and stores their address at `offset` in
@@ -397,6 +445,9 @@ struct SHEAF_API handler_access {
   static void set_argument(handler& commands, int index, const kernel_argument& argument) {
     commands.store_argument(index, argument);
   }
+  // Launch properties, which come before the launch.
+  static void use_root_sync(handler& commands) noexcept;
+  static void use_scratch_memory(handler& commands, std::size_t size) noexcept;
   // Says that the launch's body holds its shape too, so that a graph cannot change the one alone.
   static void fix_shape(handler& commands) noexcept;
 

@@ -16,6 +16,8 @@ template <bundle_state State> class device_image;
 
 namespace detail {
 
+template <auto* Function> struct free_kernel;
+
 using image_pointer = std::shared_ptr<sheaf::program::code_part>;
 using bundle_pointer = std::shared_ptr<bundle_impl>;
 using image_selector = std::function<bool(const image_pointer&)>;
@@ -132,6 +134,17 @@ public:
   template <bundle_state Own = State>
   only_in<Own, bundle_state::executable, kernel> ext_oneapi_get_kernel(const std::string& name) const {
     return kernel_called(name);
+  }
+
+  template <auto* Function> bool ext_oneapi_has_kernel() const {
+    return has_kernel<detail::free_kernel<Function>>();
+  }
+  template <auto* Function> bool ext_oneapi_has_kernel(const device& on) const {
+    return has_kernel<detail::free_kernel<Function>>(on);
+  }
+  template <auto* Function, bundle_state Own = State>
+  only_in<Own, bundle_state::executable, kernel> ext_oneapi_get_kernel() const {
+    return get_kernel<detail::free_kernel<Function>>();
   }
 
   template <auto& Id, bundle_state Own = State>

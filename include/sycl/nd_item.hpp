@@ -6,6 +6,10 @@
 
 namespace sycl {
 
+namespace ext::oneapi::experimental {
+template <int Dimensions> class root_group;
+}
+
 // Asks the device for positions when they are needed, so that none has to be kept across a barrier.
 template <int Dimensions = 1> class nd_item : public detail::group_copies<nd_item<Dimensions>> {
 public:
@@ -24,6 +28,9 @@ public:
 
   group<Dimensions> get_group() const noexcept { return detail::make_group<Dimensions>(); }
   sub_group get_sub_group() const noexcept { return detail::make_sub_group(); }
+  ext::oneapi::experimental::root_group<Dimensions> ext_oneapi_get_root_group() const noexcept {
+    return ext::oneapi::experimental::root_group<Dimensions>(*this);
+  }
   std::size_t get_group(int dimension) const noexcept { return get_group()[dimension]; }
   std::size_t get_group_linear_id() const noexcept { return get_group().get_group_linear_id(); }
 

@@ -133,6 +133,16 @@ public:
   template <class Name = unnamed, class Functor> event single_task(events after, const Functor& functor) {
     return submit_group(after, [&](handler& commands) { commands.single_task<Name>(functor); });
   }
+  template <class Name = unnamed, class... Values, class Functor>
+  event single_task(const ext::oneapi::experimental::properties<Values...>& properties,
+                    const Functor& functor) {
+    return single_task<Name>(events(), properties, functor);
+  }
+  template <class Name = unnamed, class... Values, class Functor>
+  event single_task(events after, const ext::oneapi::experimental::properties<Values...>& properties,
+                    const Functor& functor) {
+    return submit_group(after, [&](handler& commands) { commands.single_task<Name>(properties, functor); });
+  }
 
   template <class Name = unnamed, class First, class... Rest>
   if_no_event<First> parallel_for(range<1> items, First&& first, Rest&&... rest) {

@@ -1,10 +1,12 @@
 #include "api/group_builder.hpp"
 
+#include "api/closure_members.hpp"
 #include "sched/launch.hpp"
 #include "support/arithmetic.hpp"
 #include "support/error.hpp"
 
 #include <cstring>
+#include <set>
 
 namespace sheaf::api {
 namespace {
@@ -97,7 +99,9 @@ std::byte* group_builder::begin_kernel(const program::loaded_kernel& kernel,
   if (size > device_.info().max_argument_size)
     fail(errc::kernel_argument, "the arguments of kernel {} take {} bytes, but {} allows at most {}",
          kernel.name, size, device_.name(), device_.info().max_argument_size);
-  abi::launch_command launch{kernel.handle, nullptr, static_cast<std::uint32_t>(size), 0, {}, {}};
+  abi::launch_command launch{kernel.handle, nullptr, static_cast<std::uint32_t>(size), 0, {}, {}, 0};
+  if ((uses_root_sync_ || kernel.entry.is_cooperative != 0) && kernel.entry.kind != abi::kernel_kind::range)
+    launch.flags |= abi::launch_is_cooperative;
   if (std::exchange(uses_real_groups_, false)) launch.kernel = kernel.real_group_handle;
   sched::set_shape(launch, kernel, shape);
 
@@ -130,6 +134,7 @@ void group_builder::finish_kernel() {
   const program::loaded_kernel& kernel = *submission_.kernel;
   if (launches_object_) captures_local_memory_ = arguments_.pack(submission_);
   bind_accessors();
+  if (scratch_size_ != 0) make_room_for_scratch();
 
   if (kernel.entry.kind == abi::kernel_kind::nd_range || kernel.entry.kind == abi::kernel_kind::foreign)
     sched::set_local_memory(submission_.command.launch, kernel, local_memory_size_);
@@ -140,6 +145,31 @@ void group_builder::finish_kernel() {
   const sycl::detail::bundle_use& bundle = handler_.bundle_;
   if (bundle.has_bundle()) bundle.check_bundle(kernel, sycl::detail::from_impl<sycl::context>(context_));
   if (!kernel.specialization_constants.empty()) bundle.write_constants(kernel, bytes_.data());
+}
+
+// Any function finds the scratch memory without being told where, so it is the accessors that move.
+void group_builder::make_room_for_scratch() {
+  const program::loaded_kernel& kernel = *submission_.kernel;
+  if (kernel.entry.kind != abi::kernel_kind::nd_range && kernel.entry.kind != abi::kernel_kind::foreign)
+    fail(errc::kernel_argument, "kernel {} has a work_group_scratch_size, which needs an nd_range",
+         kernel.name);
+  if (scratch_size_ > device_.info().local_memory_size)
+    fail(errc::memory_allocation, "kernel {} asks for {} bytes of scratch memory, but {} has {}", kernel.name,
+         scratch_size_, device_.name(), device_.info().local_memory_size);
+  const std::size_t room =
+      local_memory_size_ != 0 ? round_up(scratch_size_, abi::max_argument_alignment) : scratch_size_;
+  local_memory_size_ += room;
+
+  std::set<std::uint32_t> offsets(local_accessor_offsets_.begin(), local_accessor_offsets_.end());
+  for (const closure_member& member : members_of(kernel.entry))
+    if (member.category() == argument_category::local) offsets.insert(member.offset);
+  for (const given_argument& argument : arguments_.by_index())
+    if (launches_object_ && argument.kind == argument_category::local) offsets.insert(argument.offset);
+  static_assert(offsetof(sycl::detail::local_accessor_fields, offset) == 0);
+  for (const std::uint32_t offset : offsets) {
+    const std::uint32_t moved = value_from_bytes<std::uint32_t>(bytes_.data() + offset) + room;
+    std::memcpy(bytes_.data() + offset, &moved, sizeof moved);
+  }
 }
 
 void group_builder::bind_accessors() {
@@ -193,8 +223,10 @@ void group_builder::report_copy(sycl::detail::accessor_core& copy) {
 
 void group_builder::report_copy(const sycl::detail::local_accessor_core& copy) noexcept {
   group_builder* self = innermost_builder;
-  if (self != nullptr && copy.id != 0 && self->offset_in_arguments(&copy))
-    self->captures_local_memory_ = true;
+  const auto offset = self != nullptr && copy.id != 0 ? self->offset_in_arguments(&copy) : std::nullopt;
+  if (!offset) return;
+  self->captures_local_memory_ = true;
+  if (self->scratch_size_ != 0) self->local_accessor_offsets_.push_back(*offset);
 }
 
 } // namespace sheaf::api

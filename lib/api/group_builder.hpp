@@ -42,6 +42,9 @@ public:
 
   // Makes begin_kernel take that form of a hierarchical kernel.
   void use_real_groups() noexcept { uses_real_groups_ = true; }
+  // These two come before begin_kernel too. The scratch memory is the start of the launch's local memory.
+  void use_root_sync() noexcept { uses_root_sync_ = true; }
+  void use_scratch_memory(std::size_t size) noexcept { scratch_size_ = size; }
   // Gives the argument block. From now on, accessors that are copied into it are the kernel's.
   std::byte* begin_kernel(const program::loaded_kernel& kernel, const sycl::detail::launch_shape& shape,
                           std::size_t body_size);
@@ -75,6 +78,7 @@ private:
   }
   std::optional<std::uint32_t> offset_in_arguments(const void* address) const noexcept;
   void finish_kernel();
+  void make_room_for_scratch();
   void bind_accessors();
 
   chunk stack_[stack_chunks];
@@ -91,6 +95,10 @@ private:
   group_builder* outer_; // a command-group function may submit to another queue
 
   std::size_t local_memory_size_ = 0;
+  std::size_t scratch_size_ = 0;
+  std::vector<std::uint32_t>
+      local_accessor_offsets_; // in the argument block; only if there is scratch memory
+  bool uses_root_sync_ = false;
   bool captures_local_memory_ = false;
   bool copies_host_function_ = false;
   bool launches_object_ = false;

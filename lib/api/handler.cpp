@@ -191,6 +191,12 @@ void handler_access::after_command(handler& commands, std::function<void()> step
   commands.builder_.add_epilogue(std::move(step));
 }
 
+void handler_access::use_root_sync(handler& commands) noexcept { commands.builder_.use_root_sync(); }
+
+void handler_access::use_scratch_memory(handler& commands, std::size_t size) noexcept {
+  commands.builder_.use_scratch_memory(size);
+}
+
 void handler_access::fix_shape(handler& commands) noexcept {
   commands.builder_.submission().has_fixed_shape = true;
 }

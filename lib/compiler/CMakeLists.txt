@@ -35,10 +35,10 @@ sheaf_add_compiler_sources(unit device_code device_globals device_parse embed fo
   scan source_facts targets unit_builder)
 sheaf_add_compiler_sources(passes call_tables group_statics group_variables guard host_flags image_jobs
   inlining jobs kernel_size long_double optimisations throw_helpers vectoriser_faults)
-sheaf_add_compiler_sources(items group_scope item_body item_scopes item_terms real_groups)
+sheaf_add_compiler_sources(items indirect_calls tangles group_scope item_body item_scopes item_terms real_groups)
 sheaf_add_compiler_sources(frontend frontend/action frontend/annotator frontend/attributes
-  frontend/capture_check frontend/closure frontend/device_action frontend/fingerprint frontend/local_extents
-  frontend/parse_command frontend/source_survey)
+  frontend/capture_check frontend/closure frontend/device_action frontend/fingerprint
+  frontend/function_properties frontend/local_extents frontend/parse_command frontend/source_survey)
 sheaf_add_device_library(host x86_64-pc-linux-gnu)
 
 file(GLOB targets CONFIGURE_DEPENDS */target.cmake)

@@ -28,4 +28,15 @@ inline constexpr llvm::StringLiteral work_group_size_hint = "sheaf.work_group_si
 inline constexpr llvm::StringLiteral reqd_sub_group_size = "sheaf.reqd_sub_group_size";
 inline constexpr llvm::StringLiteral device_has = "sheaf.device_has";
 
+// Starts the headers' form of a property, whose first argument is an abi::function_property. The scan gives
+// it one of the names above, or of these.
+inline constexpr llvm::StringLiteral property = "sheaf.property";
+inline constexpr llvm::StringLiteral max_work_group_size = "sheaf.max_work_group_size";
+inline constexpr llvm::StringLiteral max_linear_work_group_size = "sheaf.max_linear_work_group_size";
+inline constexpr llvm::StringLiteral root_sync = "sheaf.root_sync";
+inline constexpr llvm::StringLiteral argument_count = "sheaf.argument_count";
+
+// On a class whose vtable device code may need.
+inline constexpr llvm::StringLiteral device_class = "sheaf.device_class";
+
 } // namespace sheaf::compiler::annotation

@@ -51,6 +51,12 @@ bool is_synchronising_builtin(StringRef name) {
   return row && row->synchronises;
 }
 
+bool waits_for_other_items(StringRef name) {
+  return is_contained({builtin::group_barrier, builtin::sub_group_barrier, builtin::shuffle, builtin::ballot,
+                       builtin::part_barrier, builtin::part_shuffle, builtin::part_ballot},
+                      name);
+}
+
 bool is_libm_function(StringRef name) {
   static const StringSet<> names = [] {
     StringSet<> all;

@@ -28,6 +28,12 @@ namespace sheaf::compiler {
   row(ballot, ordered, false) \
   row(sub_group_reduce, ordered, false) \
   row(group_count_if, ordered, true) \
+  row(part_barrier, ordered, true) \
+  row(part_shuffle, ordered, false) \
+  row(part_ballot, ordered, false) \
+  row(running_lanes, ordered, false) \
+  row(tangle, ordered, false) \
+  row(root_barrier, ordered, true) \
   row(scoped, pure, false) \
   row(fence, ordered, true) \
   row(read_only, pure, false) \
@@ -63,6 +69,8 @@ inline constexpr llvm::StringLiteral printf_function = "printf";
 
 bool is_builtin(llvm::StringRef name);
 bool is_synchronising_builtin(llvm::StringRef name);
+// The barriers, shuffles and votes that every target has.
+bool waits_for_other_items(llvm::StringRef name);
 bool is_libm_function(llvm::StringRef name);
 inline bool is_maths_function(llvm::StringRef name) {
   return is_libm_function(name) || name.starts_with(builtin::maths_prefix);

@@ -74,39 +74,21 @@ private:
   SmallSetVector<const Value*, 16> sources_;
 };
 
-// The pointers whose targets must keep their addresses because of this instruction.
-SmallVector<const Value*, 2> exposed_pointers(const Instruction& instruction) {
-  const auto is_private = [](const Value* address) {
-    return isa<AllocaInst>(getUnderlyingObject(address, 0));
-  };
-  if (const auto* copy = dyn_cast<MemTransferInst>(&instruction); copy && !is_private(copy->getRawDest()))
-    return {copy->getRawSource()};
-  if (!isa<StoreInst, ICmpInst, PtrToIntInst>(instruction)) return {};
-  const Value* first = instruction.getOperand(0);
-  if (!first->getType()->isPointerTy()) return {};
-  if (isa<PtrToIntInst>(instruction)) return {first};
-  const Value* second = instruction.getOperand(1);
-  if (isa<StoreInst>(instruction))
-    return is_private(second) ? SmallVector<const Value*, 2>() : SmallVector<const Value*, 2>{first};
-  if (reachable_functions(first).is_complete && reachable_functions(second).is_complete) return {};
-  return {first, second};
-}
-
 } // namespace
 
-bool call_tables::make_calls_direct() {
+bool has_known_targets(const Value& pointer) { return reachable_functions(&pointer).is_complete; }
+
+bool make_calls_direct(Module& module) {
   SmallVector<std::pair<WeakVH, SmallVector<Function*>>> calls;
-  for (Instruction* instruction : all_instructions(module_))
+  for (Instruction* instruction : all_instructions(module))
     if (auto* call = dyn_cast<CallInst>(instruction); call && call->isIndirectCall())
       if (reachable_functions found(call->getCalledOperand()); found.is_complete && !found.functions.empty())
         calls.emplace_back(call, std::move(found.functions));
 
   for (const auto& [handle, functions] : calls) {
     auto& call = cast<CallInst>(*handle);
-    for (Function* function : functions) {
-      targets_.insert(function->getName());
+    for (Function* function : functions)
       if (function->getFunctionType() == call.getFunctionType()) promoteCallWithIfThenElse(call, function);
-    }
   }
   // What remains of the call is that of a null pointer.
   for (const auto& [handle, functions] : calls)
@@ -116,25 +98,6 @@ bool call_tables::make_calls_direct() {
       changeToUnreachable(call);
     }
   return !calls.empty();
-}
-
-bool call_tables::number_targets() {
-  if (targets_.empty()) return false;
-  for (const Instruction* instruction : all_instructions(module_))
-    for (const Value* pointer : exposed_pointers(*instruction))
-      for (const Function* function : reachable_functions(pointer).functions)
-        targets_.erase(function->getName());
-
-  std::uint64_t number = 0;
-  for (Function& function : module_) {
-    if (!targets_.contains(function.getName())) continue;
-    Constant* token = ConstantInt::get(Type::getInt64Ty(module_.getContext()), ++number);
-    function.replaceUsesWithIf(ConstantExpr::getIntToPtr(token, function.getType()), [](const Use& use) {
-      const auto* call = dyn_cast<CallInst>(use.getUser());
-      return !call || !call->isCallee(&use);
-    });
-  }
-  return number != 0;
 }
 
 } // namespace sheaf::compiler

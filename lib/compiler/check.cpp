@@ -61,7 +61,10 @@ private:
       return "has host assembly; " + advice_on_assembly().str();
     }
     const auto* callee = dyn_cast<Function>(call.getCalledOperand());
-    if (!callee) return "makes a virtual call or calls through a function pointer, which devices cannot do";
+    if (!callee)
+      return "makes a virtual call or calls through a function pointer, but no function of that type is "
+             "marked "
+             "indirectly_callable or has its address taken in this file's device code";
     const StringRef name = callee->getName();
     if (is_builtin(name)) return in_builtin(call, name);
     if (name.starts_with("llvm.x86.")) return "uses the host instruction " + quoted(*callee);
@@ -86,6 +89,8 @@ private:
   }
 
   [[nodiscard]] std::string in_builtin(const CallBase& call, StringRef name) const {
+    if (name == builtin::tangle)
+      return "asks for a tangle in a recursive or SYCL_EXTERNAL function; pass one as an argument";
     if (name != builtin::static_local_memory && name != builtin::collective_memory) return {};
     const std::uint32_t limit =
         name == builtin::static_local_memory ? abi::max_static_local_memory : abi::cpu_collective_memory_size;
@@ -96,15 +101,11 @@ private:
 
   std::string in_constant(const Constant& constant) {
     if (isa<ConstantData>(constant) || !seen_.insert(&constant).second) return {};
-    if (isa<Function>(constant))
-      return constant.getName() == "__cxa_pure_virtual"
-                 ? ""
-                 : "takes the address of the function " + quoted(cast<Function>(constant));
     if (const auto* variable = dyn_cast<GlobalVariable>(&constant)) {
       const StringRef name = variable->getName();
       if (name.starts_with("_ZTV"))
         return "makes an object with virtual functions (" + quoted(*variable) +
-               "); devices make no virtual calls";
+               "), but none of them is marked indirectly_callable";
       if (name.starts_with("_ZTI")) return uses_typeid;
       if (variable->isDeclaration()) return in_host_variable(*variable);
     }

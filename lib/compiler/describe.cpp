@@ -58,6 +58,21 @@ std::string read_attribute(StringRef name, ArrayRef<std::int64_t> values, root_d
     return read_group_size(values, kernel, kernel.required_group_size);
   if (name == annotation::work_group_size_hint)
     return read_group_size(values, kernel, kernel.group_size_hint);
+  if (name == annotation::max_work_group_size)
+    return read_group_size(values, kernel, kernel.max_group_extent);
+  if (name == annotation::max_linear_work_group_size) {
+    if (values[0] == 0) return "needs a positive size";
+    kernel.max_group_items = static_cast<std::uint32_t>(std::min<std::uint64_t>(values[0], UINT32_MAX));
+    return {};
+  }
+  if (name == annotation::root_sync) {
+    kernel.is_cooperative = 1;
+    return {};
+  }
+  if (name == annotation::argument_count) {
+    kernel.function_arguments = {static_cast<std::uint32_t>(values[0])};
+    return {};
+  }
   if (name == annotation::reqd_sub_group_size) {
     if (values.size() != 1 || values[0] < 1 || values[0] > UINT32_MAX) return "takes one positive size";
     if (kernel.required_sub_group_size != 0 && kernel.required_sub_group_size != values[0])
@@ -131,6 +146,7 @@ std::optional<problem> describe_root(Function& root, root_description& descripti
   const bool is_kernel = !description.kernel.symbol.empty();
   for (Function* function : reached_functions(root)) {
     if (auto found = read_attributes(*function, description, is_kernel)) return found;
+    if (!calls_to(*function, builtin::root_barrier).empty()) description.kernel.is_cooperative = 1;
     // Every device has fp16, fp64 and atomic64. So an export that uses one need not restrict its whole part.
     if (is_kernel)
       for (const Instruction& instruction : instructions(*function))

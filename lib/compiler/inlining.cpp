@@ -45,11 +45,10 @@ body_summary summarize_body(const Function& function) {
     const StringRef callee = callee_name(*call);
     body.needs_kernel |=
         call->isIndirectCall() || wants_immediate(*call) ||
-        is_contained({builtin::static_local_memory, builtin::specialization_constant}, callee);
+        is_contained({builtin::static_local_memory, builtin::specialization_constant, builtin::tangle},
+                     callee);
     body.synchronises |= callee == builtin::fence;
-    if (is_contained({builtin::group_barrier, builtin::sub_group_barrier, builtin::shuffle, builtin::ballot},
-                     callee))
-      ++body.barriers;
+    if (waits_for_other_items(callee)) ++body.barriers;
   }
   body.synchronises |= body.barriers != 0;
   return body;
@@ -59,16 +58,20 @@ body_summary summarize_body(const Function& function) {
 
 inlining_policy::inlining_policy(Module& module, ArrayRef<Function*> roots, inlining_rules rules)
     : rules_(rules) {
-  DenseMap<const Function*, SmallVector<const Function*>> callees;
-  for (const Function& function : module) {
-    // Clang also gives `noinline` to whatever the host does not optimise.
+  // Clang also gives `noinline` to whatever the host does not optimise.
+  for (const Function& function : module)
     origins_[&function] = {
         0, rules.heeds_noinline && function.hasFnAttribute(Attribute::NoInline) && !function.hasOptNone(),
         function.hasFnAttribute(Attribute::AlwaysInline)};
+  count_calls(module, roots);
+}
+
+void inlining_policy::count_calls(Module& module, ArrayRef<Function*> roots) {
+  DenseMap<const Function*, SmallVector<const Function*>> callees;
+  for (const Function& function : module)
     for (const Instruction& instruction : instructions(function))
       if (const auto* call = dyn_cast<CallBase>(&instruction); call && call->getCalledFunction())
         callees[&function].push_back(call->getCalledFunction());
-  }
   for (const Function* root : roots) {
     DenseMap<const Function*, std::uint64_t> calls;
     SmallVector<const Function*> pending{root};

@@ -25,6 +25,9 @@ public:
   // Call it while the functions have the attributes of their source.
   inlining_policy(llvm::Module& module, llvm::ArrayRef<llvm::Function*> roots, inlining_rules rules);
 
+  // Call it again once calls through pointers have become direct.
+  void count_calls(llvm::Module& module, llvm::ArrayRef<llvm::Function*> roots);
+
   // Call it from the leaves up, for a function whose own callees are settled. It may make that `noinline`.
   void settle(llvm::Function& function) const;
 

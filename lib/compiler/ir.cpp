@@ -2,6 +2,7 @@
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/ADT/StringSet.h>
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Linker/Linker.h>
 
 namespace sheaf::compiler {
@@ -159,6 +160,17 @@ bool orders_memory(const Instruction& instruction) {
   if (const auto* call = dyn_cast<CallInst>(&instruction))
     return !call->doesNotAccessMemory() || call->isConvergent();
   return instruction.isAtomic() || instruction.isVolatile();
+}
+
+bool stores_address_of_constant(const Instruction& instruction) {
+  const auto* store = dyn_cast<StoreInst>(&instruction);
+  if (!store || !store->getValueOperand()->getType()->isPointerTy()) return false;
+  SmallVector<const Value*> objects;
+  getUnderlyingObjects(store->getValueOperand(), objects, nullptr, 0);
+  return any_of(objects, [](const Value* object) {
+    const auto* table = dyn_cast<GlobalVariable>(object);
+    return table && table->isConstant();
+  });
 }
 
 void drop_alias_scopes(Instruction& instruction) {

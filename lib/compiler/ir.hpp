@@ -57,6 +57,9 @@ llvm::Function& make_entry(llvm::Function& body, llvm::StringRef name,
 llvm::SmallVector<llvm::Function*> reached_functions(llvm::Function& root);
 // Whether items could observe each other through this instruction, other than by a data race.
 bool orders_memory(const llvm::Instruction& instruction);
+// Whether it stores the address of a constant, such as a vtable, which later kernels may then use. A copy of
+// its code that is made at run time would have its own constants, and may be unloaded first.
+bool stores_address_of_constant(const llvm::Instruction& instruction);
 
 // What restrict pointers promise holds within one call by one item, so not once items are interleaved.
 void drop_alias_scopes(llvm::Instruction& instruction);

@@ -72,6 +72,9 @@ item_verdict screen(ArrayRef<Instruction*> code) {
   for (const Instruction* instruction : code) {
     if (const auto* call = dyn_cast<CallInst>(instruction))
       if (const item_verdict found = judge_call(*call); found != item_verdict::linear) return found;
+    if (stores_address_of_constant(*instruction) &&
+        !isa<AllocaInst>(getUnderlyingObject(getLoadStorePointerOperand(instruction), 0)))
+      return item_verdict::lends_constant;
     const auto* variable = dyn_cast_or_null<GlobalVariable>(getLoadStorePointerOperand(instruction));
     if (variable && !variable->isConstant() && !instruction->use_empty())
       return item_verdict::uses_device_global;

@@ -7,8 +7,10 @@
 #include "compiler/group_statics.hpp"
 #include "compiler/group_variables.hpp"
 #include "compiler/host_flags.hpp"
+#include "compiler/indirect_calls.hpp"
 #include "compiler/long_double.hpp"
 #include "compiler/pipeline.hpp"
+#include "compiler/tangles.hpp"
 #include "compiler/throw_helpers.hpp"
 
 #include <llvm/IR/DIBuilder.h>
@@ -133,14 +135,24 @@ void inline_calls(Module& module, const inlining_policy& policy) {
 // Each step can uncover work for the others, such as a table within a function that a table leads to.
 void flatten(Module& module, const inlining_policy& policy) {
   constexpr unsigned most_rounds = 16;
-  call_tables tables(module);
   inline_calls(module, policy);
   while (release_group_variables(module)) inline_calls(module, policy);
   for (unsigned round = 0; round < most_rounds; ++round) {
-    if (!tables.make_calls_direct() && !fold_long_double(module)) break;
+    if (!make_calls_direct(module) && !fold_long_double(module)) break;
     inline_calls(module, policy);
   }
-  if (tables.number_targets()) inline_calls(module, policy);
+}
+
+// The callable functions were roots only so that they would last until now.
+void lower_indirect_calls(Module& module, const source_scan& scan, ArrayRef<Function*> roots,
+                          inlining_policy& policy) {
+  if (!number_functions(module, scan)) return;
+  for (const Function* callable : scan.callables)
+    if (Function* copy = module.getFunction(callable->getName());
+        copy && !copy->isDeclaration() && !is_contained(roots, copy))
+      copy->setLinkage(GlobalValue::InternalLinkage);
+  policy.count_calls(module, roots);
+  flatten(module, policy);
 }
 
 // Only a kernel's own code can reach the argument block. Other functions get null, and the header then
@@ -184,18 +196,22 @@ Expected<std::unique_ptr<Module>> lift(const Module& source, const source_scan& 
     if (const auto found = scan.kernel_attributes.find(&original); found != scan.kernel_attributes.end())
       mark_attributes(copy, found->second);
   };
-  std::unique_ptr<Module> module = copy_reached(source, roots, {wants_definition, prepare});
+  SmallVector<Function*> copied(roots);
+  copy_if(scan.callables, std::back_inserter(copied),
+          [](const Function* each) { return !each->isDeclaration(); });
+  std::unique_ptr<Module> module = copy_reached(source, copied, {wants_definition, prepare});
 
   make_group_statics_global(*module);
   use_default_environment(*module);
   assert_instead_of_throwing(*module);
   if (Error error = link_device_library(*module, device_library)) return error;
   for (Function*& root : roots) root = module->getFunction(root->getName());
-  const inlining_policy policy(*module, roots, rules);
+  inlining_policy policy(*module, roots, rules);
   for (Function& function : *module) reset_attributes(function);
   let_restrict_pointers_escape(*module);
   mark_group_variables(*module);
   flatten(*module, policy);
+  lower_indirect_calls(*module, scan, roots, policy);
   remove_escape_markers(*module);
   settle_specialization_constants(*module, scan, policy);
   unpin_group_variables(*module);
@@ -205,6 +221,7 @@ Expected<std::unique_ptr<Module>> lift(const Module& source, const source_scan& 
     kernels.push_back(module->getFunction(kernel.entry->getName()));
   place_group_statics(*module, kernels);
   settle_reuse_barriers(*module, kernels);
+  for (Function* kernel : kernels) resolve_tangles(*kernel);
   if (Error error = verify(*module)) return error;
   return module;
 }

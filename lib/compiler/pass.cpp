@@ -34,7 +34,7 @@ struct device_code_pass : llvm::PassInfoMixin<device_code_pass> {
     }
     embed(host, *built, settings.compression_level);
     // Even at -O0 the host has no use for code that only kernels reach.
-    if (!scan.kernels.empty()) run_passes(host, nullptr, "globaldce");
+    if (!scan.kernels.empty() || !scan.callables.empty()) run_passes(host, nullptr, "globaldce");
     if (facts.keeps_host_loops_rolled) keep_host_loops_rolled(host);
     return llvm::PreservedAnalyses::none();
   }

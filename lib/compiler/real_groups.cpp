@@ -115,9 +115,9 @@ bool has_evident_race(Function& kernel, const item_scopes& scopes) {
 
 bool can_run_side_by_side(Function& kernel, const item_scopes& scopes) {
   const auto is_in_the_way = [&](const Instruction& instruction) {
-    if (is_contained({builtin::group_barrier, builtin::sub_group_barrier, builtin::shuffle, builtin::ballot,
-                      builtin::sub_group_reduce, builtin::group_count_if},
-                     callee_name(instruction)))
+    const StringRef callee = callee_name(instruction);
+    if (waits_for_other_items(callee) ||
+        is_contained({builtin::sub_group_reduce, builtin::group_count_if}, callee))
       return true;
     const bool is_source =
         is_own_position(instruction) || (scopes.scope_of(instruction) && has_own_result(instruction));

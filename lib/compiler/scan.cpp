@@ -4,8 +4,11 @@
 
 #include "container/names.hpp"
 
+#include <sheaf/function_property.hpp>
+
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Demangle/Demangle.h>
+#include <llvm/Transforms/Utils/Cloning.h>
 
 namespace sheaf::compiler {
 
@@ -44,6 +47,67 @@ void read_closure(ArrayRef<std::uint64_t> numbers, kernel_site& site) {
                             static_cast<std::uint32_t>(numbers[3])});
 }
 
+void share_with_other_files(Function& function, source_scan& scan) {
+  if (function.isDeclaration())
+    scan.imports.insert(&function);
+  else if (!function.isDiscardableIfUnused())
+    scan.exports.insert(&function);
+}
+
+StringRef attribute_for(abi::function_property property) {
+  using enum abi::function_property;
+  switch (property) {
+  case reqd_work_group_size: return annotation::reqd_work_group_size;
+  case work_group_size_hint: return annotation::work_group_size_hint;
+  case reqd_sub_group_size: return annotation::reqd_sub_group_size;
+  case device_has: return annotation::device_has;
+  case max_work_group_size: return annotation::max_work_group_size;
+  case max_linear_work_group_size: return annotation::max_linear_work_group_size;
+  case root_sync: return annotation::root_sync;
+  case argument_count: return annotation::argument_count;
+  default: return {};
+  }
+}
+
+void record_property(Function& function, ArrayRef<std::uint64_t> numbers, source_scan& scan) {
+  const auto property = static_cast<abi::function_property>(numbers.front());
+  if (const StringRef name = attribute_for(property); !name.empty())
+    scan.kernel_attributes[&function].push_back({name, to_vector<3>(numbers.drop_front())});
+  // A deleting destructor frees the object, which no device can.
+  else if (property == abi::function_property::indirectly_callable && !function.getName().ends_with("D0Ev"))
+    scan.callables.insert(&function);
+}
+
+// A complete constructor or destructor may be only an alias of that for bases. Other files call it by its own
+// name, and an image exports no alias.
+void export_aliases(Module& module, source_scan& scan) {
+  for (GlobalAlias& alias : make_early_inc_range(module.aliases())) {
+    auto* function = dyn_cast_or_null<Function>(alias.getAliaseeObject());
+    const bool is_callable = scan.callables.contains(function);
+    if (alias.isDiscardableIfUnused() || (!is_callable && !scan.exports.contains(function))) continue;
+    ValueToValueMapTy copies;
+    Function* own = CloneFunction(function, copies);
+    own->takeName(&alias);
+    own->setLinkage(alias.getLinkage());
+    own->setComdat(function->getComdat());
+    alias.replaceAllUsesWith(own);
+    alias.eraseFromParent();
+    (is_callable ? scan.callables : scan.exports).insert(own);
+  }
+}
+
+// A thunk's name is "_ZT", how it adjusts the object, and the rest of its function's name.
+void complete_callables(Module& module, source_scan& scan) {
+  if (scan.callables.empty()) return;
+  for (Function& thunk : module)
+    if (StringRef name = thunk.getName();
+        name.consume_front("_ZT") && any_of(scan.callables, [&](const Function* callable) {
+          return name.ends_with(("_" + callable->getName().drop_front(2)).str());
+        }))
+      scan.callables.insert(&thunk);
+  for (Function* callable : scan.callables) share_with_other_files(*callable, scan);
+}
+
 void record_annotation(Value& target, const annotation_use& use, source_scan& scan, site_map& sites) {
   auto* function = dyn_cast<Function>(&target);
   if (!function) {
@@ -57,12 +121,12 @@ void record_annotation(Value& target, const annotation_use& use, source_scan& sc
     sites[function].fingerprint = {hashes[0], hashes[1], hashes[2], hashes[3], hashes[4]};
   } else if (use.text == annotation::closure) {
     read_closure(use.arguments, sites[function]);
-  } else if (use.text != annotation::external) {
+  } else if (use.text.starts_with(annotation::property)) {
+    record_property(*function, use.arguments, scan);
+  } else if (use.text == annotation::external) {
+    share_with_other_files(*function, scan);
+  } else {
     scan.kernel_attributes[function].push_back(use);
-  } else if (function->isDeclaration()) {
-    scan.imports.insert(function);
-  } else if (!function->isDiscardableIfUnused()) {
-    scan.exports.insert(function);
   }
 }
 
@@ -73,7 +137,7 @@ void take_global_annotations(Module& module, source_scan& scan, site_map& sites)
   for (Value* operand : table->getInitializer()->operand_values()) {
     auto* record = cast<Constant>(operand);
     if (const auto use = read_annotation(*record))
-      record_annotation(*record->getOperand(0)->stripPointerCasts(), *use, scan, sites);
+      record_annotation(*record->getOperand(0)->stripPointerCastsAndAliases(), *use, scan, sites);
     else
       others.push_back(record);
   }
@@ -94,6 +158,8 @@ source_scan scan_source(Module& module) {
   scan.module = &module;
   site_map sites;
   take_global_annotations(module, scan, sites);
+  export_aliases(module, scan);
+  complete_callables(module, scan);
   // Clang annotates no variable that it only declares, but then it does keep the variable's type.
   for (const GlobalVariable& variable : module.globals())
     if (const auto* type = dyn_cast<StructType>(variable.getValueType());

@@ -43,6 +43,8 @@ struct source_scan {
   std::vector<kernel_site> kernels;
   llvm::SetVector<llvm::Function*> exports;
   llvm::SetVector<const llvm::Function*> imports;
+  llvm::SetVector<llvm::Function*>
+      callables; // marked indirectly_callable; also the thunks that lead to those
   llvm::SetVector<const llvm::GlobalVariable*> device_globals;
   llvm::DenseMap<const llvm::Function*, llvm::SmallVector<annotation_use, 1>> kernel_attributes;
 };

@@ -25,18 +25,22 @@ std::string exception_of(StringRef symbol) {
 void fail_assertion_at(CallInst& call, const std::string& exception) {
   StringRef what;
   if (call.arg_size() > 0) getConstantStringInfo(call.getArgOperand(0)->stripPointerCasts(), what);
-  const DILocation* place = call.getDebugLoc().get();
   builder build(&call);
-  call_by_name(build, assert_function, build.getVoidTy(),
-               {build.CreateGlobalString("no " + exception + (what.empty() ? "" : ": ") + what.str()),
-                build.CreateGlobalString(place ? place->getFilename() : ""),
-                build.getInt32(place ? place->getLine() : 0),
-                build.CreateGlobalString(place ? place->getScope()->getSubprogram()->getName() : "")})
-      ->setDoesNotReturn();
+  fail_assertion(build, "no " + exception + (what.empty() ? "" : ": ") + what.str());
   changeToUnreachable(&call);
 }
 
 } // namespace
+
+void fail_assertion(builder& build, StringRef expectation) {
+  const DILocation* place = build.getCurrentDebugLocation().get();
+  call_by_name(build, assert_function, build.getVoidTy(),
+               {build.CreateGlobalString(expectation),
+                build.CreateGlobalString(place ? place->getFilename() : ""),
+                build.getInt32(place ? place->getLine() : 0),
+                build.CreateGlobalString(place ? place->getScope()->getSubprogram()->getName() : "")})
+      ->setDoesNotReturn();
+}
 
 bool is_throw_helper(StringRef symbol) { return !exception_of(symbol).empty(); }
 

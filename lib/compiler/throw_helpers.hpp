@@ -6,6 +6,9 @@
 
 namespace sheaf::compiler {
 
+// Reports, at the builder's line of the source, that `expectation` does not hold. The call does not return.
+void fail_assertion(builder& build, llvm::StringRef expectation);
+
 bool is_throw_helper(llvm::StringRef symbol);
 void assert_instead_of_throwing(llvm::Module& module);
 

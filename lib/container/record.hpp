@@ -53,7 +53,11 @@ template <class Visitor> void visit_fields(Visitor& visit, kernel& it) {
         it.required_sub_group_size, it.specialization_constants, it.parameters);
   visit.needs(visit.properties(property{abi::property_tag::closure, it.closure},
                                property{abi::property_tag::constant_arguments, it.constant_arguments},
-                               property{abi::property_tag::has_launch_state, it.has_launch_state}));
+                               property{abi::property_tag::has_launch_state, it.has_launch_state},
+                               property{abi::property_tag::max_group_extent, it.max_group_extent},
+                               property{abi::property_tag::max_group_items, it.max_group_items},
+                               property{abi::property_tag::is_cooperative, it.is_cooperative},
+                               property{abi::property_tag::function_arguments, it.function_arguments}));
 }
 
 template <class Visitor> void visit_fields(Visitor& visit, abi::entry_resources& it) {

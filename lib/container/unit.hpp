@@ -5,6 +5,7 @@
 #include <sheaf/item_summary.hpp>
 #include <sheaf/kernel.hpp>
 
+#include <algorithm>
 #include <array>
 #include <string>
 #include <vector>
@@ -55,6 +56,19 @@ struct kernel {
   std::vector<constant_argument> constant_arguments{};
   std::uint32_t has_launch_state =
       0; // 1 if the launch adds reductions or a hierarchy, which set_arg cannot give
+  std::array<std::uint32_t, abi::axes> max_group_extent{}; // these two are zero without their property
+  std::uint32_t max_group_items = 0;
+  std::uint32_t is_cooperative = 0;                // 1 if its work-groups wait for each other
+  std::vector<std::uint32_t> function_arguments{}; // of a free-function kernel: one element, their number
+
+  // The most items that its properties allow in a work-group.
+  [[nodiscard]] std::uint32_t allowed_group_size() const {
+    std::uint64_t items = 1;
+    for (const std::uint32_t side : max_group_extent)
+      items *= side != 0 ? std::min(side, abi::max_group_size) : abi::max_group_size;
+    return std::min<std::uint64_t>(
+        {items, abi::max_group_size, max_group_items != 0 ? max_group_items : items});
+  }
 };
 
 // One item of a kernel, as one image has it.

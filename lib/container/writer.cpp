@@ -24,6 +24,7 @@ struct record_writer {
   static void needs(std::uint32_t /*unknown_tag*/) {}
 
   static bool is_set(std::uint32_t value) { return value != 0; }
+  static bool is_set(const std::array<std::uint32_t, abi::axes>& sizes) { return sizes[0] != 0; }
   template <class T> static bool is_set(const std::vector<T>& elements) { return !elements.empty(); }
   template <class T> void write_property(property<T> it) {
     if (!is_set(it.value)) return;

@@ -32,6 +32,7 @@ std::string_view obstacle_of(item_verdict verdict) {
   case item_verdict::too_long: return "it is too long to gain";
   case item_verdict::long_and_scattered: return "its addresses are not a linear function of the item's index";
   case item_verdict::indexes_captures: return "it indexes an array that it has captured";
+  case item_verdict::lends_constant: return "it stores the address of a constant";
   default: return "its object was compiled without summaries";
   }
 }

@@ -208,6 +208,7 @@ std::shared_ptr<loaded_kernel> make_kernel(const kernel_place& place, const load
   const backend::device& device = *loaded.device;
   device.check(device.table().get_kernel(loaded.program.get(), &view, &kernel->handle, &kernel->limits),
                "load kernel " + kernel->name);
+  kernel->limits.max_group_size = std::min(kernel->limits.max_group_size, entry.allowed_group_size());
 
   const auto real = std::ranges::find(image.real_groups, place.index, &container::real_group_entry::kernel);
   if (real == image.real_groups.end()) return kernel;

@@ -24,6 +24,8 @@ launch_shape with_dividing_groups(launch_shape shape, const program::loaded_kern
   std::size_t room = std::min<std::size_t>(usual_group_size, kernel.limits.max_group_size);
   for (unsigned axis = 0; axis < abi::axes; ++axis) {
     std::size_t size = std::min<std::size_t>(room, kernel.device->info().max_group_extent[axis]);
+    if (const std::uint32_t most = kernel.entry.max_group_extent[axis]; most != 0)
+      size = std::min<std::size_t>(size, most);
     while (shape.global[axis] % size != 0) --size;
     room /= size;
     const std::uint32_t required = kernel.entry.required_group_size[axis];
@@ -46,11 +48,44 @@ void check_required_size(const launch_shape& shape, const program::loaded_kernel
          spelled(required, shape.dimensions), spelled(shape.local, shape.dimensions));
 }
 
+void check_allowed_size(const launch_shape& shape, const program::loaded_kernel& kernel) {
+  const container::kernel& entry = kernel.entry;
+  if (entry.max_group_extent[0] != 0 &&
+      !std::ranges::equal(shape.local, entry.max_group_extent, std::less_equal()))
+    fail(errc::nd_range, "kernel {} allows work-groups of up to {} (max_work_group_size), not {}",
+         kernel.name, spelled(entry.max_group_extent, shape.dimensions),
+         spelled(shape.local, shape.dimensions));
+  if (entry.max_group_items != 0 && saturated_product(shape.local) > entry.max_group_items)
+    fail(errc::nd_range,
+         "kernel {} allows work-groups of up to {} items (max_linear_work_group_size), not {}", kernel.name,
+         entry.max_group_items, spelled(shape.local, shape.dimensions));
+}
+
+// Groups that wait for each other would hang unless all of them run at once.
+void check_residence(const abi::launch_command& launch, const program::loaded_kernel& kernel) {
+  const std::uint64_t groups = saturated_product(launch.extent);
+  if ((launch.flags & abi::launch_is_cooperative) == 0 || groups == 0) return;
+  const backend::device& device = *kernel.device;
+  const auto items = static_cast<std::uint32_t>(
+      saturated_product({launch.group_size[0], launch.group_size[1], launch.group_size[2]}));
+  std::uint32_t per_compute_unit = 0;
+  device.check(
+      device.table().max_resident_groups(launch.kernel, items, launch.local_memory_size, &per_compute_unit),
+      "query a kernel's occupancy");
+  if (const std::uint64_t most = std::uint64_t{per_compute_unit} * device.info().compute_units; groups > most)
+    fail(errc::nd_range,
+         "kernel {} needs its {} work-groups to run at once, but {} holds at most {} of {} items with {} "
+         "bytes of "
+         "local memory (max_num_work_groups)",
+         kernel.name, groups, device.name(), most, items, launch.local_memory_size);
+}
+
 void check_groups(const launch_shape& shape, const program::loaded_kernel& kernel,
                   const abi::kernel_info& form) {
   const backend::device& device = *kernel.device;
   const abi::device_info& limits = device.info();
   check_required_size(shape, kernel);
+  check_allowed_size(shape, kernel);
   const std::uint64_t items = saturated_product(shape.local);
   if (items > limits.max_group_size)
     fail(errc::nd_range, "a work-group of {} has {} items, but {} allows at most {}",
@@ -104,6 +139,7 @@ void set_shape(abi::launch_command& launch, const program::loaded_kernel& kernel
       launch.extent[axis] = grouped.global[axis] / grouped.local[axis];
       launch.group_size[axis] = static_cast<std::uint32_t>(grouped.local[axis]);
     }
+    check_residence(launch, kernel);
   }
 }
 
@@ -115,6 +151,7 @@ void set_local_memory(abi::launch_command& launch, const program::loaded_kernel&
          "kernel {} needs {} bytes of local memory for its accessors and {} of its own, but {} has {} bytes",
          kernel.name, size, own, kernel.device->name(), limit);
   launch.local_memory_size = static_cast<std::uint32_t>(size);
+  if (size != 0) check_residence(launch, kernel);
 }
 
 } // namespace sheaf::sched

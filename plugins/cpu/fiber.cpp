@@ -8,6 +8,7 @@
 
 #include <xmmintrin.h>
 
+#include <bit>
 #include <cstring>
 #include <mutex>
 #include <optional>
@@ -19,8 +20,10 @@ namespace {
 enum class item_state : std::uint8_t {
   fresh,
   at_lane_step,
+  at_part_barrier,
   at_sub_group_barrier,
   at_group_barrier,
+  at_root_barrier,
   finished,
   faulted
 };
@@ -64,7 +67,8 @@ struct running_kernel {
   void* scheduler_context;
   void* item_context;
   const abi::cpu_item* item;
-  item_state state; // in which the item has left the stack
+  item_state state;      // in which the item has left the stack
+  std::uint32_t awaited; // the lanes of its part barrier
   bool may_suspend;
   bool on_kernel_stack;
   thread_memory* memory;
@@ -89,6 +93,13 @@ SHEAF_UNWATCHED const abi::cpu_item* item_service() { return running->item; }
 template <item_state Barrier> SHEAF_UNWATCHED void barrier_service() {
   if (running->may_suspend) leave_kernel_stack(Barrier);
 }
+
+SHEAF_UNWATCHED void part_barrier_service(std::uint32_t lanes) {
+  running->awaited = lanes;
+  barrier_service<item_state::at_part_barrier>();
+}
+
+SHEAF_UNWATCHED void root_barrier_service() { leave_kernel_stack(item_state::at_root_barrier); }
 
 SHEAF_UNWATCHED std::uint32_t address_space_service(const std::byte* address) {
   const thread_memory* memory = running->memory;
@@ -203,6 +214,7 @@ private:
   struct fiber {
     abi::cpu_item item{};
     item_state state = item_state::fresh;
+    std::uint32_t awaited = 0;
     std::vector<std::byte> frames; // the top of the stack, while the item is suspended
   };
 
@@ -235,8 +247,22 @@ private:
     else
       sheaf_switch_context(&shared_.scheduler_context, context);
     shared_.on_kernel_stack = false;
+    while (shared_.state == item_state::at_root_barrier) [[unlikely]]
+      pass_root_barrier(call, work);
     if (shared_.state == item_state::faulted) fail_kernel(shared_.fault, memory_);
     return shared_.state;
+  }
+
+  void pass_root_barrier(const kernel_call& call, const abi::cpu_work& work) {
+    if (call.root != nullptr)
+      call.root->arrive_and_wait();
+    else if (saturated_product(work.extent) != 1)
+      fail(abi::status::kernel_fault,
+           "a kernel that was launched without use_root_sync waits for its root group");
+    shared_.state = item_state::finished;
+    shared_.on_kernel_stack = true;
+    sheaf_switch_context(&shared_.scheduler_context, shared_.item_context);
+    shared_.on_kernel_stack = false;
   }
 
   [[gnu::always_inline]] void give_turn(const kernel_call& call, fiber& item) {
@@ -248,28 +274,48 @@ private:
     shared_.item = &item.item;
     shared_.may_suspend = true;
     item.state = enter(call, *item.item.work, context);
+    item.awaited = shared_.awaited;
     if (item.state != item_state::finished)
       item.frames.assign(static_cast<std::byte*>(shared_.item_context), stack_top());
   }
 
+  // A part goes on unless one of its lanes has yet to pass another part's barrier. If all parts wait for each
+  // other, which is the kernel's mistake, they all go on.
+  static std::uint32_t complete_parts(std::span<const fiber> lanes, std::uint32_t waiting) {
+    std::uint32_t complete = 0;
+    for (std::uint32_t left = waiting; left != 0;) {
+      const std::uint32_t awaited = lanes[std::countr_zero(left)].awaited;
+      std::uint32_t part = 0;
+      for (std::uint32_t rest = left; rest != 0; rest &= rest - 1)
+        if (lanes[std::countr_zero(rest)].awaited == awaited) part |= rest & -rest;
+      if ((awaited & waiting & ~part) == 0) complete |= part;
+      left &= ~part;
+    }
+    return complete != 0 ? complete : waiting;
+  }
+
   // Runs the lanes until each has returned or waits at a group barrier; true if any waits.
   bool run_sub_group(const kernel_call& call, std::span<fiber> lanes) {
-    bool at_group_barrier = false;
-    bool at_sub_group_barrier = true;
-    bool at_lane_step = false;
-    for (bool is_first_pass = true; at_lane_step || at_sub_group_barrier; is_first_pass = false) {
-      // A lane that is between steps has yet to reach the barrier at which others wait.
-      const item_state due = at_lane_step ? item_state::at_lane_step : item_state::at_sub_group_barrier;
-      if (!std::exchange(at_lane_step, false)) at_sub_group_barrier = false;
-      for (fiber& lane : lanes) {
-        if (is_first_pass ? lane.state == item_state::finished : lane.state != due) continue;
+    std::array<std::uint32_t, static_cast<std::size_t>(item_state::faulted)> by_state{};
+    const auto lanes_in = [&](item_state state) -> std::uint32_t& {
+      return by_state[static_cast<std::size_t>(state)];
+    };
+    std::uint32_t due = 0;
+    for (std::size_t lane = 0; lane < lanes.size(); ++lane)
+      if (lanes[lane].state != item_state::finished) due |= 1U << lane;
+    while (due != 0) {
+      for (std::uint32_t& in_state : by_state) in_state &= ~due;
+      for (; due != 0; due &= due - 1) {
+        fiber& lane = lanes[std::countr_zero(due)];
         give_turn(call, lane);
-        at_lane_step |= lane.state == item_state::at_lane_step;
-        at_sub_group_barrier |= lane.state == item_state::at_sub_group_barrier;
-        at_group_barrier |= lane.state == item_state::at_group_barrier;
+        lanes_in(lane.state) |= due & -due;
       }
+      // A lane that is between steps, or with a part, has yet to reach the barrier at which others wait.
+      due = lanes_in(item_state::at_lane_step);
+      if (due == 0) due = complete_parts(lanes, lanes_in(item_state::at_part_barrier));
+      if (due == 0) due = lanes_in(item_state::at_sub_group_barrier);
     }
-    return at_group_barrier;
+    return lanes_in(item_state::at_group_barrier) != 0;
   }
 
   void run_group(const kernel_call& call, const abi::cpu_work& work, std::uint64_t index,
@@ -308,6 +354,8 @@ void* find_service(std::string_view name) {
   if (name == "__sheaf_cpu_group_barrier") return address(barrier_service<item_state::at_group_barrier>);
   if (name == "__sheaf_cpu_sub_group_barrier")
     return address(barrier_service<item_state::at_sub_group_barrier>);
+  if (name == "__sheaf_cpu_part_barrier") return address(part_barrier_service);
+  if (name == "__sheaf_cpu_root_barrier") return address(root_barrier_service);
   if (name == "__sheaf_cpu_lane_step") return address(barrier_service<item_state::at_lane_step>);
   if (name == "__sheaf_cpu_address_space") return address(address_space_service);
   if (name == "__sheaf_cpu_function_local_memory") return address(function_local_service);

@@ -8,6 +8,7 @@
 
 #include <sheaf/cpu_kernel.hpp>
 
+#include <barrier>
 #include <string_view>
 
 namespace sheaf::plugin::cpu {
@@ -17,6 +18,7 @@ struct kernel_call {
   const void* arguments;
   bool runs_one_item;
   std::uint64_t private_memory_size; // for a whole group
+  std::barrier<>* root;              // if each group of the launch has a thread; else null
 };
 
 // Runs the share that `work` describes, with this thread's memory. Throws if the kernel faults.

@@ -7,6 +7,8 @@
 
 #include <x86intrin.h>
 
+#include <future>
+
 namespace sheaf::plugin::cpu {
 namespace {
 
@@ -53,7 +55,8 @@ void kernel::check(const abi::launch_command& launch) const {
            launch.extent[2], launch.extent[1], launch.extent[0]);
 }
 
-void kernel::run_part(const abi::launch_command& launch, std::uint64_t begin, std::uint64_t end) const {
+void kernel::run_part(const abi::launch_command& launch, std::uint64_t begin, std::uint64_t end,
+                      std::barrier<>* root) const {
   abi::cpu_work work{};
   for (unsigned axis = 0; axis < abi::axes; ++axis) {
     work.extent[axis] = launch.extent[axis];
@@ -62,12 +65,32 @@ void kernel::run_part(const abi::launch_command& launch, std::uint64_t begin, st
   work.begin = begin;
   work.end = end;
   const std::uint64_t unit_items = has_groups(launch) ? items_per_group(launch) : 1;
-  run_share(
-      {entry_, launch.arguments, runs_one_item_, info.private_memory * round_up(unit_items, whole_vectors)},
-      work);
+  run_share({entry_, launch.arguments, runs_one_item_,
+             info.private_memory * round_up(unit_items, whole_vectors), root},
+            work);
+}
+
+// The pool's threads may be busy with other streams, so each group gets one of its own.
+void kernel::run_together(const abi::launch_command& launch) const {
+  const std::uint64_t groups = saturated_product(launch.extent);
+  std::barrier<> root(static_cast<std::ptrdiff_t>(groups));
+  std::vector<std::future<void>> running; // each waits for its thread, also if another has failed
+  running.reserve(groups);
+  // However a group ends, or fails to start, no other may wait for it.
+  const auto leave = [](std::barrier<>* left) { left->arrive_and_drop(); };
+  using membership = std::unique_ptr<std::barrier<>, decltype(leave)>;
+  std::vector<membership> members(groups);
+  for (membership& each : members) each.reset(&root);
+  for (std::uint64_t group = 0; group < groups; ++group)
+    running.push_back(std::async(
+        std::launch::async, [&, group](membership own) { run_part(launch, group, group + 1, own.get()); },
+        std::move(members[group])));
+  for (std::future<void>& each : running) each.get();
 }
 
 void kernel::run(const abi::launch_command& launch, origin from) {
+  if ((launch.flags & abi::launch_is_cooperative) != 0 && saturated_product(launch.extent) > 1)
+    return run_together(launch);
   divide(launch.extent[0] * launch.extent[1] * launch.extent[2],
          has_groups(launch) ? items_per_group(launch) : 1, from,
          [this, &launch](std::uint64_t begin, std::uint64_t end) { run_part(launch, begin, end); });

@@ -4,6 +4,7 @@
 #include "common/table.hpp"
 #include "cpu/thread_pool.hpp"
 
+#include <barrier>
 #include <sheaf/cpu_kernel.hpp>
 
 #include <limits>
@@ -40,11 +41,14 @@ public:
   void check(const abi::launch_command& launch) const override;
   void run(const abi::launch_command& launch, origin from) override;
   // Runs the launch's items or work-groups [begin, end) on this thread.
-  void run_part(const abi::launch_command& launch, std::uint64_t begin, std::uint64_t end) const;
+  void run_part(const abi::launch_command& launch, std::uint64_t begin, std::uint64_t end,
+                std::barrier<>* root = nullptr) const;
 
   const abi::kernel_info info;
 
 private:
+  void run_together(const abi::launch_command& launch) const;
+
   abi::cpu_entry entry_;
   bool runs_one_item_;
 };

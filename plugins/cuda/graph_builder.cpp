@@ -142,16 +142,19 @@ private:
     current_.may_start_early = launch.may_start_early;
     current_.starts_early = launch.may_start_early && chain_predecessor_ != nullptr &&
                             chain_predecessor_->may_start_early && driver.cuGraphAddNode != nullptr;
-    add_node(node_form::kernel, current_.starts_early ? add_early_kernel_node : driver.cuGraphAddKernelNode,
-             &parameters);
+    // An update cannot change a node's attributes, so one that is cooperative is built again.
+    add_node(launch.is_cooperative ? node_form::other : node_form::kernel,
+             current_.starts_early ? add_early_kernel_node : driver.cuGraphAddKernelNode, &parameters);
     if (current_.starts_early) chain_predecessor_->lets_successor_start = true;
     if (variants_ != nullptr) variants_->add(frontier_.front(), launch, current_.starts_early);
-    if (priority_ <= 0) return;
-    CUkernelNodeAttrValue value{};
-    value.priority = gpu_.native_priority(priority_);
-    gpu_.check(
-        driver.cuGraphKernelNodeSetAttribute(frontier_.front(), CU_KERNEL_NODE_ATTRIBUTE_PRIORITY, &value),
-        "set a node's priority");
+    if (launch.is_cooperative) set_attribute(CU_KERNEL_NODE_ATTRIBUTE_COOPERATIVE, {.cooperative = 1});
+    if (priority_ > 0)
+      set_attribute(CU_KERNEL_NODE_ATTRIBUTE_PRIORITY, {.priority = gpu_.native_priority(priority_)});
+  }
+
+  void set_attribute(CUkernelNodeAttrID attribute, const CUkernelNodeAttrValue& value) {
+    gpu_.check(driver.cuGraphKernelNodeSetAttribute(frontier_.front(), attribute, &value),
+               "set a node's attribute");
   }
 
   void add(const set_operation& set) override {

@@ -158,7 +158,14 @@ kernel_operation kernel::plan(const abi::launch_command& launch) {
     if (launch.local_memory_size != 0 && kind_ == abi::kernel_kind::nd_range)
       mapped.local_memory_size +=
           free_margin(dynamic_size, mapped.block[0] * mapped.block[1] * mapped.block[2]);
-    if (wide_.function != nullptr) widen_groups(mapped);
+    if ((launch.flags & abi::launch_is_cooperative) != 0) {
+      // Only the plain entry is known to fit, and only on a card that the kernel before has left.
+      mapped.is_cooperative = true;
+      mapped.may_start_early = false;
+      mapped.variants = nullptr;
+    } else if (wide_.function != nullptr) {
+      widen_groups(mapped);
+    }
   } else if (kind_ != abi::kernel_kind::single_task) {
     divide_range(launch, mapped);
   }

@@ -24,6 +24,7 @@ struct kernel_operation {
   launch_shape grid{1, 1, 1}, block{1, 1, 1};
   unsigned local_memory_size = 0;
   bool may_start_early = false; // it waits for its predecessor by itself
+  bool is_cooperative = false;
   convention passes = convention::block;
   const void* arguments = nullptr;
   std::span<const std::uint32_t> parameter_offsets{}; // in `arguments`, for the last convention

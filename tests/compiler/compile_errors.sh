@@ -31,6 +31,8 @@ void launch(sycl::queue& q, int* p, shape* s) {
   q.single_task<class twice>([=] { *p = 1; });
   q.single_task<class twice>([=] { *p = 2; });
   q.single_task<class identifier>([=] { *p = *typeid(*s).name(); });
+  struct dot : shape { int sides() const override { return 0; } };
+  q.single_task<class builder>([=] { new (s) dot; });
 }
 SOURCE
 
@@ -58,6 +60,7 @@ error: kernel '.*hoarder' captures 40008 bytes; the limit is 32000
 ^bad.cpp:24:[0-9]+: error: .*'reqd_work_group_size' needs positive sizes
 error: two different kernels in bad.cpp have the name '.*twice'
 ^bad.cpp:27:[0-9]+: error: kernel '.*identifier' uses 'typeid'
+error: kernel '.*builder' makes an object with virtual functions .* none of them is marked indirectly_callable
 ^bad.cpp:10:[0-9]+: error: SYCL_EXTERNAL function 'exported\(\)' uses the mutable global 'counter'
 PATTERNS
   if grep -qE 'ptxas|Stack dump|kernel_entry.hpp:[0-9]+$' errors; then fail "noise in: $(cat errors)"; fi

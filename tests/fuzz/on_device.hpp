@@ -97,6 +97,17 @@ template <int Dimensions> struct device_nd_item : device_item {
     return if_from_lane(sycl::permute_group_by_xor(lanes(), make<T>(value), mask), lane() ^ mask);
   }
 
+  // The ayes scan their values, and the noes reduce theirs.
+  template <class T, operation How> u32 split(bool aye, u32 value) const {
+    namespace parts = sycl::ext::oneapi::experimental;
+    const auto part = parts::binary_partition(lanes(), aye);
+    return get(aye ? sycl::inclusive_scan_over_group(part, term<T>(value), functor<How, T>())
+                   : sycl::reduce_over_group(parts::entangle(lanes()), term<T>(value), functor<How, T>()));
+  }
+  [[nodiscard]] u32 tangle_size() const {
+    return sycl::ext::oneapi::experimental::entangle(lanes()).get_local_linear_range();
+  }
+
 private:
   [[nodiscard]] sycl::sub_group lanes() const { return item.get_sub_group(); }
   [[nodiscard]] u32 lane() const { return lanes().get_local_linear_id(); }

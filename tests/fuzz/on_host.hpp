@@ -3,6 +3,7 @@
 
 #include "fuzz/kernel.hpp"
 
+#include <algorithm>
 #include <functional>
 
 namespace fuzz {
@@ -59,6 +60,16 @@ struct host_item {
     return from_lane<T>(value, at.lane - step);
   }
   template <class T> u32 butterfly(u32 value, u32 mask) const { return from_lane<T>(value, at.lane ^ mask); }
+
+  template <class T, operation How> u32 split(bool aye, u32 value) const {
+    u32 sides[32], values[32], count = 0;
+    std::ranges::copy(meet(sub_group, aye ? 1 : 0), sides);
+    const auto all = meet(sub_group, value);
+    for (u32 lane = 0; lane < (aye ? at.lane + 1 : at.width); ++lane)
+      if (sides[lane] == sides[at.lane]) values[count++] = all[lane];
+    return fold<T, How>(values[0], std::span(values + 1, count - 1));
+  }
+  [[nodiscard]] u32 tangle_size() const { return at.width; }
 
 private:
   template <class T, operation How> static u32 fold(u32 start, std::span<const u32> rest) {

@@ -38,7 +38,8 @@ abi::command launch(abi::kernel_object* kernel, const Arguments& arguments, exte
                      sizeof arguments,
                      local_memory_size,
                      {size[0], size[1], size[2]},
-                     {group_size, unit, unit}}};
+                     {group_size, unit, unit},
+                     0}};
 }
 abi::command copy(void* destination, const void* source, std::uint64_t size);
 abi::command fill(void* destination, const void* pattern, std::uint64_t pattern_size, std::uint64_t size);

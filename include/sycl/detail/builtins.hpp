@@ -82,6 +82,24 @@ inline std::uint32_t __sheaf_sub_group_reduce(sycl::detail::lane_reduction, std:
 // A group barrier that counts the true votes.
 inline std::uint32_t __sheaf_group_count_if(bool vote) noexcept { return vote ? 1 : 0; }
 
+// The same for a part of a sub-group, whose other lanes may be anywhere.
+inline void __sheaf_part_barrier(std::uint32_t /*members*/) noexcept {}
+inline std::uint32_t __sheaf_part_shuffle(sycl::detail::shuffle_mode, std::uint32_t /*members*/,
+                                          SHEAF_MAY_BE_PADDING std::uint32_t value, std::uint32_t /*operand*/,
+                                          std::uint32_t /*width*/) noexcept {
+  return value;
+}
+inline std::uint32_t __sheaf_part_ballot(std::uint32_t /*members*/, bool vote) noexcept {
+  return vote ? 1 : 0;
+}
+// The lanes that happen to make this call at the same moment.
+inline std::uint32_t __sheaf_running_lanes() noexcept { return 1; }
+// The lanes of the sub-group that have come here by the same way. Those that it lacks may be set too.
+inline std::uint32_t __sheaf_tangle() noexcept { return 1; }
+// One item of each work-group calls it, and waits for those of all the others. It orders memory on the
+// device.
+inline void __sheaf_root_barrier() noexcept {}
+
 // Gives its scope to the __atomic_* operations on the returned pointer; others have system scope.
 inline void* __sheaf_scoped(void* address, sycl::detail::atomic_scope) noexcept { return address; }
 // `order` is one of the __ATOMIC_* values.

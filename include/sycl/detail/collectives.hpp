@@ -218,13 +218,15 @@ template <class Group, class T, class Op> T reduce_large_values(const Group& gro
 }
 
 template <class Group, class T, class Op> T reduce(const Group& group, const T& x, const Op& op) {
-  if (published_values::suit<T>())
+  if (!is_lane_subset<Group> && published_values::suit<T>())
     return published_values::exchange(group, x, [&](published_values slots, std::uint32_t count) {
       T total = slots.at<T>(0);
       for (std::uint32_t i = 1; i < count; ++i) total = static_cast<T>(op(total, slots.at<T>(i)));
       for (std::uint32_t i = 0; i < count; ++i) slots.at<T>(i) = total;
     });
-  if constexpr (is_sub_group<Group>)
+  if constexpr (is_lane_subset<Group>)
+    return sheaf_lanes(group).reduce(x, op);
+  else if constexpr (is_sub_group<Group>)
     return reduce_sub_group<true>(__sheaf_sub_group_width(), x, op);
   else if constexpr (sizeof(T) > 128)
     return reduce_large_values(group, x, op);
@@ -260,7 +262,7 @@ T scan_work_group(const Group& group, T x, const Op& op) {
 // The leader's result of an exclusive scan means nothing.
 template <bool Inclusive, class Group, class T, class Op>
 T scan(const Group& group, const T& x, const Op& op) {
-  if (published_values::suit<T>())
+  if (!is_lane_subset<Group> && published_values::suit<T>())
     return published_values::exchange(group, x, [&](published_values slots, std::uint32_t count) {
       T before = slots.at<T>(0);
       for (std::uint32_t i = 1; i < count; ++i) {
@@ -269,7 +271,9 @@ T scan(const Group& group, const T& x, const Op& op) {
         before = through;
       }
     });
-  if constexpr (is_sub_group<Group>)
+  if constexpr (is_lane_subset<Group>)
+    return sheaf_lanes(group).template scan<Inclusive>(x, op);
+  else if constexpr (is_sub_group<Group>)
     return with_lanes(__sheaf_sub_group_width(), [&](lane_set lanes) {
       const T inclusive = scan_lanes(lanes, x, op);
       return Inclusive ? inclusive : detail::shuffle(shuffle_mode::up, lanes, inclusive, 1);
@@ -278,9 +282,17 @@ T scan(const Group& group, const T& x, const Op& op) {
     return scan_work_group<Inclusive>(group, x, op);
 }
 
+template <class Group, class T>
+T shuffle_in([[maybe_unused]] const Group& group, shuffle_mode mode, const T& x, std::size_t operand) {
+  if constexpr (is_lane_subset<Group>)
+    return sheaf_lanes(group).shuffle(mode, x, static_cast<std::uint32_t>(operand));
+  else
+    return detail::shuffle(mode, x, operand);
+}
+
 template <class Group, class T> T broadcast(const Group& group, const T& x, std::size_t source) {
   if constexpr (is_sub_group<Group>) {
-    return detail::shuffle(shuffle_mode::index, x, source);
+    return detail::shuffle_in(group, shuffle_mode::index, x, source);
   } else {
     T* const shared = local_array<T, 1>();
     __sheaf_reuse_barrier();
@@ -298,7 +310,9 @@ inline std::uint32_t ballot(bool vote) noexcept {
 }
 
 template <class Group> bool any_vote(const Group& group, bool vote) {
-  if constexpr (is_sub_group<Group>)
+  if constexpr (is_lane_subset<Group>)
+    return sheaf_lanes(group).ballot(vote) != 0;
+  else if constexpr (is_sub_group<Group>)
     return ballot(vote) != 0;
   else if (__sheaf_has(device_feature::group_count_if))
     return __sheaf_group_count_if(vote) != 0;

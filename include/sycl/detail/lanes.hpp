@@ -60,12 +60,24 @@ template <class Function> auto with_lanes(std::uint32_t width, Function function
   return function(own_lanes(width));
 }
 
-template <class T> T shuffle(shuffle_mode mode, lane_set lanes, T value, std::uint32_t operand) noexcept {
+// `IsPart` if the members are only some of their sub-group.
+template <bool IsPart = true, class T>
+T shuffle_part(shuffle_mode mode, std::uint32_t members, T value, std::uint32_t operand,
+               std::uint32_t width) noexcept {
   std::uint32_t words[(sizeof(T) + 3) / 4] = {};
   __builtin_memcpy(words, static_cast<const void*>(&value), sizeof(T));
-  for (std::uint32_t& word : words) word = __sheaf_shuffle(mode, lanes.members(), word, operand, lanes.width);
+  for (std::uint32_t& word : words)
+    if constexpr (IsPart)
+      word = __sheaf_part_shuffle(mode, members, word, operand, width);
+    else
+      word = __sheaf_shuffle(mode, members, word, operand, width);
   __builtin_memcpy(static_cast<void*>(&value), words, sizeof(T));
   return value;
+}
+
+template <class T>
+T shuffle(shuffle_mode mode, lane_set lanes, const T& value, std::uint32_t operand) noexcept {
+  return detail::shuffle_part<false>(mode, lanes.members(), value, operand, lanes.width);
 }
 
 template <class T> T shuffle(shuffle_mode mode, const T& value, std::size_t operand) noexcept {

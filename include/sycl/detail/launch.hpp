@@ -1,6 +1,7 @@
 // The shape of a launch, and the bodies that adapt a user's function object to a kernel's entry.
 #pragma once
 
+#include <sycl/detail/kernel_properties.hpp>
 #include <sycl/item.hpp>
 #include <sycl/nd_item.hpp>
 #include <sycl/nd_range.hpp>
@@ -46,6 +47,8 @@ inline constexpr bool kernel_accepts =
 // Adds a kernel_handler if the function object takes one, and lets it take temporaries as `auto&`.
 template <class Functor, class... Arguments>
 void call_kernel(const Functor& functor, Arguments&&... arguments) {
+  if constexpr (embeds_properties<Functor>)
+    detail::tell_compiler(static_cast<embedded_properties_t<Functor>*>(nullptr));
   // A call that fits no form is made in the first, for the plainest error.
   if constexpr (std::is_invocable_v<const Functor&, Arguments...> || !kernel_accepts<Functor, Arguments...>) {
     functor(static_cast<Arguments&&>(arguments)...);

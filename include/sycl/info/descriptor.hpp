@@ -12,6 +12,11 @@ template <typename Object, typename Return> struct descriptor {
   using return_type = Return;
 };
 
+// A descriptor without a key for the library works out its answer in a member `sheaf_answer`.
+template <typename Param, typename = void> inline constexpr bool answers_itself = true;
+template <typename Param>
+inline constexpr bool answers_itself<Param, std::void_t<decltype(Param::sheaf_key)>> = false;
+
 template <typename Param, typename Object>
 using info_t =
     std::enable_if_t<std::is_same_v<typename Param::sheaf_object, Object>, typename Param::return_type>;

@@ -54,15 +54,15 @@ void lower_positions(Module& module) {
 }
 
 // Every lane publishes a value; between two barriers, `read` may look at those of its sub-group.
-Value* exchange(builder& build, Value* members, Value* value,
+Value* exchange(builder& build, StringRef wait, Value* members, Value* value,
                 function_ref<Value*(Value* lanes, Value* lane)> read) {
   Value* values = work_pointer(build, current_work(build), offsetof(cpu_work, exchange));
   Value* item = linear_local_id(build);
   build.CreateStore(value, build.CreateInBoundsGEP(value->getType(), values, item));
-  barrier(build, builtin::sub_group_barrier, members);
+  barrier(build, wait, members);
   Value* lane = build.CreateAnd(item, abi::sub_group_size - 1);
   Value* result = read(build.CreateInBoundsGEP(value->getType(), values, build.CreateSub(item, lane)), lane);
-  barrier(build, builtin::sub_group_barrier, members);
+  barrier(build, wait, members);
   return result;
 }
 
@@ -79,23 +79,37 @@ Value* source_lane(builder& build, sycl::detail::shuffle_mode mode, Value* lane,
   return build.CreateSelect(build.CreateICmpULE(build.CreateSub(source, first), last), source, lane);
 }
 
-void lower_collectives(Module& module) {
-  replace_calls(module, builtin::shuffle, [](builder& build, CallInst& call) {
-    return exchange(build, call.getArgOperand(1), call.getArgOperand(2), [&](Value* lanes, Value* lane) {
-      Value* source = source_lane(build, enum_argument<sycl::detail::shuffle_mode>(call, 0), lane,
-                                  call.getArgOperand(3), call.getArgOperand(4));
-      return build.CreateLoad(call.getType(), build.CreateInBoundsGEP(call.getType(), lanes, source));
-    });
+void lower_exchanges(Module& module, StringRef shuffle, StringRef ballot, StringRef wait) {
+  replace_calls(module, shuffle, [&](builder& build, CallInst& call) {
+    return exchange(
+        build, wait, call.getArgOperand(1), call.getArgOperand(2), [&](Value* lanes, Value* lane) {
+          Value* source = source_lane(build, enum_argument<sycl::detail::shuffle_mode>(call, 0), lane,
+                                      call.getArgOperand(3), call.getArgOperand(4));
+          return build.CreateLoad(call.getType(), build.CreateInBoundsGEP(call.getType(), lanes, source));
+        });
   });
-  replace_calls(module, builtin::ballot, [](builder& build, CallInst& call) {
+  replace_calls(module, ballot, [&](builder& build, CallInst& call) {
     Value* members = call.getArgOperand(0);
     return exchange(
-        build, members, build.CreateZExt(call.getArgOperand(1), call.getType()), [&](Value* lanes, Value*) {
+        build, wait, members, build.CreateZExt(call.getArgOperand(1), call.getType()),
+        [&](Value* lanes, Value*) {
           Value* votes = build.CreateAlignedLoad(FixedVectorType::get(call.getType(), abi::sub_group_size),
                                                  lanes, Align(4));
           return build.CreateAnd(build.CreateBitCast(build.CreateIsNotNull(votes), call.getType()), members);
         });
   });
+}
+
+void lower_collectives(Module& module) {
+  lower_exchanges(module, builtin::shuffle, builtin::ballot, builtin::sub_group_barrier);
+  lower_exchanges(module, builtin::part_shuffle, builtin::part_ballot, builtin::part_barrier);
+  // Items run one at a time.
+  replace_calls(module, builtin::running_lanes, [](builder& build, CallInst& call) {
+    Value* lane = build.CreateAnd(linear_local_id(build), abi::sub_group_size - 1);
+    return build.CreateShl(build.getInt32(1), build.CreateTrunc(lane, call.getType()));
+  });
+  replace_calls(module, builtin::root_barrier,
+                [](builder& build, CallInst&) { return barrier(build, "__sheaf_cpu_root_barrier"); });
 }
 
 void lower_memory(Module& module) {
@@ -224,6 +238,9 @@ void lower_to_item_services(Module& module) {
                 [](builder& build, CallInst&) { return barrier(build, "__sheaf_cpu_group_barrier"); });
   replace_calls(module, builtin::sub_group_barrier,
                 [](builder& build, CallInst&) { return barrier(build, "__sheaf_cpu_sub_group_barrier"); });
+  replace_calls(module, builtin::part_barrier, [](builder& build, CallInst& call) {
+    return barrier(build, "__sheaf_cpu_part_barrier", call.getArgOperand(0));
+  });
 }
 
 } // namespace sheaf::compiler::cpu

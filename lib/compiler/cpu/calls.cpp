@@ -83,6 +83,7 @@ void survey_calls(Module& module, const StringSet<>& imports) {
 }
 
 bool may_pause(const Instruction& instruction, const StringSet<>& imports) {
+  if (callee_name(instruction) == builtin::part_barrier) return true;
   const Function* callee = defined_callee(instruction);
   return callee ? !callee->hasFnAttribute(never_pauses) : imports.contains(callee_name(instruction));
 }

@@ -31,7 +31,46 @@ void lower_positions(Module& module) {
   });
 }
 
+// Lanes wait for those that they name, so a part of a sub-group needs no instructions of its own.
+void treat_parts_as_sub_groups(Module& module) {
+  for (const auto& [part, whole] :
+       {std::pair{builtin::part_barrier, builtin::sub_group_barrier},
+        std::pair{builtin::part_shuffle, builtin::shuffle}, std::pair{builtin::part_ballot, builtin::ballot}})
+    replace_calls(module, part, [name = whole](builder& build, CallInst& call) {
+      return call_by_name(build, name, call.getType(), SmallVector<Value*>(call.args()));
+    });
+  replace_calls(module, builtin::running_lanes, [](builder& build, CallInst& call) {
+    return inline_ptx(build, "activemask.b32 $0;", "=r", call.getType());
+  });
+}
+
+// A cooperative launch has a counter, in the second word of a block whose address the driver puts in two
+// registers. The groups' shares add up to its top bit, which therefore flips when the last one arrives.
+void lower_root_barriers(Module& module) {
+  replace_calls(module, builtin::root_barrier, [](builder& build, CallInst&) {
+    Value* groups = build.getInt32(1);
+    Value* position = build.getInt32(0);
+    for (unsigned axis = 0; axis < abi::axes; ++axis) {
+      groups = build.CreateMul(groups, special_register(build, "nctaid", axis));
+      position = build.CreateOr(position, special_register(build, "ctaid", axis));
+    }
+    Value* share =
+        build.CreateSelect(build.CreateIsNull(position),
+                           build.CreateSub(build.getInt32((1U << 31U) + 1), groups), build.getInt32(1));
+    return inline_ptx(build,
+                      "{ .reg .b32 %high, %low, %before, %now; .reg .b64 %block; .reg .pred %waits;\n"
+                      "mov.u32 %high, %envreg1; mov.u32 %low, %envreg2; mov.b64 %block, {%low, %high};\n"
+                      "setp.eq.u64 %waits, %block, 0; @%waits trap;\n"
+                      "membar.gl; atom.add.u32 %before, [%block+4], $0;\n"
+                      "sheaf_root_wait: ld.volatile.u32 %now, [%block+4]; xor.b32 %now, %now, %before;\n"
+                      "setp.ge.s32 %waits, %now, 0; @%waits bra sheaf_root_wait; membar.gl; }",
+                      "r", build.getVoidTy(), share);
+  });
+}
+
 void lower_collectives(Module& module) {
+  treat_parts_as_sub_groups(module);
+  lower_root_barriers(module);
   replace_calls(module, builtin::group_barrier, [](builder& build, CallInst&) {
     if constexpr (LLVM_VERSION_MAJOR >= 21)
       return call_by_name(build, "llvm.nvvm.barrier.cta.sync.aligned.all", build.getVoidTy(),

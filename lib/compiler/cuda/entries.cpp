@@ -61,6 +61,8 @@ public:
         kernel_.kind == abi::kernel_kind::single_task ? 1.0 : 1.0 * size[0] * size[1] * size[2];
     if (threads >= 1 && threads <= abi::max_group_size)
       set_launch_bound(*entry_, static_cast<std::uint64_t>(threads));
+    else if (kernel_.allowed_group_size() < abi::max_group_size)
+      set_launch_bound(*entry_, kernel_.allowed_group_size());
   }
 
   void write_wide_group_entry() {

@@ -43,6 +43,12 @@ bool may_start_early(Function& kernel, const container::part& part) {
          });
 }
 
+bool may_have_variants(Function& kernel) {
+  return !has_own_arithmetic(kernel) && none_of(reached_functions(kernel), [](const Function* function) {
+    return any_of(instructions(*function), stores_address_of_constant);
+  });
+}
+
 bool has_large_arguments(const container::kernel& kernel) {
   return alignTo(sizeof(abi::cuda_range), kernel.argument_alignment) + kernel.argument_size >
          classic_argument_limit;
@@ -116,7 +122,7 @@ Error add_images(Module& module, container::part& part, const image_request& req
   std::vector<bool> can_be_specialized;
   for (const container::kernel& kernel : part.kernels)
     can_be_specialized.push_back(part.imports.empty() &&
-                                 !has_own_arithmetic(*module.getFunction(kernel.symbol)));
+                                 may_have_variants(*module.getFunction(kernel.symbol)));
   std::vector<std::uint32_t> moved_local_memory;
   for (const container::kernel& kernel : part.kernels)
     moved_local_memory.push_back(move_large_local_memory(*module.getFunction(kernel.symbol)));

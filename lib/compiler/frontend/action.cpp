@@ -3,6 +3,7 @@
 #include "compiler/frontend/annotator.hpp"
 #include "compiler/frontend/attributes.hpp"
 #include "compiler/frontend/capture_check.hpp"
+#include "compiler/frontend/function_properties.hpp"
 #include "compiler/frontend/source_survey.hpp"
 
 #include <clang/Frontend/CompilerInstance.h>
@@ -24,15 +25,23 @@ public:
   }
 
   bool HandleTopLevelDecl(DeclGroupRef group) override {
-    for (Decl* declaration : group) annotate_device_code(*declaration, entries_);
+    for (Decl* declaration : group) {
+      annotate_device_code(*declaration, entries_);
+      properties_.note_declaration(*declaration);
+    }
     return true;
   }
+  void HandleTagDeclDefinition(TagDecl* definition) override { properties_.note_class(*definition); }
   void HandleCXXStaticMemberVarInstantiation(VarDecl* variable) override {
     annotate_device_code(*variable, entries_);
   }
 
   void HandleTranslationUnit(ASTContext& context) override {
     const FrontendOptions& frontend = compiler_.getFrontendOpts();
+    if (compiler_.hasSema() && !context.getDiagnostics().hasErrorOccurred()) {
+      properties_.define_kernels(compiler_.getSema());
+      properties_.offer_vtables(compiler_.getSema());
+    }
     if (frontend.ActionName == device_parse_action || context.getDiagnostics().hasErrorOccurred()) return;
     const options settings = read_options();
     if (compiler_.hasSema()) {
@@ -60,6 +69,7 @@ private:
   CompilerInstance& compiler_;
   bool keeps_host_loops_rolled_;
   std::vector<const FunctionDecl*> entries_;
+  function_properties properties_;
 };
 
 class action final : public PluginASTAction {

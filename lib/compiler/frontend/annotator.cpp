@@ -2,6 +2,7 @@
 
 #include "compiler/annotations.hpp"
 #include "compiler/frontend/fingerprint.hpp"
+#include "compiler/frontend/function_properties.hpp"
 #include "compiler/frontend/local_extents.hpp"
 
 #include <sheaf/kernel.hpp>
@@ -27,11 +28,6 @@ void annotate(Decl& declaration, StringRef text, ArrayRef<std::uint64_t> values 
                                                    declaration.getSourceRange()));
 }
 
-bool has_annotation(const Decl& declaration, StringRef text) {
-  return llvm::any_of(declaration.specific_attrs<AnnotateAttr>(),
-                      [&](const AnnotateAttr* mark) { return mark->getAnnotation() == text; });
-}
-
 bool is_named(const NamedDecl* declaration, StringRef scope, StringRef name) {
   return declaration && declaration->getIdentifier() && declaration->getName() == name &&
          declaration->getQualifiedNameAsString() == (scope + name).str();
@@ -52,6 +48,11 @@ void annotate_entry(FunctionDecl& entry) {
 }
 
 } // namespace
+
+bool has_annotation(const Decl& declaration, StringRef text) {
+  return llvm::any_of(declaration.specific_attrs<AnnotateAttr>(),
+                      [&](const AnnotateAttr* mark) { return mark->getAnnotation() == text; });
+}
 
 void annotate_device_code(Decl& declaration, std::vector<const FunctionDecl*>& entries) {
   // After an error, classes may have no layout.
@@ -74,7 +75,8 @@ void annotate_device_code(Decl& declaration, std::vector<const FunctionDecl*>& e
 }
 
 bool is_device_root(const FunctionDecl& function) {
-  return is_instance_of(function, "slot_of_entry") || has_annotation(function, annotation::external);
+  return is_instance_of(function, "slot_of_entry") || has_annotation(function, annotation::external) ||
+         find_property(function, abi::function_property::indirectly_callable);
 }
 
 } // namespace sheaf::compiler

@@ -5,6 +5,8 @@
 
 namespace sheaf::compiler {
 
+bool has_annotation(const clang::Decl& declaration, llvm::StringRef text);
+
 // Annotates the declaration and those within it, and adds the kernels' entries among them to `entries`.
 void annotate_device_code(clang::Decl& declaration, std::vector<const clang::FunctionDecl*>& entries);
 

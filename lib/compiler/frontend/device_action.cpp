@@ -1,5 +1,6 @@
 // The action of a device parse. It writes bitcode for what kernels and exported functions reach, and for
 // nothing else: host code need not be valid for the device's code generator, and costs no time there.
+#include "compiler/annotations.hpp"
 #include "compiler/frontend/annotator.hpp"
 #include "compiler/frontend/source_survey.hpp"
 
@@ -46,6 +47,9 @@ public:
   void HandleCXXStaticMemberVarInstantiation(VarDecl* variable) override {
     HandleTopLevelDecl(DeclGroupRef(variable));
   }
+  void HandleVTable(CXXRecordDecl* record) override {
+    if (has_annotation(*record, annotation::device_class)) classes_.push_back(record);
+  }
 
   void HandleTranslationUnit(ASTContext& context) override {
     DiagnosticsEngine& diagnostics = compiler_.getDiagnostics();
@@ -58,6 +62,7 @@ public:
         compiler_.getPreprocessorOpts(), compiler_.getCodeGenOpts(), ir_context_));
     generator_->Initialize(context);
     for (Decl* declaration : waiting_) offer(*declaration);
+    for (CXXRecordDecl* record : classes_) generator_->HandleVTable(record);
     generator_->HandleTranslationUnit(context);
     if (diagnostics.hasErrorOccurred()) return;
     generator_->GetModule()->appendModuleInlineAsm(
@@ -94,6 +99,7 @@ private:
 
   CompilerInstance& compiler_;
   std::vector<Decl*> waiting_;
+  std::vector<CXXRecordDecl*> classes_;
   llvm::LLVMContext ir_context_;
   std::unique_ptr<CodeGenerator> generator_;
 };

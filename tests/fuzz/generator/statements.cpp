@@ -104,6 +104,8 @@ constexpr rule statements[] = {
     {"s", 3, whole_sub_group | varying, "mix($var, it.template $scan<sub_group, $combination>($any));"},
     {"s", 3, whole_sub_group | varying, "mix($var, it.template select<$type>($any, $any));"},
     {"s", 4, whole_sub_group | varying, "mix($var, it.template $shuffle<$type>($any, $same % 20));"},
+    {"s", 1, whole_sub_group | varying, "mix($var, it.template split<$combination>($anyc, $any));"},
+    {"s", 1, whole_sub_group | by_sub_group, "mix($var, it.tangle_size());"},
     {"wait", 1, 0, "it.template barrier<group>();"},
     {"sub_wait", 1, 0, "it.template barrier<sub_group>();"},
     {"turn", 1, 0, "0|0|1|given.small"},

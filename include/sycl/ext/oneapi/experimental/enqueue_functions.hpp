@@ -27,14 +27,15 @@ private:
 };
 
 // The extension puts the kernel first; after it come its arguments, or reductions.
-template <class Name, class Range, class Kernel, class... Rest>
-void enqueue_kernel(command_target target, const Range& items, const Kernel& launched, Rest&... rest) {
+template <class Name, class Range, class Properties, class Kernel, class... Rest>
+void enqueue_kernel(command_target target, const Range& items, const Properties& properties,
+                    const Kernel& launched, Rest&... rest) {
   target.add([&](handler& commands) {
     if constexpr (std::is_same_v<Kernel, kernel>) {
       commands.set_args(rest...);
-      commands.parallel_for(items, launched);
+      commands.parallel_for(items, properties, launched);
     } else {
-      commands.parallel_for<Name>(items, rest..., launched);
+      commands.parallel_for<Name>(items, properties, rest..., launched);
     }
   });
 }
@@ -45,13 +46,15 @@ namespace sycl::ext::oneapi::experimental {
 
 template <class Range, class Properties = empty_properties_t> class launch_config {
 public:
-  launch_config(Range items, Properties = {}) : items_(items) {}
+  launch_config(Range items, Properties list = {}) : items_(items), properties_(list) {}
 
   // Not part of the extension.
   const Range& sheaf_range() const noexcept { return items_; }
+  const Properties& sheaf_properties() const noexcept { return properties_; }
 
 private:
   Range items_;
+  Properties properties_;
 };
 
 template <class Function> event submit_with_event(queue target, Function&& function) {
@@ -82,24 +85,26 @@ void single_task(sycl::detail::command_target target, const Kernel& launched, Ar
 template <class Name = sycl::detail::unnamed_kernel, int Dimensions, class Kernel, class... Rest>
 void parallel_for(sycl::detail::command_target target, range<Dimensions> items, const Kernel& launched,
                   Rest&&... rest) {
-  sycl::detail::enqueue_kernel<Name>(target, items, launched, rest...);
+  sycl::detail::enqueue_kernel<Name>(target, items, empty_properties_t(), launched, rest...);
 }
 template <class Name = sycl::detail::unnamed_kernel, int Dimensions, class Properties, class Kernel,
           class... Rest>
 void parallel_for(sycl::detail::command_target target, launch_config<range<Dimensions>, Properties> config,
                   const Kernel& launched, Rest&&... rest) {
-  sycl::detail::enqueue_kernel<Name>(target, config.sheaf_range(), launched, rest...);
+  sycl::detail::enqueue_kernel<Name>(target, config.sheaf_range(), config.sheaf_properties(), launched,
+                                     rest...);
 }
 template <class Name = sycl::detail::unnamed_kernel, int Dimensions, class Kernel, class... Rest>
 void nd_launch(sycl::detail::command_target target, nd_range<Dimensions> items, const Kernel& launched,
                Rest&&... rest) {
-  sycl::detail::enqueue_kernel<Name>(target, items, launched, rest...);
+  sycl::detail::enqueue_kernel<Name>(target, items, empty_properties_t(), launched, rest...);
 }
 template <class Name = sycl::detail::unnamed_kernel, int Dimensions, class Properties, class Kernel,
           class... Rest>
 void nd_launch(sycl::detail::command_target target, launch_config<nd_range<Dimensions>, Properties> config,
                const Kernel& launched, Rest&&... rest) {
-  sycl::detail::enqueue_kernel<Name>(target, config.sheaf_range(), launched, rest...);
+  sycl::detail::enqueue_kernel<Name>(target, config.sheaf_range(), config.sheaf_properties(), launched,
+                                     rest...);
 }
 
 template <class Task> void host_task(sycl::detail::command_target target, Task&& task) {

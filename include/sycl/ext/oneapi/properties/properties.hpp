@@ -20,6 +20,24 @@ enum class property_rank {
   contiguous_memory,
   full_group,
   alignment,
+  work_group_size,
+  work_group_size_hint,
+  sub_group_size,
+  device_has,
+  max_work_group_size,
+  max_linear_work_group_size,
+  nd_range_kernel,
+  single_task_kernel,
+  use_root_sync,
+  work_group_scratch_size,
+  cluster_size,
+  work_group_progress,
+  sub_group_progress,
+  work_item_progress,
+  indirectly_callable,
+  calls_indirectly,
+  input_data_placement,
+  output_data_placement,
   unranked = 1000,
 };
 
@@ -34,6 +52,12 @@ template <class Value, class = void> struct key_of {
 template <class Value> struct key_of<Value, std::void_t<typename Value::key_t>> {
   using type = typename Value::key_t;
 };
+
+// A key may give its values further members, as the template `sheaf_members` of their arguments.
+template <class Key, class, class... Arguments> struct value_members {};
+template <class Key, class... Arguments>
+struct value_members<Key, std::void_t<typename Key::template sheaf_members<Arguments::value...>>,
+                     Arguments...> : Key::template sheaf_members<Arguments::value...> {};
 
 template <class Wanted, class... Values> constexpr std::size_t position_of() {
   std::size_t position = 0;
@@ -70,7 +94,8 @@ constexpr Value given_or_default([[maybe_unused]] const Given&... given) {
 
 namespace sycl::ext::oneapi::experimental {
 
-template <class Key, class... Arguments> struct property_value {
+template <class Key, class... Arguments>
+struct property_value : sycl::detail::value_members<Key, void, Arguments...> {
   using key_t = Key;
 };
 
@@ -79,7 +104,9 @@ template <class Key, class Argument> struct property_value<Key, Argument> {
   using value_t = Argument;
 };
 
-template <class Key, class T, T Value> struct property_value<Key, std::integral_constant<T, Value>> {
+template <class Key, class T, T Value>
+struct property_value<Key, std::integral_constant<T, Value>>
+    : sycl::detail::value_members<Key, void, std::integral_constant<T, Value>> {
   using key_t = Key;
   using value_t = std::integral_constant<T, Value>;
   static constexpr T value = Value;

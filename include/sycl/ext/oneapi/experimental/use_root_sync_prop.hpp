@@ -1,0 +1,4 @@
+// DPC++'s header for use_root_sync.
+#pragma once
+
+#include <sycl/ext/oneapi/experimental/root_group.hpp>

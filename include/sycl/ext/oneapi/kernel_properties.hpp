@@ -1,0 +1,4 @@
+// The newer path of sycl_ext_oneapi_kernel_properties.
+#pragma once
+
+#include <sycl/ext/oneapi/kernel_properties/properties.hpp>
