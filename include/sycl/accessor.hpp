@@ -185,6 +185,8 @@ using braced_no_init = std::initializer_list<property::no_init>;
 
 } // namespace detail
 
+template <class DataT, int Dimensions, access_mode Mode> class host_accessor;
+
 template <class DataT, int Dimensions, access_mode Mode, target Target, access::placeholder IsPlaceholder>
 class SHEAF_MEMBER_KIND("accessor") accessor
     : public detail::buffer_accessor<accessor<DataT, Dimensions, Mode, Target, IsPlaceholder>, DataT,
@@ -206,6 +208,10 @@ public:
             class = std::enable_if_t<base::template converts_from<T, From> ||
                                      (std::is_same_v<T, DataT> && From == Mode)>>
   accessor(const accessor<T, Dimensions, From, Target, Placeholder>& other)
+      : base(std::in_place, detail::accessor_access::storage(other)) {}
+  // As in DPC++, whose host_accessor is one of these.
+  template <target Own = Target, class = std::enable_if_t<Own == target::host_buffer>>
+  accessor(const host_accessor<DataT, Dimensions, Mode>& other)
       : base(std::in_place, detail::accessor_access::storage(other)) {}
 
   bool is_placeholder() const noexcept { return this->storage_.core.is_placeholder; }
@@ -263,6 +269,8 @@ accessor(buffer<T, D, A>&, handler&, range<D>, id<D>, X&&, detail::braced_no_ini
 template <class T, int D, class A, class... Rest, std::size_t N>
 accessor(buffer<T, D, A>&, handler&, const std::size_t (&)[N], const std::size_t (&)[N], Rest&&...)
     -> accessor<T, D, detail::tagged_mode<T, Rest...>, detail::tagged_target<T, Rest...>>;
+template <class T, int D, access_mode Mode>
+accessor(host_accessor<T, D, Mode>) -> accessor<T, D, Mode, target::host_buffer>;
 
 template <class T, int D, class A, class... Rest>
 host_accessor(buffer<T, D, A>&, Rest&&...) -> host_accessor<T, D, detail::tagged_mode<T, Rest...>>;

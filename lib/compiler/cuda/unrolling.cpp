@@ -2,7 +2,7 @@
 
 #include <llvm/Analysis/AssumptionCache.h>
 #include <llvm/Analysis/LoopInfo.h>
-#include <llvm/Analysis/ScalarEvolutionExpressions.h>
+#include <llvm/Analysis/ScalarEvolution.h>
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Dominators.h>
@@ -50,13 +50,6 @@ loop_summary summarize(const Loop& loop, const LoopInfo& loops) {
   return summary;
 }
 
-bool has_variable_step(const Loop& loop, ScalarEvolution& evolution) {
-  return SCEVExprContains(evolution.getBackedgeTakenCount(&loop), [](const SCEV* term) {
-    const auto* quotient = dyn_cast<SCEVUDivExpr>(term);
-    return quotient && !isa<SCEVConstant>(quotient->getRHS());
-  });
-}
-
 // Returns the loop's size after unrolling.
 std::uint64_t plan(Loop& loop, const LoopInfo& loops, ScalarEvolution& evolution) {
   loop_summary summary = summarize(loop, loops);
@@ -78,9 +71,8 @@ std::uint64_t plan(Loop& loop, const LoopInfo& loops, ScalarEvolution& evolution
   ask_for(loop, "llvm.loop.unroll.count",
           ConstantAsMetadata::get(ConstantInt::get(Type::getInt32Ty(context), streaming_copies)));
   // By itself LLVM would mark the result "nounroll". ptxas knows the registers, and may go further; but a
-  // loop over a private array has too few rounds for that, and one whose step is no constant would keep
-  // an address for each copy.
-  if (summary.loads_beyond_item && !has_variable_step(loop, evolution))
+  // loop over a private array has too few rounds for that.
+  if (summary.loads_beyond_item)
     ask_for(loop, "llvm.loop.unroll.followup_unrolled",
             MDNode::get(context, MDString::get(context, "llvm.loop.mustprogress")));
   return (streaming_copies + 1) * summary.size;

@@ -3,8 +3,8 @@
 #include <sycl/detail/prologue.hpp>
 
 #include <sycl/detail/lane_subset.hpp>
+#include <sycl/ext/oneapi/experimental/root_group.hpp>
 #include <sycl/group_algorithm.hpp>
-#include <sycl/nd_item.hpp>
 
 namespace sycl::detail {
 
@@ -128,6 +128,11 @@ template <class T> inline constexpr bool is_fixed_topology_group_v = is_fixed_to
 template <class T> inline constexpr bool is_user_constructed_group_v = is_user_constructed_group<T>::value;
 
 } // namespace sycl::ext::oneapi::experimental
+
+// The extension's newest name for it. root_group.hpp says why it is not in `experimental` itself.
+namespace sycl::ext::oneapi::this_work_item {
+using experimental::this_kernel::get_opportunistic_group;
+}
 
 namespace sycl {
 

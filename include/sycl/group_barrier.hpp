@@ -1,0 +1,4 @@
+// DPC++'s header for group_barrier.
+#pragma once
+
+#include <sycl/group.hpp>
