@@ -3,17 +3,20 @@
 #include <sycl/detail/prologue.hpp>
 
 #include <sycl/atomic_fence.hpp>
+#include <sycl/detail/async_copy.hpp>
 #include <sycl/detail/index_array.hpp>
 #include <sycl/detail/lanes.hpp>
 #include <sycl/multi_ptr.hpp>
 
 namespace sycl {
 
-// Each item has copied its share by the time it gets the event, so waiting is a barrier.
+// Each item has made or started its share of the copy by the time it gets the event.
 class device_event {
 public:
   void wait() noexcept {
-    if (is_shared_) __sheaf_group_barrier();
+    if (!is_shared_) return;
+    __sheaf_await_copies();
+    __sheaf_group_barrier();
   }
 
 private:
@@ -39,6 +42,11 @@ public:
                                      multi_ptr<From, FromSpace, FromDecorated> from, std::size_t count,
                                      std::size_t stride = 1) const noexcept {
     const bool is_shared = static_cast<const Group&>(*this).is_cooperative();
+    if constexpr (ToSpace == addrspace::local_space && std::is_trivially_copyable_v<To> &&
+                  !std::is_volatile_v<To>)
+      if (is_shared && __sheaf_has(device_feature::async_copies) &&
+          detail::start_group_copy<To>(to.get(), from.get(), count, stride))
+        return item_factory::make<device_event>(true);
     const std::size_t to_stride = ToSpace == addrspace::local_space ? 1 : stride;
     const std::size_t from_stride = ToSpace == addrspace::local_space ? stride : 1;
     for (std::size_t i = is_shared ? rank_in_group() : 0; i < count; i += is_shared ? items_in_group() : 1)

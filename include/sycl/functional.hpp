@@ -88,13 +88,13 @@ template <class BinaryOperation, class Value> constexpr operation operation_of()
 template <class T, class = void> inline constexpr bool is_complex = false;
 template <class T>
 inline constexpr bool is_complex<T, std::void_t<typename T::value_type, decltype(std::declval<T>().imag())>> =
-    std::is_floating_point_v<typename T::value_type>;
+    is_floating_v<typename T::value_type>;
 
 template <class T> constexpr bool has_identity(operation kind) noexcept {
   using element = element_t<T>;
   switch (kind) {
   case operation::add:
-  case operation::multiply: return is_number_v<element> || is_complex<T>;
+  case operation::multiply: return is_number_v<element> || is_complex<element>;
   case operation::min:
   case operation::max: return is_number_v<element>;
   case operation::bit_and:

@@ -16,7 +16,7 @@ namespace {
 enum class builtin_effects {
   pure,     // depends only on its arguments and the running item
   ordered,  // keeps its place among memory accesses and other items
-  distinct, // ordered, and two calls give two results
+  distinct, // ordered, and two calls stay two: for their results, or their constant arguments
 };
 
 struct builtin_row {

@@ -4,7 +4,9 @@
 #include "compiler/ir.hpp"
 #include "compiler/texture_builtins.hpp"
 
+#include <sycl/detail/async_builtins.hpp>
 #include <sycl/detail/builtins.hpp>
+#include <sycl/detail/matrix_builtins.hpp>
 
 namespace sheaf::compiler {
 
@@ -46,6 +48,15 @@ namespace sheaf::compiler {
   row(end_item, ordered, false) \
   row(begin_items, ordered, false) \
   row(end_items, ordered, false) \
+  row(refuse, distinct, false) \
+  row(matrix_multiply, distinct, false) \
+  row(matrix_load, distinct, false) \
+  row(matrix_transpose, ordered, false) \
+  row(start_copy, distinct, false) \
+  row(await_copies, ordered, true) \
+  row(barrier_step, distinct, true) \
+  row(yield, ordered, true) \
+  row(prefetch, distinct, false) \
   row(specialization_constant, ordered, false)
 // clang-format on
 

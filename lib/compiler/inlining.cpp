@@ -43,10 +43,10 @@ body_summary summarize_body(const Function& function) {
     const auto* call = dyn_cast<CallInst>(&instruction);
     if (!call) continue;
     const StringRef callee = callee_name(*call);
-    body.needs_kernel |=
-        call->isIndirectCall() || wants_immediate(*call) ||
-        is_contained({builtin::static_local_memory, builtin::specialization_constant, builtin::tangle},
-                     callee);
+    body.needs_kernel |= call->isIndirectCall() || wants_immediate(*call) ||
+                         is_contained({builtin::static_local_memory, builtin::specialization_constant,
+                                       builtin::tangle, builtin::yield},
+                                      callee);
     body.synchronises |= callee == builtin::fence;
     if (waits_for_other_items(callee)) ++body.barriers;
   }

@@ -37,17 +37,39 @@ enum class optimisation {
   pinned_maths,
   tested_extremes,
   whole_sub_groups,
+  async_copies,
   count
 };
 
 // In the order of the enumeration.
-inline constexpr auto optimisation_names = std::to_array<std::string_view>(
-    {"constant-tiles",  "calls",           "known-sizes",     "fixed-captures", "first-use-barriers",
-     "wide-entries",    "early-launch",    "read-only-loads", "unrolling",      "strided-loops",
-     "wide-copies",     "global-pointers", "loaded-pointers", "short-pointers", "group-instructions",
-     "item-vectors",    "group-loops",     "group-turns",     "uniform-values", "recomputation",
-     "fusion",          "real-groups",     "flat-ranges",     "specialization", "pinned-maths",
-     "tested-extremes", "whole-sub-groups"});
+inline constexpr auto optimisation_names = std::to_array<std::string_view>({"constant-tiles",
+                                                                            "calls",
+                                                                            "known-sizes",
+                                                                            "fixed-captures",
+                                                                            "first-use-barriers",
+                                                                            "wide-entries",
+                                                                            "early-launch",
+                                                                            "read-only-loads",
+                                                                            "unrolling",
+                                                                            "strided-loops",
+                                                                            "wide-copies",
+                                                                            "global-pointers",
+                                                                            "loaded-pointers",
+                                                                            "short-pointers",
+                                                                            "group-instructions",
+                                                                            "item-vectors",
+                                                                            "group-loops",
+                                                                            "group-turns",
+                                                                            "uniform-values",
+                                                                            "recomputation",
+                                                                            "fusion",
+                                                                            "real-groups",
+                                                                            "flat-ranges",
+                                                                            "specialization",
+                                                                            "pinned-maths",
+                                                                            "tested-extremes",
+                                                                            "whole-sub-groups",
+                                                                            "async-copies"});
 static_assert(optimisation_names.size() == static_cast<std::size_t>(optimisation::count));
 
 bool is_enabled(optimisation which);

@@ -7,6 +7,7 @@
 #include "compiler/fold.hpp"
 #include "compiler/image_jobs.hpp"
 #include "compiler/parse_choice.hpp"
+#include "compiler/refusals.hpp"
 
 #include "container/foreign.hpp"
 
@@ -136,6 +137,10 @@ private:
     // compiled for one size of sub-group.
     std::map<std::tuple<std::uint64_t, bool, std::vector<StringRef>, std::uint32_t>, std::size_t> open_parts;
     for (std::size_t root = 0; root < exports_root(); ++root) {
+      if (!refusal(root).empty()) {
+        parts.push_back({root});
+        continue;
+      }
       const std::uint32_t lanes = roots_[root].kernel.required_sub_group_size;
       const auto [open, is_new] =
           open_parts.try_emplace({roots_[root].required_aspects, parses_.front().problems[root].has_value(),
@@ -148,6 +153,14 @@ private:
     }
     if (!scan_.exports.empty()) parts.push_back({exports_root()});
     return parts;
+  }
+
+  [[nodiscard]] std::string refusal(std::size_t root) const {
+    const bool is_narrow = abi::is_narrow_sub_group_size(roots_[root].kernel.required_sub_group_size);
+    for (const device_code& code : parses_)
+      for (Function* function : functions_of(code, root))
+        if (std::string reason = refusal_of(*function, is_narrow); !reason.empty()) return reason;
+    return {};
   }
 
   [[nodiscard]] std::vector<StringRef> imports_of(std::size_t root) const {
@@ -176,6 +189,8 @@ private:
     }
 
     part.narrow_sub_groups = abi::sub_group_size - 1;
+    part.missing_images = refusal(roots.front());
+    if (!part.missing_images.empty()) return Error::success();
     std::vector<std::shared_ptr<const std::string>> bitcodes(parses_.size());
     for (const auto& [code, bitcode] : zip(parses_, bitcodes)) {
       if (const auto& unfit = code.problems[roots.front()]) {
@@ -187,6 +202,7 @@ private:
       for (const std::string& name : code.device_globals)
         if (GlobalVariable* variable = module->getNamedGlobal(name))
           if (Error error = reach_through_pointer(*variable, host_, built_)) return error;
+      erase_calls(*module, builtin::refuse);
       part.narrow_sub_groups &= fold_sub_group_width(*module, part);
       bitcode = bitcode_of(*module);
     }

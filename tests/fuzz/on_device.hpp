@@ -67,6 +67,12 @@ template <int Dimensions> struct device_nd_item : device_item {
   [[nodiscard]] u32 position_digest() const { return digest_of(where()); }
 
   template <scope Among> void barrier() const { sycl::group_barrier(team<Among>()); }
+  void copy(u32* to, const u32* from, u32 count, u32 stride, auto meanwhile) const {
+    sycl::device_event done = item.async_work_group_copy(
+        sycl::decorated_local_ptr<u32>(to), sycl::decorated_global_ptr<const u32>(from), count, stride);
+    meanwhile();
+    done.wait();
+  }
   template <scope Among> u32 broadcast(u32 value, u32 source) const {
     return sycl::group_broadcast(team<Among>(), value, source % team<Among>().get_local_linear_range());
   }

@@ -32,6 +32,11 @@ struct host_item {
   [[nodiscard]] u32 position_digest() const { return digest_of(at); }
 
   template <scope Among> void barrier() const { meet(Among, 0); }
+  void copy(u32* to, const u32* from, u32 count, u32 stride, auto meanwhile) const {
+    if (at.rank < count) to[at.rank] = from[at.rank * stride];
+    meanwhile();
+    meet(group, 0);
+  }
   template <scope Among> u32 broadcast(u32 value, u32 source) const {
     const auto all = meet(Among, value);
     return all[source % all.size()];

@@ -27,6 +27,10 @@ enum class device_feature : std::uint32_t {
   whole_rows,       // only in the copy of a kernel for groups whose size is a multiple of 32
   short_last_row,   // only in its other copy
   texture_units,    // the functions of texture_builtins.hpp
+  matrix_units,     // the functions of matrix_builtins.hpp, for half and 8-bit integers
+  all_matrix_types, // and for the other types
+  async_unit,       // the barriers of async_builtins.hpp
+  async_copies,     // __sheaf_start_copy; only where an item goes on to await its copies
 };
 enum class shuffle_mode : std::uint32_t { index, up, down, butterfly };
 enum class lane_reduction : std::uint32_t {
@@ -131,6 +135,10 @@ inline void __sheaf_end_item() noexcept {}
 // Around the code that each item of a hierarchical kernel runs. Removed before a target sees the code.
 inline void __sheaf_begin_items() noexcept {}
 inline void __sheaf_end_items() noexcept {}
+
+// No device runs a kernel that reaches this, or with `if_narrow` one that also requires sub-groups of fewer
+// than 32 items. Its submission throws the reason. Both are constants. Removed before a target sees the code.
+inline void __sheaf_refuse(const char* /*reason*/, bool /*if_narrow*/) noexcept {}
 
 // The launch's value of the specialization constant whose id, a global that starts with its default
 // value, is at `id`. The runtime puts it behind the kernel's arguments. All arguments are constants.

@@ -182,6 +182,7 @@ barrier_kind barrier_kind_of(const Instruction& instruction) {
   const StringRef callee = callee_name(instruction);
   if (callee == builtin::group_barrier) return barrier_kind::group;
   if (callee == builtin::sub_group_barrier) return barrier_kind::sub_group;
+  if (callee == builtin::yield) return barrier_kind::yield;
   return callee == lane_step ? barrier_kind::lane_step : barrier_kind::none;
 }
 
@@ -196,6 +197,7 @@ std::uint32_t lay_out_static_local_memory(Function& kernel) {
 
 void lower_positions_and_collectives(Module& module) {
   fold_features(module, [](sycl::detail::device_feature) { return false; });
+  erase_calls(module, builtin::await_copies);
   inline_portable_maths(module);
   lower_positions(module);
   lower_collectives(module);
@@ -233,6 +235,14 @@ void lower_to_item_services(Module& module) {
         new GlobalVariable(module, build.getInt8Ty(), false, GlobalValue::InternalLinkage, build.getInt8(0));
     return call_by_name(build, "__sheaf_cpu_function_local_memory", call.getType(),
                         {site, call.getArgOperand(0), call.getArgOperand(1)});
+  });
+  // The plugin's fibers can wait only at barriers.
+  replace_calls(module, builtin::yield, [&](builder& build, CallInst&) {
+    const auto text = [&](StringRef words) { return build.CreateGlobalString(words); };
+    return call_by_name(
+        build, "__sheaf_cpu_fault", build.getVoidTy(),
+        {text("on the CPU, a kernel that waits neither calls nor is a recursive or SYCL_EXTERNAL function"),
+         text("SYCL"), build.getInt32(0), text("cuda::barrier")});
   });
   replace_calls(module, builtin::group_barrier,
                 [](builder& build, CallInst&) { return barrier(build, "__sheaf_cpu_group_barrier"); });

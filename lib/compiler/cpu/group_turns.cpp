@@ -8,7 +8,7 @@ namespace {
 
 constexpr unsigned lane_count = abi::sub_group_size;
 // An item's place is the region that it runs next, above the kind of barrier at which it waits.
-constexpr unsigned kind_bits = 2;
+constexpr unsigned kind_bits = 3;
 constexpr std::uint16_t place_of_finished = 0;
 
 // The order is that of the plugin's fibers. A sub-group runs until each lane has finished or waits at a group
@@ -35,10 +35,16 @@ private:
     };
 
     for_each_sub_group([&] { start_lanes(items); });
+    AllocaInst* yielding = new_variable(build_.getInt32Ty());
+    build_.CreateStore(build_.getInt32(0), yielding);
     repeat([&] {
+      // A group barrier holds for as long as any item yields.
+      Value* holds = build_.CreateIsNotNull(load_mask(yielding));
+      build_.CreateStore(build_.getInt32(0), yielding);
       build_.CreateStore(build_.getInt32(0), waiting);
       for_each_sub_group([&] {
-        run_sub_group();
+        run_sub_group(build_.CreateSelect(holds, yielding_lanes(), unfinished_lanes()));
+        build_.CreateStore(build_.CreateOr(load_mask(yielding), yielding_lanes()), yielding);
         build_.CreateStore(build_.CreateOr(load_mask(waiting), unfinished_lanes()), waiting);
       });
       return load_mask(waiting);
@@ -67,16 +73,16 @@ private:
         place_address(first_item_), Align(2));
   }
 
-  void run_sub_group() {
-    Value* unfinished = unfinished_lanes();
-    build_.CreateStore(unfinished, due_);
-    emit_if(build_, build_.CreateIsNotNull(unfinished), [&] {
+  void run_sub_group(Value* first_due) {
+    build_.CreateStore(first_due, due_);
+    emit_if(build_, build_.CreateIsNotNull(first_due), [&] {
       repeat([&] {
         repeat([&] { return run_lanes_with_one_place(); });
         // A lane that is between steps has yet to reach the barrier at which others wait.
         Value* stepping = lanes_waiting_at(barrier_kind::lane_step);
-        Value* due = build_.CreateSelect(build_.CreateIsNotNull(stepping), stepping,
-                                         lanes_waiting_at(barrier_kind::sub_group));
+        Value* released = build_.CreateSelect(build_.CreateIsNotNull(yielding_lanes()), build_.getInt32(0),
+                                              lanes_waiting_at(barrier_kind::sub_group));
+        Value* due = build_.CreateSelect(build_.CreateIsNotNull(stepping), stepping, released);
         build_.CreateStore(due, due_);
         return due;
       });
@@ -151,6 +157,10 @@ private:
   Value* lanes_waiting_at(barrier_kind kind) {
     Value* kinds = build_.CreateAnd(lane_places(), in_all_lanes((1U << kind_bits) - 1));
     return mask_of(build_.CreateICmpEQ(kinds, in_all_lanes(static_cast<std::uint16_t>(kind))));
+  }
+  Value* yielding_lanes() {
+    const auto follows_yield = [](const region& part) { return part.follows == barrier_kind::yield; };
+    return any_of(cut_.regions, follows_yield) ? lanes_waiting_at(barrier_kind::yield) : build_.getInt32(0);
   }
   Value* first_item_of(Value* lanes) {
     Value* lane = build_.CreateBinaryIntrinsic(Intrinsic::cttz, lanes, build_.getTrue());

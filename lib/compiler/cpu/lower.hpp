@@ -27,7 +27,8 @@ llvm::Value* linear_local_id(builder& build);
 
 // A lane step keeps those lanes of a sub-group together that have come the same way.
 inline constexpr llvm::StringLiteral lane_step = "__sheaf_cpu_lane_step";
-enum class barrier_kind : std::uint8_t { none, group, sub_group, lane_step };
+// An item that yields runs again after all others, and until then holds back every barrier.
+enum class barrier_kind : std::uint8_t { none, group, sub_group, lane_step, yield };
 barrier_kind barrier_kind_of(const llvm::Instruction& instruction);
 inline bool is_barrier(const llvm::Instruction& instruction) {
   return barrier_kind_of(instruction) != barrier_kind::none;

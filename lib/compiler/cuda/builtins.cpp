@@ -205,15 +205,31 @@ CallInst* pure_ptx(builder& build, StringRef text, StringRef constraints, Type* 
   return call;
 }
 
+CallInst* described_ptx(builder& build, const Twine& text, const Twine& constraints, Type* result,
+                        ArrayRef<Value*> arguments, MemoryEffects effects) {
+  CallInst* call = inline_ptx(build, text, constraints, result, arguments);
+  call->setMemoryEffects(effects);
+  call->addFnAttr(Attribute::WillReturn);
+  call->addFnAttr(Attribute::get(build.getContext(), keeps_no_address));
+  return call;
+}
+
+StringRef shared_constraint(const builder& build) {
+  return build.GetInsertBlock()->getModule()->getDataLayout().getPointerSize(shared_space) == 4 ? "r" : "l";
+}
+
 void lower_builtins(Module& module, const architecture& gpu) {
   fold_features(module, [&](device_feature feature) {
     if (feature == device_feature::hardware_lanes || feature == device_feature::texture_units) return true;
+    if (feature == device_feature::async_unit) return has_async_unit(gpu);
     return is_enabled(optimisation::group_instructions) &&
            (feature == device_feature::group_count_if ||
             (feature == device_feature::sub_group_reduce && gpu.number >= 80));
   });
   lower_positions(module);
   lower_collectives(module);
+  lower_matrices(module, gpu);
+  lower_async_unit(module);
   lower_access_markers(module);
   lower_local_memory(module);
   lower_space_queries(module);

@@ -14,6 +14,7 @@ namespace {
 
 bool is_approximate(const Instruction& instruction) {
   const StringRef callee = callee_name(instruction);
+  if (const auto* call = dyn_cast<CallInst>(&instruction); call && call->hasFnAttr(approximates)) return true;
   if (callee.starts_with("llvm.nvvm.")) return callee.contains(".approx") || callee.contains(".div.full");
   return isa<FPMathOperator>(instruction) && instruction.hasApproxFunc() &&
          (instruction.getOpcode() == Instruction::FDiv || callee.starts_with("llvm.sqrt.") ||

@@ -40,7 +40,8 @@ bool keeps_to_itself(const Use& operand) {
   if (isa<AtomicRMWInst, AtomicCmpXchgInst>(user)) return operand.getOperandNo() == 0;
   if (const auto* call = dyn_cast<CallInst>(user))
     return call->isCallee(&operand) || isa<MemIntrinsic>(call) || call->isLifetimeStartOrEnd() ||
-           callee_name(*call).starts_with("llvm.nvvm.isspacep.") || callee_name(*call) == "vprintf";
+           call->hasFnAttr(keeps_no_address) || callee_name(*call).starts_with("llvm.nvvm.isspacep.") ||
+           callee_name(*call) == "vprintf";
   return isa<LoadInst, ICmpInst, GetElementPtrInst, AddrSpaceCastInst, PHINode, SelectInst>(user);
 }
 

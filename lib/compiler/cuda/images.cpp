@@ -106,7 +106,9 @@ Error add_images(Module& module, container::part& part, const image_request& req
       return failure(
           "it captures " + Twine(kernel.argument_size) + " bytes; the limit before sm_70 is " +
           Twine(classic_argument_limit - alignTo(sizeof(abi::cuda_range), kernel.argument_alignment)));
-  const unsigned ptx_version = ptx_version_for(module, part, *gpu);
+  const unsigned ptx_version =
+      std::max({ptx_version_for(module, part, *gpu), choose_matrix_forms(module, *gpu),
+                ptx_version_for_maths(module, *gpu)});
   use_short_pointers();
   auto machine =
       make_target_machine(triple, architecture, "+ptx" + std::to_string(ptx_version), FPOpFusion::Standard);
@@ -137,13 +139,15 @@ Error add_images(Module& module, container::part& part, const image_request& req
                                                              kernel.required_group_size[0] == 0 &&
                                                              !has_inline_ptx(code))
       mark_row_tests(code);
+  choose_async_copies(module, part, *gpu);
   lower_builtins(module, *gpu);
   write_row_versions(module);
   if (Error error = lower_maths(module, *gpu, request.tools.root, fast_math)) return error;
   if (fast_math) allow_fast_math(module);
   if (Error error = verify(module)) return error;
   run_passes(module, machine->get(), simplify_passes);
-  run_passes(module, machine->get(), "function(loop-mssa(licm))");
+  // What is assumed of a pointer is lost once it has an address space, so its accesses take it over now.
+  run_passes(module, machine->get(), "function(loop-mssa(licm),alignment-from-assumptions)");
   if (is_enabled(optimisation::unrolling)) plan_unrolling(module);
 
   std::vector<abi::entry_resources> entries;

@@ -24,6 +24,21 @@ void lower_local_memory(llvm::Module& module); // a part of it
 void lower_textures(llvm::Module& module);     // another
 bool mentions_local_memory(const llvm::Constant& constant);
 
+// Picks tensor cores or the portable form for each operation of joint_matrix, and returns the PTX version
+// that they need. It runs first, so that no later step counts the code and memory of the other forms.
+unsigned choose_matrix_forms(llvm::Module& module, const architecture& gpu);
+void lower_matrices(llvm::Module& module, const architecture& gpu); // a part of lower_builtins
+
+// Decides which of async_work_group_copy's calls may use cp.async.
+void choose_async_copies(llvm::Module& module, const container::part& part, const architecture& gpu);
+bool has_async_unit(const architecture& gpu);
+void lower_async_unit(llvm::Module& module); // a part of lower_builtins
+
+// The PTX version that lower_maths will need.
+unsigned ptx_version_for_maths(const llvm::Module& module, const architecture& gpu);
+// Marks inline PTX whose last operand goes into an approximate function.
+inline constexpr llvm::StringLiteral approximates = "sheaf-approximates";
+
 // libm, and what the back end has no instruction for, become libdevice's functions.
 llvm::Error lower_maths(llvm::Module& module, const architecture& gpu, const std::string& cuda_path,
                         bool fast);
@@ -104,5 +119,12 @@ llvm::CallInst* inline_ptx(builder& build, const llvm::Twine& text, const llvm::
 // The same for an instruction that only works out a value.
 llvm::CallInst* pure_ptx(builder& build, llvm::StringRef text, llvm::StringRef constraints,
                          llvm::Type* result, llvm::ArrayRef<llvm::Value*> arguments = {});
+// As inline_ptx, for an instruction that does no more than `effects` say, and keeps no address.
+llvm::CallInst* described_ptx(builder& build, const llvm::Twine& text, const llvm::Twine& constraints,
+                              llvm::Type* result, llvm::ArrayRef<llvm::Value*> arguments,
+                              llvm::MemoryEffects effects);
+inline constexpr llvm::StringLiteral keeps_no_address = "sheaf-keeps-no-address";
+// The constraint of an address in local memory.
+llvm::StringRef shared_constraint(const builder& build);
 
 } // namespace sheaf::compiler::cuda

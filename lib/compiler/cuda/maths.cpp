@@ -19,6 +19,16 @@ namespace {
 constexpr StringLiteral libdevice_prefix = "__nv_";
 constexpr unsigned first_architecture_with_byte_products = 61;
 constexpr unsigned first_architecture_with_bfloat16 = 80;
+constexpr unsigned first_architecture_with_native_halves = 75;
+constexpr unsigned ptx_version_for_native_halves = 70;
+
+struct native_function {
+  StringLiteral name, instruction, constraints;
+};
+constexpr native_function native_functions[] = {
+    {"__sheaf_math_native_tanhf", "tanh.approx.f32 $0, $1;", "=f,f"},
+    {"__sheaf_math_native_tanhh", "tanh.approx.f16 $0, $1;", "=h,h"},
+    {"__sheaf_math_native_exp2h", "ex2.approx.f16 $0, $1;", "=h,h"}};
 
 // The name of the double version in libm, if this instruction needs libdevice.
 StringRef maths_of(const Instruction& instruction) {
@@ -148,6 +158,14 @@ void prefer_instructions(Module& module, const architecture& gpu) {
       Value* of_unsigned = build.CreateSelect(call.getArgOperand(4), product("u.s"), product("u.u"));
       return build.CreateSelect(call.getArgOperand(3), of_signed, of_unsigned);
     });
+  if (gpu.number >= first_architecture_with_native_halves)
+    for (const native_function& native : native_functions)
+      replace_calls(module, native.name, [&](builder& build, CallInst& call) {
+        CallInst* result =
+            pure_ptx(build, native.instruction, native.constraints, call.getType(), call.getArgOperand(0));
+        result->addFnAttr(Attribute::get(build.getContext(), approximates));
+        return result;
+      });
   if (gpu.number < first_architecture_with_bfloat16) return;
   replace_calls(module, "__sheaf_math_float2bfloat16", [](builder& build, CallInst& call) {
     return build.CreateBitCast(build.CreateFPTrunc(call.getArgOperand(0), build.getBFloatTy()),
@@ -175,6 +193,15 @@ void prefer_libdevice(Module& module, const Module& libdevice) {
 }
 
 } // namespace
+
+unsigned ptx_version_for_maths(const Module& module, const architecture& gpu) {
+  const auto is_used = [&](const native_function& native) {
+    return module.getFunction(native.name) != nullptr;
+  };
+  return gpu.number >= first_architecture_with_native_halves && any_of(native_functions, is_used)
+             ? ptx_version_for_native_halves
+             : 0;
+}
 
 Error lower_maths(Module& module, const architecture& gpu, const std::string& cuda_path, bool fast) {
   const auto needs_libdevice = [](const Instruction* instruction) { return !maths_of(*instruction).empty(); };

@@ -86,6 +86,13 @@ constexpr rule statements[] = {
     {"s", 3, whole_group, "{ const bool $k = $anyc; $wait if ($k) mix(tile[at.rank], at.x); $wait }"},
     {"s", 2, whole_group,
      "{ const u32 $k = $any; $wait given.board[at.group * at.size + at.rank] = $k; $wait }"},
+    {"s", 3, whole_group,
+     "{ const u32 $k = $same % at.size; $wait "
+     "it.copy(words + $k, given.board + at.group * at.size, at.size - $k, 1, [] {}); }"},
+    {"s", 2, whole_group,
+     "{ const u32 $k = 1 + $same % 3; $wait it.copy(words, given.board + at.group * at.size, at.size / $k, "
+     "$k, "
+     "[&] { mix($var, get(tile[$same % at.size])); }); }"},
     {"s", 2, whole_group, "it.template update<sum>(cells[0], $any); $wait mix($var, cells[0]); $wait"},
     // Who draws which ticket is open, but each is drawn once.
     {"s", 2, whole_group,

@@ -1,6 +1,8 @@
-// DPC++'s name for printf in a kernel.
+// DPC++'s name for printf in a kernel, and its native maths.
 #pragma once
 #include <sycl/detail/prologue.hpp>
+
+#include <sycl/ext/oneapi/experimental/native_math.hpp>
 
 #include <cstdio>
 

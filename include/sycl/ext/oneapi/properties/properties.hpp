@@ -38,6 +38,9 @@ enum class property_rank {
   calls_indirectly,
   input_data_placement,
   output_data_placement,
+  prefetch_hint,
+  unaliased,
+  usm_kind,
   unranked = 1000,
 };
 
