@@ -15,7 +15,7 @@ foreach(header IN LISTS headers)
 endforeach()
 
 # DPC++'s paths for things that <sycl/sycl.hpp> brings.
-foreach(header access/access detail/common exception_list feature_test group_barrier half_type info/info_desc
+foreach(header access/access detail/common detail/core exception_list feature_test group_barrier half_type info/info_desc
                memory_enums properties/queue_properties ext/intel/experimental/usm_properties)
   file(CONFIGURE OUTPUT ${prefix}/include/sycl/${header}.hpp CONTENT "#include <sycl/sycl.hpp>\n")
 endforeach()

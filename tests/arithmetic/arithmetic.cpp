@@ -16,37 +16,51 @@ using test::outcome;
 
 const sycl::nd_range<1> one_group{48, 48};
 
-// The same expressions for Sheaf's numbers and the standard's.
-template <class Z> std::array<Z, 30> functions_of(Z z, Z w) {
+// The same expressions for Sheaf's numbers and the standard's. C gives special values for the first 18.
+constexpr std::size_t expressions = 30, with_special_values = 18;
+template <class Z> std::array<Z, expressions> functions_of(Z z, Z w) {
   const auto x = w.real();
   Z changed = z;
   changed *= w, changed += x, changed /= w, changed -= z;
-  return {z + w,   z - w,    z * w,    z / w,    x / z,     x - z,
-          z * x,   changed,  -conj(z), proj(z),  Z(abs(z)), Z(arg(z), norm(z)),
-          acos(z), acosh(z), asin(z),  asinh(z), atan(z),   atanh(z),
-          cos(z),  cosh(z),  exp(z),   log(z),   log10(z),  sin(z),
-          sinh(z), sqrt(z),  tan(z),   tanh(z),  pow(z, w), pow(z, x)};
+  return {acos(z),    acosh(z),  asin(z),  asinh(z), atan(z), atanh(z), cos(z),  cosh(z), exp(z),
+          log(z),     log10(z),  sin(z),   sinh(z),  sqrt(z), tan(z),   tanh(z), proj(z), Z(abs(z), arg(z)),
+          Z(norm(z)), z + w,     z - w,    z * w,    z / w,   x / z,    x - z,   z * x,   changed,
+          -conj(z),   pow(z, w), pow(z, x)};
 }
 
-TEMPLATE_TEST_CASE("complex functions agree with the standard's", "", half, float, double) {
+// Beside a NaN, the sign of an infinity is open.
+bool parts_agree(double found, double expected, double other, double tolerance) {
+  if (std::isnan(expected)) return std::isnan(found);
+  if (std::isinf(expected)) return found == expected || (std::isnan(other) && found == -expected);
+  return std::fabs(found - expected) <= tolerance * std::hypot(expected, std::isfinite(other) ? other : 0);
+}
+
+// The functions of half are those of float.
+TEMPLATE_TEST_CASE("complex functions agree with the standard's, also at infinities", "", half, double) {
   using number = complex<TestType>;
   STATIC_REQUIRE((std::is_trivially_copyable_v<number> && sizeof(number) == 2 * sizeof(TestType)));
   sycl::queue queue = test::queue();
-  const auto first = [](std::size_t i) { return number(i % 2 == 0 ? 0.75F : -1.25F, i < 2 ? 0.5F : -1.5F); };
+  const std::array parts{0.75F, -1.25F, 0.0F, -0.0F, INFINITY, -INFINITY, NAN};
+  const auto first = [=](std::size_t i) { return number(parts[i / parts.size()], parts[i % parts.size()]); };
   const number second(1.5F, -0.25F);
+  const double tolerance = 8 * double(std::numeric_limits<TestType>::epsilon());
   for (const auto how : {test::eager, test::recorded}) {
-    auto results = test::make_shared_vector<std::array<number, 30>>(queue, 4);
+    auto results =
+        test::make_shared_vector<std::array<number, expressions>>(queue, parts.size() * parts.size());
     test::run(how, queue, [&] {
-      queue.parallel_for(
-          4, [=, out = results.data()](std::size_t i) { out[i] = functions_of(first(i), second); });
+      queue.parallel_for(results.size(), [=, out = results.data()](std::size_t i) {
+        out[i] = functions_of(first(i), second);
+      });
     });
     for (std::size_t i = 0; i < results.size(); ++i) {
-      const auto expected = functions_of<std::complex<double>>(first(i), second);
-      for (std::size_t function = 0; function < expected.size(); ++function) {
-        CAPTURE(i, function, results[i][function]);
-        const std::complex<double> found = results[i][function];
-        CHECK(abs(found - expected[function]) <=
-              8 * double(std::numeric_limits<TestType>::epsilon()) * abs(expected[function]));
+      const std::complex<double> input = first(i);
+      const auto all = functions_of<std::complex<double>>(input, second);
+      for (std::size_t index = 0; index < (std::isnormal(abs(input)) ? expressions : with_special_values);
+           ++index) {
+        const std::complex<double> found = results[i][index], expected = all[index];
+        CAPTURE(input, index, found, expected);
+        CHECK((parts_agree(found.real(), expected.real(), expected.imag(), tolerance) &&
+               parts_agree(found.imag(), expected.imag(), expected.real(), tolerance)));
       }
     }
   }
@@ -56,6 +70,7 @@ TEST_CASE("complex numbers mix with reals, streams and infinities") {
   STATIC_REQUIRE(std::is_same_v<decltype(pow(complex<half>(), 2.0F)), complex<float>>);
   STATIC_REQUIRE(std::is_same_v<decltype(pow(2, complex<float>())), complex<double>>);
   STATIC_REQUIRE((oneapi::real(3) == 3.0 && oneapi::imag(half(3)) == 0 && complex<float>(2) == 2.0F));
+  CHECK(oneapi::conj<int>(2) == 2.0);
   CHECK(oneapi::arg(-1.0) == std::acos(-1.0));
   CHECK(oneapi::polar(half(2)) == half(2));
   CHECK(std::isinf((complex<float>(INFINITY, NAN) * complex<float>(1, 1)).real()));

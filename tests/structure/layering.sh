@@ -73,6 +73,6 @@ found=$(vendor_words "$SHEAF_SOURCE_DIR/lib/compiler")
 [[ -z $found ]] || fail "shared code of the compiler names a vendor: $found"
 
 # A builtin without a row in the compiler's table would silently keep its host body.
-diff <(grep -oP '^inline .*\b__sheaf_\K\w+(?=\()' "$SHEAF_SOURCE_DIR/include/sycl/detail/builtins.hpp" | sort) \
+diff <(grep -ohP '^inline .*\b__sheaf_\K\w+(?=\()' "$SHEAF_SOURCE_DIR"/include/sycl/detail/{,async_,matrix_}builtins.hpp | sort) \
   <(grep -oP '^ +row\(\K\w+' "$SHEAF_SOURCE_DIR/lib/compiler/builtins.hpp" | sort) ||
   fail "the headers' builtins and the compiler's table differ"

@@ -241,7 +241,7 @@ void lower_to_item_services(Module& module) {
     const auto text = [&](StringRef words) { return build.CreateGlobalString(words); };
     return call_by_name(
         build, "__sheaf_cpu_fault", build.getVoidTy(),
-        {text("on the CPU, a kernel that waits neither calls nor is a recursive or SYCL_EXTERNAL function"),
+        {text("on the CPU, a kernel that waits calls no recursive function and none of another file"),
          text("SYCL"), build.getInt32(0), text("cuda::barrier")});
   });
   replace_calls(module, builtin::group_barrier,

@@ -62,6 +62,19 @@ template <class T> struct complex {
 };
 
 template <class T> constexpr T infinity = __builtin_inff();
+template <class T> constexpr T not_a_number = __builtin_nanf("");
+template <class T> constexpr T half_pi = T(1.57079632679489661923);
+
+// As a * b, but an exact zero stays one beside an infinity or a NaN. Annex G's special values follow from
+// this.
+template <class T> T times(T a, T b) {
+  return a == 0 || b == 0 ? copysign(T(0), a) * copysign(T(1), b) : a * b;
+}
+
+// An infinite real part keeps its size, though the angle is unknown.
+template <class T> bool lacks_angle(complex<T> z) {
+  return __builtin_isinf(z.re) && !__builtin_isfinite(z.im);
+}
 
 // C's Annex G: a result that is infinite in truth must not come out as NaN in both parts.
 template <class T> complex<T> multiply(complex<T> a, complex<T> b) {
@@ -84,6 +97,7 @@ template <class T> complex<T> divide(complex<T> a, complex<T> b) {
 
 template <class T> complex<T> complex_exp(complex<T> z) {
   const T length = exp(z.re);
+  if (lacks_angle(z)) return {length, times(length, not_a_number<T>)};
   return {length * cos(z.im), z.im == 0 ? z.im : length * sin(z.im)};
 }
 
@@ -101,29 +115,36 @@ template <class T> complex<T> complex_sqrt(complex<T> z) {
 }
 
 template <class T> complex<T> complex_sinh(complex<T> z) {
-  return {sinh(z.re) * cos(z.im), cosh(z.re) * sin(z.im)};
+  if (lacks_angle(z)) return {z.re, not_a_number<T>};
+  return {times(sinh(z.re), cos(z.im)), times(cosh(z.re), sin(z.im))};
 }
 template <class T> complex<T> complex_cosh(complex<T> z) {
-  return {cosh(z.re) * cos(z.im), sinh(z.re) * sin(z.im)};
+  if (lacks_angle(z)) return {infinity<T>, not_a_number<T>};
+  return {cosh(z.re) * cos(z.im), times(sinh(z.re), sin(z.im))};
 }
 
 template <class T> complex<T> complex_tanh(complex<T> z) {
+  if (lacks_angle(z)) return {copysign(T(1), z.re), copysign(T(0), z.im)};
   const T sine = sin(z.im);
   const T cosine = cos(z.im);
   if (fabs(z.re) > 20) return {copysign(T(1), z.re), 4 * sine * cosine * exp(-2 * fabs(z.re))};
   const T stretch = sinh(z.re);
   const T norm = stretch * stretch + cosine * cosine;
-  return {stretch * cosh(z.re) / norm, sine * cosine / norm};
+  return {z.re == 0 ? z.re : stretch * cosh(z.re) / norm, z.im == 0 ? z.im : sine * cosine / norm};
 }
 
 // The inverse functions go through the roots of 1 - z and 1 + z, which keeps the signs on the cuts.
 template <class T> complex<T> complex_asin(complex<T> z) {
+  if (z.is_infinite()) return {atan2(z.re, fabs(z.im)), copysign(infinity<T>, z.im)};
+  if (z.re == 0 && __builtin_isnan(z.im)) return z;
   const complex<T> below = complex_sqrt<T>({1 - z.re, -z.im});
   const complex<T> above = complex_sqrt<T>({1 + z.re, z.im});
   return {atan2(z.re, (below * above).re), asinh((below.conjugate() * above).im)};
 }
 
 template <class T> complex<T> complex_acos(complex<T> z) {
+  if (z.is_infinite()) return {atan2(fabs(z.im), z.re), -copysign(infinity<T>, z.im)};
+  if (z.re == 0 && __builtin_isnan(z.im)) return {half_pi<T>, z.im};
   const complex<T> below = complex_sqrt<T>({1 - z.re, -z.im});
   const complex<T> above = complex_sqrt<T>({1 + z.re, z.im});
   return {2 * atan2(below.re, above.re), asinh((above.conjugate() * below).im)};
@@ -135,6 +156,8 @@ template <class T> complex<T> complex_acosh(complex<T> z) {
 }
 
 template <class T> complex<T> complex_atanh(complex<T> z) {
+  if (z.is_infinite() || (z.re == 0 && __builtin_isnan(z.im)))
+    return {copysign(T(0), z.re), __builtin_isnan(z.im) ? z.im : copysign(half_pi<T>, z.im)};
   const T gap = 1 - fabs(z.re);
   return {copysign(log1p(4 * fabs(z.re) / (gap * gap + z.im * z.im)) / 4, z.re),
           atan2(2 * z.im, (1 - z.re) * (1 + z.re) - z.im * z.im) / 2};

@@ -116,7 +116,8 @@ template <class T> constexpr auto standard(const complex<T>& z) {
 namespace sycl::ext::oneapi::experimental {
 
 #define SHEAF_COMPLEX_FUNCTION(Result, name)                                                                 \
-  template <class T> constexpr Result name(const complex<T>& z) {                                            \
+  template <class T, std::enable_if_t<is_genfloat<T>::value, int> = 0>                                       \
+  constexpr Result name(const complex<T>& z) {                                                               \
     return std::name(sycl::detail::complex_numbers::standard(z));                                            \
   }                                                                                                          \
   template <class T, std::size_t N> marray<Result, N> name(const marray<complex<T>, N>& all) {               \
