@@ -53,7 +53,7 @@ bool is_synchronising_builtin(StringRef name) {
 
 bool waits_for_other_items(StringRef name) {
   return is_contained({builtin::group_barrier, builtin::sub_group_barrier, builtin::shuffle, builtin::ballot,
-                       builtin::part_barrier, builtin::part_shuffle, builtin::part_ballot},
+                       builtin::part_barrier, builtin::part_shuffle, builtin::part_ballot, builtin::yield},
                       name);
 }
 

@@ -219,6 +219,19 @@ TEST_CASE("a kernel with a matrix that the device lacks is refused at its submis
                     [] { matrix<half, use::a, 16, 16>(); });
 }
 
+TEST_CASE("a matrix in a short sub-group fails its kernel") {
+  sycl::queue queue = test::queue();
+  // A GPU would be lost to the other tests, so there the short sub-group stays out of it.
+  const bool is_cpu = test::device().is_cpu();
+  queue.parallel_for(sycl::nd_range<1>{40, 40}, [=](sycl::nd_item<1> item) {
+    if (is_cpu || item.get_local_id(0) < 32) matrix<half, use::a, 16, 16>();
+  });
+  if (is_cpu)
+    CHECK_THROWS_WITH(queue.wait_and_throw(), test::contains("the sub-group has 32 work-items"));
+  else
+    CHECK_NOTHROW(queue.wait_and_throw());
+}
+
 TEST_CASE("the queries list the combinations") {
   using oneapi::architecture;
   using doubles = matrix_params<architecture::nvidia_gpu_sm_90, double, double, double>;

@@ -8,6 +8,7 @@
 
 namespace sycl::detail {
 
+// Programs count on a load to see what other lanes have just stored, and on all lanes to see a store.
 template <class T, class Shape> class tile_memory {
   using share = tile<T, Shape>;
   static constexpr unsigned run_size = Shape::run * sizeof(T);
@@ -27,6 +28,7 @@ public:
         if (!has_same_lines_ && keeps_alignment(run_size)) return load_transposed(to, from, lane);
       }
     }
+    if (is_local || !__sheaf_has(device_feature::hardware_lanes)) meet_whole_row();
     if (moves_runs()) {
       from += offset_of(lane, 0);
 #pragma GCC unroll 16
@@ -37,12 +39,10 @@ public:
       }
       return;
     }
-    if (!__sheaf_has(device_feature::hardware_lanes)) meet_whole_row();
     from += offset_of(lane, 0);
     to.generate([&](unsigned element) { return from[offset_of(0, element)]; });
   }
 
-  // Programs count on the lanes of a GPU to see the whole matrix afterwards.
   void store(const share& from, T* to) const noexcept {
     if (!__sheaf_has(device_feature::hardware_lanes)) meet_whole_row();
     to += offset_of(__sheaf_lane_id(), 0);

@@ -239,10 +239,10 @@ void lower_to_item_services(Module& module) {
   // The plugin's fibers can wait only at barriers.
   replace_calls(module, builtin::yield, [&](builder& build, CallInst&) {
     const auto text = [&](StringRef words) { return build.CreateGlobalString(words); };
-    return call_by_name(
-        build, "__sheaf_cpu_fault", build.getVoidTy(),
-        {text("on the CPU, a kernel that waits calls no recursive function and none of another file"),
-         text("SYCL"), build.getInt32(0), text("cuda::barrier")});
+    return call_by_name(build, "__sheaf_cpu_fault", build.getVoidTy(),
+                        {text("on the CPU, a kernel that waits has no recursion, no call into another file "
+                              "and no collective of a part of a sub-group"),
+                         text("SYCL"), build.getInt32(0), text("cuda::barrier")});
   });
   replace_calls(module, builtin::group_barrier,
                 [](builder& build, CallInst&) { return barrier(build, "__sheaf_cpu_group_barrier"); });
