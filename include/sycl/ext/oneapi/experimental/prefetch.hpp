@@ -78,9 +78,11 @@ const T* address_of(multi_ptr<T, Space, Decorated> start) noexcept {
   return start.get();
 }
 
-template <class Properties, class Pointer = void*,
-          class = decltype(prefetches::address_of(std::declval<Pointer>()))>
-using if_hints = std::enable_if_t<ext::oneapi::experimental::is_property_list_v<Properties>, int>;
+template <class Properties, class Pointer = void*>
+using if_hints =
+    std::enable_if_t<ext::oneapi::experimental::is_property_list_v<Properties> &&
+                         std::is_pointer_v<decltype(prefetches::address_of(std::declval<Pointer>()))>,
+                     int>;
 template <class Properties, access_mode Mode>
 using if_reads =
     std::enable_if_t<Mode == access_mode::read || Mode == access_mode::read_write, if_hints<Properties>>;
