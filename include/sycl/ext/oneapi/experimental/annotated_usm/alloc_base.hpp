@@ -12,14 +12,13 @@ template <class List> constexpr usm::alloc kind_in() {
   return List::template get_property<oneapi::usm_kind_key>().value;
 }
 
-template <class T, class In, class Added> using result_t = oneapi::annotated_ptr<T, merged_t<In, Added>>;
 template <class T, class In>
 using if_type_and_list =
     std::enable_if_t<!oneapi::is_property_list_v<T> && oneapi::is_property_list_v<In>, int>;
 
-template <class T, class List>
-void allocate(oneapi::annotated_ptr<T, List>& result, std::size_t alignment, std::size_t count,
-              usm::alloc kind, const device& target, const context& owner) {
+template <class T, class In, class Added, class List = merged_t<In, Added>>
+oneapi::annotated_ptr<T, List> allocate(std::size_t alignment, std::size_t count, usm::alloc kind,
+                                        const device& target, const context& owner) {
   if (kind == usm::alloc::unknown)
     throw exception(errc::invalid, "usm::alloc::unknown is no kind of memory to allocate");
   if constexpr (List::template has_property<oneapi::usm_kind_key>())
@@ -28,7 +27,7 @@ void allocate(oneapi::annotated_ptr<T, List>& result, std::size_t alignment, std
   // One that is no power of two stays, and is refused.
   if (alignment < alignment_in<List>() && (alignment & (alignment - 1)) == 0)
     alignment = alignment_in<List>();
-  result = oneapi::annotated_ptr<T, List>(sycl::aligned_alloc<T>(alignment, count, target, owner, kind));
+  return oneapi::annotated_ptr<T, List>(sycl::aligned_alloc<T>(alignment, count, target, owner, kind));
 }
 
 } // namespace sycl::detail::annotations
@@ -43,9 +42,7 @@ void allocate(oneapi::annotated_ptr<T, List>& result, std::size_t alignment, std
   template <SHEAF_LIST typed class In = empty_properties_t, class Out = void,                                \
             sycl::detail::annotations::if_type_and_list<T, In> = 0>                                          \
   auto name(SHEAF_LIST parameters, const In& = {}) {                                                         \
-    sycl::detail::annotations::result_t<T, In, added> result;                                                \
-    sycl::detail::annotations::allocate(result, SHEAF_LIST arguments);                                       \
-    return result;                                                                                           \
+    return sycl::detail::annotations::allocate<T, In, added> arguments;                                      \
   }
 #define SHEAF_BOTH_ALLOCATORS(suffix, parameters, arguments, added)                                          \
   SHEAF_ALLOCATOR(malloc##suffix, (std::size_t count, SHEAF_LIST parameters),                                \
