@@ -16,7 +16,7 @@ namespace {
 enum class builtin_effects {
   pure,     // depends only on its arguments and the running item
   ordered,  // keeps its place among memory accesses and other items
-  distinct, // ordered, and two calls give two results
+  distinct, // ordered, and two calls stay two: for their results, or their constant arguments
 };
 
 struct builtin_row {
@@ -53,7 +53,7 @@ bool is_synchronising_builtin(StringRef name) {
 
 bool waits_for_other_items(StringRef name) {
   return is_contained({builtin::group_barrier, builtin::sub_group_barrier, builtin::shuffle, builtin::ballot,
-                       builtin::part_barrier, builtin::part_shuffle, builtin::part_ballot},
+                       builtin::part_barrier, builtin::part_shuffle, builtin::part_ballot, builtin::yield},
                       name);
 }
 
