@@ -37,7 +37,7 @@ enum class aspect : unsigned {
   ext_oneapi_native_assert,
   ext_intel_device_id,
   ext_intel_pci_address,
-  // No Sheaf device has those from here on.
+  // No Sheaf device has these eight.
   ext_intel_max_mem_bandwidth,
   ext_intel_gpu_eu_count,
   ext_intel_gpu_eu_simd_width,
@@ -46,6 +46,17 @@ enum class aspect : unsigned {
   ext_intel_gpu_eu_count_per_subslice,
   ext_intel_gpu_hw_threads_per_eu,
   ext_intel_matrix,
+
+  ext_oneapi_ballot_group,
+  ext_oneapi_fixed_size_group,
+  ext_oneapi_opportunistic_group,
+  ext_oneapi_tangle_group,
+  ext_oneapi_fragment,
+  ext_oneapi_chunk,
+  ext_oneapi_tangle,
+  ext_oneapi_virtual_functions,
+  ext_oneapi_cuda_async_barrier,
+  ext_oneapi_cuda_cluster_group,
 };
 
 namespace detail {
@@ -53,7 +64,8 @@ namespace detail {
 // What no Sheaf device has, and what each has. The rest depends on the machine.
 constexpr bool no_device_has(aspect feature) {
   return feature == aspect::accelerator || feature == aspect::custom || feature == aspect::emulated ||
-         feature == aspect::image || feature >= aspect::ext_intel_max_mem_bandwidth;
+         feature == aspect::image || feature == aspect::ext_oneapi_cuda_cluster_group ||
+         (feature >= aspect::ext_intel_max_mem_bandwidth && feature <= aspect::ext_intel_matrix);
 }
 
 constexpr bool every_device_has(aspect feature) {
@@ -70,6 +82,14 @@ constexpr bool every_device_has(aspect feature) {
   case aspect::ext_oneapi_limited_graph:
   case aspect::ext_oneapi_async_memory_alloc:
   case aspect::ext_oneapi_native_assert:
+  case aspect::ext_oneapi_ballot_group:
+  case aspect::ext_oneapi_fixed_size_group:
+  case aspect::ext_oneapi_opportunistic_group:
+  case aspect::ext_oneapi_tangle_group:
+  case aspect::ext_oneapi_fragment:
+  case aspect::ext_oneapi_chunk:
+  case aspect::ext_oneapi_tangle:
+  case aspect::ext_oneapi_virtual_functions:
   case aspect::ext_intel_free_memory: return true;
   default: return false;
   }

@@ -2,9 +2,16 @@
 
 #include "backend/version_1.hpp"
 #include "support/error.hpp"
+#include "support/settings.hpp"
 
 namespace sheaf::backend {
 namespace {
+
+// 90 for sm_90; zero for another kind of device.
+std::uint64_t compute_capability(const abi::device_info& info) {
+  const std::string_view name = info.architecture;
+  return name.starts_with("sm_") ? parse_number(name.substr(3)).value_or(0) : 0;
+}
 
 bool implies(const abi::device_info& info, sycl::aspect feature) {
   using enum sycl::aspect;
@@ -20,6 +27,8 @@ bool implies(const abi::device_info& info, sycl::aspect feature) {
   case ext_intel_device_info_uuid: return std::to_array(info.uuid) != std::array<unsigned char, 16>{};
   case ext_intel_device_id:
   case ext_intel_pci_address: return info.is_on_pci_bus;
+  case ext_oneapi_cuda_async_barrier:
+    return info.type == abi::device_type::cpu || compute_capability(info) >= 80;
   default: return sycl::detail::every_device_has(feature);
   }
 }

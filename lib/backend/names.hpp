@@ -50,11 +50,21 @@ inline constexpr auto aspect_names = std::to_array<std::string_view>({"cpu",
                                                                       "ext_intel_gpu_subslices_per_slice",
                                                                       "ext_intel_gpu_eu_count_per_subslice",
                                                                       "ext_intel_gpu_hw_threads_per_eu",
-                                                                      "ext_intel_matrix"});
+                                                                      "ext_intel_matrix",
+                                                                      "ext_oneapi_ballot_group",
+                                                                      "ext_oneapi_fixed_size_group",
+                                                                      "ext_oneapi_opportunistic_group",
+                                                                      "ext_oneapi_tangle_group",
+                                                                      "ext_oneapi_fragment",
+                                                                      "ext_oneapi_chunk",
+                                                                      "ext_oneapi_tangle",
+                                                                      "ext_oneapi_virtual_functions",
+                                                                      "ext_oneapi_cuda_async_barrier",
+                                                                      "ext_oneapi_cuda_cluster_group"});
 inline constexpr auto backend_names =
     std::to_array<std::string_view>({"cpu", "cuda", "opencl", "level_zero", "hip", "native_cpu", "other"});
 
-static_assert(aspect_names.size() == static_cast<unsigned>(sycl::aspect::ext_intel_matrix) + 1);
+static_assert(aspect_names.size() == static_cast<unsigned>(sycl::aspect::ext_oneapi_cuda_cluster_group) + 1);
 static_assert(backend_names.size() == static_cast<unsigned>(sycl::backend::ext_sheaf_other) + 1);
 
 // Empty past the last aspect.

@@ -74,6 +74,24 @@ TEST_CASE("descriptors meet the specification's minimums and agree with the aspe
   STATIC_REQUIRE_FALSE(sycl::any_device_has_v<sycl::aspect::image>);
 }
 
+TEST_CASE("aspects keep their values, and tell which groups and calls a device has") {
+  using sycl::aspect;
+  STATIC_REQUIRE(static_cast<unsigned>(aspect::ext_intel_matrix) == 36);
+  STATIC_REQUIRE(static_cast<unsigned>(aspect::ext_oneapi_cuda_cluster_group) == 46);
+  STATIC_REQUIRE(sycl::all_devices_have_v<aspect::ext_oneapi_fragment>);
+  STATIC_REQUIRE(sycl::any_device_has_v<aspect::ext_oneapi_cuda_async_barrier>);
+  STATIC_REQUIRE_FALSE(sycl::any_device_has_v<aspect::ext_oneapi_cuda_cluster_group>);
+  const sycl::device device = test::device();
+  for (const aspect each :
+       {aspect::ext_oneapi_ballot_group, aspect::ext_oneapi_fixed_size_group,
+        aspect::ext_oneapi_opportunistic_group, aspect::ext_oneapi_tangle_group, aspect::ext_oneapi_fragment,
+        aspect::ext_oneapi_chunk, aspect::ext_oneapi_tangle, aspect::ext_oneapi_virtual_functions})
+    CHECK(device.has(each));
+  CHECK(device.has(aspect::ext_oneapi_cuda_async_barrier) ==
+        (device.is_cpu() || std::stoi(device.get_info<about::version>()) >= 8));
+  CHECK_FALSE(device.has(aspect::ext_oneapi_cuda_cluster_group));
+}
+
 TEST_CASE("limits by dimension put the fastest axis last") {
   namespace khr = sycl::khr::info::device;
   const sycl::device device = test::device();
