@@ -10,8 +10,19 @@ namespace sheaf::abi {
 struct kernel_object;
 struct graph_object;
 struct graph_description;
+struct texture_object;
 
-enum class command_kind : std::uint32_t { empty, launch, copy, fill, hint, native, graph, conditional };
+enum class command_kind : std::uint32_t {
+  empty,
+  launch,
+  copy,
+  fill,
+  hint,
+  native,
+  graph,
+  conditional,
+  texture_copy
+};
 
 // A zero in `extent` makes the launch do nothing; it keeps its place in the order.
 struct launch_command {
@@ -72,6 +83,19 @@ struct conditional_command {
   bool repeats; // false for at most one run
 };
 
+// Like a copy, but at least one side is a texture, and no mipmap. The box is not empty.
+struct texture_copy_command {
+  struct side {
+    texture_object* texture; // null for ordinary memory
+    std::uint64_t start;     // the box's address in that; in a texture, its first byte along a row
+    std::uint32_t first_row, first_slice;    // in a texture
+    std::uint32_t row_pitch, rows_per_slice; // in ordinary memory
+  };
+
+  side destination, source;
+  std::uint64_t width, height, depth;
+};
+
 // Arguments and patterns are borrowed: a plugin copies them if it needs them after the call.
 // Graphs pass arrays of commands, so the size is fixed, and new kinds and members must fit into `room`.
 struct command {
@@ -86,6 +110,7 @@ struct command {
     native_command native;
     graph_command graph;
     conditional_command conditional;
+    texture_copy_command texture_copy;
   };
 };
 static_assert(std::is_trivially_copyable_v<command> && sizeof(command) == 96);

@@ -4,6 +4,7 @@
 
 #include <sheaf/command.hpp>
 #include <sheaf/fusion.hpp>
+#include <sheaf/texture.hpp>
 
 namespace sheaf::abi {
 
@@ -34,6 +35,7 @@ enum class status : std::int32_t {
 
 enum class device_type : std::uint32_t { cpu, gpu };
 enum class memory_kind : std::uint32_t { device, host, shared };
+enum class page_access : std::uint32_t { none, read, read_write };
 enum class binary_type : std::uint32_t { compiled_object, executable };
 
 // Filled without creating a context. Strings live as long as the process.
@@ -64,6 +66,8 @@ struct device_info {
   std::uint32_t size = sizeof(device_info);
   bool is_on_pci_bus;
   std::uint32_t pci_domain, pci_bus, pci_device;
+  texture_limits textures; // all zero without textures
+  bool has_virtual_memory;
 };
 
 enum class device_query : std::uint32_t {
@@ -224,6 +228,27 @@ struct plugin_table {
   // The kinds of chore that are waiting, as a sum. It is asked at every wait, so must be quick.
   std::uint32_t (*due_chores)(device_object*);
   status (*try_chore)(device_object*, chore_kind); // one of them; `not_ready` if that has to be tried again
+
+  // Textures: all five, if a device has limits for them. A mipmap's level belongs to it. Nothing is freed or
+  // destroyed while work uses it. A handle is what kernels take.
+  status (*allocate_texture)(device_object*, const texture_shape*, texture_object**);
+  status (*get_texture_level)(device_object*, texture_object* mipmap, std::uint32_t level, texture_object**);
+  status (*free_texture)(device_object*, texture_object*, const texture_shape*);
+  status (*create_texture_handle)(device_object*, const texture_view*, std::uint64_t* handle);
+  status (*destroy_texture_handle)(device_object*, std::uint64_t handle, bool is_sampled);
+
+  // Virtual memory: all eight, if a device has it. Addresses, sizes and offsets are multiples of the least
+  // granularity. A reservation serves all of the plugin's devices. Pages are mapped without access, and stay
+  // for as long as they are mapped.
+  status (*page_granularity)(device_object*, bool recommended, std::uint64_t* size);
+  status (*reserve_addresses)(device_object*, std::uint64_t wish, std::uint64_t size, std::uint64_t* start);
+  status (*free_addresses)(device_object*, std::uint64_t start, std::uint64_t size);
+  status (*create_pages)(device_object*, std::uint64_t size, std::uint64_t* pages);
+  status (*release_pages)(device_object*, std::uint64_t pages);
+  status (*map_pages)(device_object*, std::uint64_t start, std::uint64_t size, std::uint64_t pages,
+                      std::uint64_t offset);
+  status (*unmap_pages)(device_object*, std::uint64_t start, std::uint64_t size);
+  status (*set_page_access)(device_object*, std::uint64_t start, std::uint64_t size, page_access);
 };
 
 } // namespace sheaf::abi

@@ -4,9 +4,14 @@
 
 #include <type_traits>
 
+// Marks the exports that answer for aspect::image. Their unmarked forms serve programs whose headers could
+// not give a kernel an image, and so deny it.
+#define SHEAF_KNOWS_IMAGES __attribute__((abi_tag("images")))
+
 namespace sycl {
 
-// Images store aspects as bit masks (see sheaf/kernel.hpp): values are fixed, and stay below 64.
+// Values are fixed. Compiled kernels store the aspects that they need in 64 bits (see sheaf/kernel.hpp), so
+// device_has takes only those below 64. The others concern the host's calls.
 enum class aspect : unsigned {
   cpu,
   gpu,
@@ -57,15 +62,47 @@ enum class aspect : unsigned {
   ext_oneapi_virtual_functions,
   ext_oneapi_cuda_async_barrier,
   ext_oneapi_cuda_cluster_group,
+
+  ext_oneapi_bindless_images,
+  ext_oneapi_image_array,
+  ext_oneapi_mipmap,
+  ext_oneapi_mipmap_anisotropy,
+  ext_oneapi_cubemap,
+  ext_oneapi_bindless_images_gather,
+  ext_oneapi_bindless_sampled_image_fetch_1d,
+  ext_oneapi_bindless_sampled_image_fetch_2d,
+  ext_oneapi_bindless_sampled_image_fetch_3d,
+  ext_oneapi_bindless_sampled_image_fetch_1d_usm,
+  ext_oneapi_bindless_sampled_image_fetch_2d_usm,
+  ext_oneapi_bindless_images_sample_1d_usm,
+  ext_oneapi_bindless_images_sample_2d_usm,
+
+  ext_oneapi_bindless_images_shared_usm = 64,
+  ext_oneapi_bindless_images_1d_usm,
+  ext_oneapi_bindless_images_2d_usm,
+  ext_oneapi_mipmap_level_reference,
+  ext_oneapi_cubemap_seamless_filtering,
+  ext_oneapi_unique_addressing_per_dim,
+  ext_oneapi_virtual_mem,
+  ext_oneapi_external_memory_import,
+  ext_oneapi_external_semaphore_import,
+  ext_intel_legacy_image,
 };
 
 namespace detail {
 
 // What no Sheaf device has, and what each has. The rest depends on the machine.
 constexpr bool no_device_has(aspect feature) {
-  return feature == aspect::accelerator || feature == aspect::custom || feature == aspect::emulated ||
-         feature == aspect::image || feature == aspect::ext_oneapi_cuda_cluster_group ||
-         (feature >= aspect::ext_intel_max_mem_bandwidth && feature <= aspect::ext_intel_matrix);
+  switch (feature) {
+  case aspect::accelerator:
+  case aspect::custom:
+  case aspect::emulated:
+  case aspect::ext_oneapi_cuda_cluster_group:
+  case aspect::ext_oneapi_external_memory_import:
+  case aspect::ext_oneapi_external_semaphore_import:
+  case aspect::ext_intel_legacy_image: return true;
+  default: return feature >= aspect::ext_intel_max_mem_bandwidth && feature <= aspect::ext_intel_matrix;
+  }
 }
 
 constexpr bool every_device_has(aspect feature) {
@@ -73,6 +110,7 @@ constexpr bool every_device_has(aspect feature) {
   case aspect::fp16:
   case aspect::fp64:
   case aspect::atomic64:
+  case aspect::image:
   case aspect::online_compiler:
   case aspect::online_linker:
   case aspect::queue_profiling:

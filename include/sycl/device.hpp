@@ -33,7 +33,7 @@ public:
   bool is_cpu() const { return has(aspect::cpu); }
   bool is_gpu() const { return has(aspect::gpu); }
   bool is_accelerator() const { return has(aspect::accelerator); }
-  bool has(aspect feature) const;
+  SHEAF_KNOWS_IMAGES bool has(aspect feature) const;
   bool has_extension(const std::string& /*name*/) const { return false; }
 
   template <typename Param> detail::info_t<Param, device> get_info() const {

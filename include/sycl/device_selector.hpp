@@ -69,7 +69,7 @@ public:
 };
 
 struct aspect_filter {
-  SHEAF_API int operator()(const device& candidate) const;
+  SHEAF_API SHEAF_KNOWS_IMAGES int operator()(const device& candidate) const;
 
   plain_vector<aspect> required;
   plain_vector<aspect> denied;

@@ -4,6 +4,7 @@
 #include <sycl/detail/prologue.hpp>
 
 #include <sycl/detail/bundle_use.hpp>
+#include <sycl/detail/image_commands.hpp>
 #include <sycl/detail/launch.hpp>
 #include <sycl/event.hpp>
 #include <sycl/ext/oneapi/experimental/graph/common.hpp>
@@ -89,7 +90,7 @@ void launch_hierarchical(handler& commands, range<Dimensions> groups, range<Dime
 
 } // namespace detail
 
-class SHEAF_API handler {
+class SHEAF_API handler : public detail::image_commands<handler, void> {
   using unnamed = detail::unnamed_kernel;
   using kernel_kind = sheaf::abi::kernel_kind;
 

@@ -1,9 +1,10 @@
-// Images and samplers. The host and host tasks can access them. Kernels cannot: no device has aspect::image.
+// SYCL 2020's images and samplers. Their pixels lie in a buffer, and kernels sample them in software.
 #pragma once
 #include <sycl/detail/prologue.hpp>
 
 #include <sycl/buffer.hpp>
 #include <sycl/detail/pixels.hpp>
+#include <sycl/detail/software_sampler.hpp>
 
 namespace sycl {
 
@@ -95,13 +96,58 @@ private:
   const property_list& properties() const noexcept { return properties_of(*impl_of(this->impl_->bytes)); }
 };
 
-// With target::device no object ever exists, so the members only have to compile in kernels.
+// An image as a kernel sees it.
+struct kernel_pixels {
+  // Throws errc::invalid for a layout that kernels cannot address.
+  SHEAF_API kernel_pixels(const pixel_layout& layout);
+
+  template <class T> channels<T> read(const std::byte* bytes, by_image_axis<int> at) const {
+    return in_stored_order(detail::load_pixel<T>(grid_at(bytes), {{at[0], at[1], at[2]}}));
+  }
+  template <class T, int Dimensions>
+  channels<T> sample(const std::byte* bytes, by_image_axis<float> at) const {
+    if constexpr (std::is_integral_v<T>)
+      if (sampler.is_linear) {
+        const auto [r, g, b, a] = sample<float, Dimensions>(bytes, at).value;
+        return {{T(r), T(g), T(b), T(a)}};
+      }
+    return in_stored_order(
+        detail::sample_grid<T, Dimensions>(grid_at(bytes), sampler, {{at[0], at[1], at[2]}}));
+  }
+  template <class T> void write(std::byte* bytes, by_image_axis<int> at, channels<T> colour) const {
+    detail::store_pixel(grid_at(bytes), {{at[0], at[1], at[2]}}, in_stored_order(colour));
+  }
+
+  pixel_grid grid_at(const std::byte* bytes) const {
+    return {reinterpret_cast<unsigned char*>(const_cast<std::byte*>(bytes)),
+            row_pitch,
+            slice_pitch,
+            {extent[0], extent[1], extent[2]},
+            format};
+  }
+  // Its own inverse.
+  template <class T> channels<T> in_stored_order(channels<T> colour) const {
+    const auto [r, g, b, a] = colour.value;
+    return {{is_blue_first ? b : r, g, is_blue_first ? r : b, a}};
+  }
+
+  std::uint64_t row_pitch, slice_pitch;
+  std::int32_t extent[3];
+  pixel_format format;
+  bool is_blue_first;
+  texture_sampler sampler;
+};
+
 template <template <int, class> class Image, class DataT, int Dimensions, access_mode Mode, target Target>
 class pixel_accessor {
   using colour = std::remove_const_t<DataT>;
   static constexpr bool is_sampled =
       std::is_same_v<Image<1, image_allocator>, sampled_image<1, image_allocator>>;
   using coordinate = std::conditional_t<is_sampled, float, int>;
+  using element = typename colour::element_type;
+  using channel =
+      std::conditional_t<!std::is_integral_v<element>, float,
+                         std::conditional_t<std::is_signed_v<element>, std::int32_t, std::uint32_t>>;
 
 public:
   using value_type = std::conditional_t<Mode == access_mode::read, const DataT, DataT>;
@@ -113,39 +159,32 @@ public:
       : layout_(impl_of(image)->layout), bytes_(impl_of(image)->bytes, properties) {}
   template <class A, target T = Target, std::enable_if_t<T != target::host_buffer, int> = 0>
   pixel_accessor(Image<Dimensions, A>& image, handler& commands, const property_list& properties = {})
-      : layout_(impl_of(image)->layout), bytes_(impl_of(image)->bytes, commands, properties) {
-    if (Target == target::device)
-      throw exception(errc::feature_not_supported,
-                      "kernels cannot access images: no device has aspect::image");
-  }
+      : layout_(impl_of(image)->layout), bytes_(impl_of(image)->bytes, commands, properties) {}
   template <class Other,
             std::enable_if_t<Mode == access_mode::read && std::is_same_v<const Other, const DataT>, int> = 0>
   pixel_accessor(const pixel_accessor<Image, Other, Dimensions, Mode, Target>& other)
       : layout_(other.layout_), bytes_(other.bytes_) {}
 
-  std::size_t size() const noexcept { return layout_.extent[0] * layout_.extent[1] * layout_.extent[2]; }
-
-  template <class Coordinates> DataT read([[maybe_unused]] const Coordinates& where) const noexcept {
-    pixel channels{};
-    if constexpr (Target == target::device)
-      __builtin_trap();
-    else if constexpr (is_sampled)
-      channels = layout_.sample(bytes_.begin(), position(where));
-    else
-      channels = layout_.read(bytes_.begin(), position(where));
-    colour result{};
-    for (int i = 0; i < 4; ++i) result[i] = static_cast<typename colour::element_type>(channels[i]);
-    return result;
+  std::size_t size() const noexcept {
+    return std::size_t(layout_.extent[0]) * layout_.extent[1] * layout_.extent[2];
   }
-  template <class Coordinates>
-  void write([[maybe_unused]] const Coordinates& where, [[maybe_unused]] const DataT& value) const {
-    if constexpr (Target == target::device) {
-      __builtin_trap();
-    } else {
-      static_assert(Mode != access_mode::read, "cannot write through a read-only accessor");
-      layout_.write(bytes_.begin(), position(where),
-                    {double(value[0]), double(value[1]), double(value[2]), double(value[3])});
-    }
+
+  template <class Coordinates> DataT read(const Coordinates& where) const noexcept {
+    if constexpr (Target == target::device && is_sampled)
+      return colour_from(layout_.template sample<channel, Dimensions>(bytes_.begin(), position(where)).value);
+    else if constexpr (Target == target::device)
+      return colour_from(layout_.template read<channel>(bytes_.begin(), position(where)).value);
+    else if constexpr (is_sampled)
+      return colour_from(layout_.sample(bytes_.begin(), position(where)));
+    else
+      return colour_from(layout_.read(bytes_.begin(), position(where)));
+  }
+  template <class Coordinates> void write(const Coordinates& where, const DataT& value) const {
+    static_assert(Mode != access_mode::read, "cannot write through a read-only accessor");
+    using given = std::conditional_t<Target == target::device, channel, double>;
+    using whole = std::conditional_t<Target == target::device, channels<channel>, pixel>;
+    layout_.write(bytes_.begin(), position(where),
+                  whole{{given(value[0]), given(value[1]), given(value[2]), given(value[3])}});
   }
 
   template <class Property> bool has_property() const noexcept {
@@ -164,6 +203,9 @@ private:
   template <template <int, class> class, class, int, access_mode, target> friend class pixel_accessor;
   friend struct pixel_accessor_hash;
 
+  template <class Channels> static colour colour_from(const Channels& values) {
+    return {element(values[0]), element(values[1]), element(values[2]), element(values[3])};
+  }
   template <class Coordinates> static by_image_axis<coordinate> position(const Coordinates& where) {
     if constexpr (Dimensions == 1)
       return {static_cast<coordinate>(where)};
@@ -173,7 +215,7 @@ private:
       return {where[0], where[1], where[2]};
   }
 
-  pixel_layout layout_;
+  std::conditional_t<Target == target::device, kernel_pixels, pixel_layout> layout_;
   accessor<std::byte, 1, Mode, Target> bytes_;
 };
 

@@ -28,7 +28,7 @@ public:
 
   backend get_backend() const noexcept;
   detail::plain_vector<device> get_devices(info::device_type type = info::device_type::all) const;
-  bool has(aspect feature) const;
+  SHEAF_KNOWS_IMAGES bool has(aspect feature) const;
   bool has_extension(const std::string& /*name*/) const { return false; }
 
   template <typename Param> detail::info_t<Param, platform> get_info() const { return answer(Param{}); }

@@ -55,7 +55,8 @@ struct device : detail::descriptor<sycl::queue, sycl::device> {};
 } // namespace info::queue
 
 class SHEAF_API queue : public detail::reference_type<queue, std::shared_ptr<sheaf::sched::queue>>,
-                        public detail::property_interface<queue> {
+                        public detail::property_interface<queue>,
+                        public detail::image_commands<queue, event> {
   using unnamed = detail::unnamed_kernel;
   using events = detail::event_view;
   template <class First> using if_no_event = std::enable_if_t<!std::is_convertible_v<First, events>, event>;

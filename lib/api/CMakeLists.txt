@@ -1,6 +1,7 @@
 target_sources(sheaf PRIVATE
   async_alloc.cpp
   backend.cpp
+  bindless_images.cpp
   buffer.cpp
   bundle_making.cpp
   bundle_use.cpp
@@ -16,6 +17,9 @@ target_sources(sheaf PRIVATE
   group_builder.cpp
   handler.cpp
   handler_device_global.cpp
+  image_copies.cpp
+  image_descriptor.cpp
+  imageless_aspects.cpp
   interop.cpp
   kernel.cpp
   kernel_arguments.cpp
@@ -27,4 +31,5 @@ target_sources(sheaf PRIVATE
   stream.cpp
   usm.cpp
   version_1_closures.cpp
+  virtual_memory.cpp
 )

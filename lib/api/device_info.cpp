@@ -1,7 +1,9 @@
 // The answers behind device::get_info.
 #include <sycl/device.hpp>
 #include <sycl/ext/oneapi/experimental/device_architecture.hpp>
+#include <sycl/image.hpp>
 #include <sycl/platform.hpp>
+#include <sycl/vec.hpp>
 
 #include "backend/device.hpp"
 #include "support/arithmetic.hpp"
@@ -72,6 +74,11 @@ std::uint64_t architecture_of(std::string_view name) {
   return as_number(architecture::unknown);
 }
 
+// What images of every kind can have. Without textures there are only SYCL 2020's.
+std::uint64_t image_extent(std::uint32_t sampled, std::uint32_t unsampled) {
+  return sampled != 0 ? std::min(sampled, unsampled) : sheaf::abi::max_grid_extent;
+}
+
 } // namespace
 
 void device::check_descriptor(device_key key, const char* query) const {
@@ -83,6 +90,7 @@ void device::check_descriptor(device_key key, const char* query) const {
 std::uint64_t device::number(device_key key) const {
   check_descriptor(key, nullptr);
   const sheaf::abi::device_info& facts = impl_->info();
+  const sheaf::abi::texture_limits& textures = facts.textures;
   const auto lanes = [&](std::uint32_t bytes) { return std::max(facts.vector_bytes / bytes, 1U); };
   switch (key) {
   case device_key::no: return 0;
@@ -119,6 +127,27 @@ std::uint64_t device::number(device_key key) const {
   case device_key::memory_bus_width: return facts.memory_bus_width;
   case device_key::pci_device_id: return facts.pci_device;
   case device_key::architecture: return architecture_of(facts.architecture);
+  case device_key::max_image_arguments:
+    return facts.max_argument_size / sizeof(sampled_image_accessor<vec<float, 4>, 3>);
+  case device_key::image_2d_width:
+    return image_extent(textures.sampled.plane[0], textures.unsampled.plane[0]);
+  case device_key::image_2d_height:
+    return image_extent(textures.sampled.plane[1], textures.unsampled.plane[1]);
+  case device_key::image_3d_width:
+    return image_extent(textures.sampled.volume[0], textures.unsampled.volume[0]);
+  case device_key::image_3d_height:
+    return image_extent(textures.sampled.volume[1], textures.unsampled.volume[1]);
+  case device_key::image_3d_depth:
+    return image_extent(textures.sampled.volume[2], textures.unsampled.volume[2]);
+  case device_key::image_row_length:
+    return image_extent(textures.sampled.line[0], textures.unsampled.line[0]);
+  case device_key::image_layers:
+    return std::min(textures.sampled.layered_plane[2], textures.unsampled.layered_plane[2]);
+  case device_key::image_pitch_alignment: return textures.pitch_alignment;
+  case device_key::image_pitch: return textures.max_row_pitch;
+  case device_key::pitched_image_width: return textures.rows[0];
+  case device_key::pitched_image_height: return textures.rows[1];
+  case device_key::anisotropy: return static_cast<std::uint64_t>(textures.max_anisotropy);
   default: refuse_descriptor(*impl_, key);
   }
 }
@@ -146,10 +175,12 @@ std::vector<std::uint64_t> device::numbers(device_key key) const {
   case device_key::memory_scopes:
     return as_numbers(memory_scope::work_item, memory_scope::sub_group, memory_scope::work_group,
                       memory_scope::device, memory_scope::system);
-  case device_key::aspects: {
+  case device_key::aspects:
+  case device_key::aspects_but_image: {
     std::vector<std::uint64_t> list;
     for (unsigned value = 0; value < sheaf::backend::aspect_names.size(); ++value)
       if (has(static_cast<aspect>(value))) list.push_back(value);
+    if (key == device_key::aspects_but_image) std::erase(list, as_number(aspect::image));
     return list;
   }
   case device_key::uuid: return {std::begin(facts.uuid), std::end(facts.uuid)};

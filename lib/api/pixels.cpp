@@ -1,8 +1,8 @@
 // Image formats and samplers. Conversion and filtering follow OpenCL's rules, since SYCL gives none.
 #include "support/error.hpp"
 
-#include <sycl/detail/pixels.hpp>
 #include <sycl/half.hpp>
+#include <sycl/image.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -63,6 +63,26 @@ int addressed_index(addressing_mode mode, double index, double extent) {
   if (mode == addressing_mode::mirrored_repeat)
     index = std::min(wrapped(2 * extent), 2 * extent - 1 - wrapped(2 * extent));
   return index >= 0 && index < std::min<double>(extent, INT32_MAX) ? static_cast<int>(index) : -1;
+}
+
+pixel_format stored_format_of(image_format format) {
+  using enum sheaf::abi::channel_kind;
+  return with_channel_type(format, [&]<class Channel>(Channel) {
+    const auto integer = std::is_signed_v<Channel>            ? signed_integer
+                         : channel_unit<Channel>(format) != 1 ? unorm
+                                                              : unsigned_integer;
+    return pixel_format{std::is_integral_v<Channel> ? integer : real, sizeof(Channel), 4};
+  });
+}
+
+sheaf::abi::texture_edge edge_of(addressing_mode mode) {
+  using sheaf::abi::texture_edge;
+  switch (mode) {
+  case addressing_mode::mirrored_repeat: return texture_edge::mirror;
+  case addressing_mode::repeat: return texture_edge::repeat;
+  case addressing_mode::clamp_to_edge: return texture_edge::clamp;
+  default: return texture_edge::border;
+  }
 }
 
 } // namespace
@@ -136,6 +156,28 @@ pixel pixel_layout::sample(const std::byte* bytes, by_image_axis<float> position
     for (std::size_t channel = 0; channel < sum.size(); ++channel) sum[channel] += weight * colour[channel];
   }
   return sum;
+}
+
+kernel_pixels::kernel_pixels(const pixel_layout& layout)
+    : row_pitch(layout.stride[1]), slice_pitch(layout.stride[2]), extent{},
+      format(stored_format_of(layout.format)), is_blue_first(layout.format == image_format::b8g8r8a8_unorm),
+      sampler{} {
+  for (std::size_t axis = 0; axis < layout.extent.size(); ++axis) {
+    if (layout.extent[axis] > sheaf::abi::max_grid_extent)
+      sheaf::fail(errc::invalid, "a kernel cannot access an image that is {} pixels long; the limit is {}",
+                  layout.extent[axis], sheaf::abi::max_grid_extent);
+    if (layout.stride[axis] % format.channel_size != 0)
+      sheaf::fail(
+          errc::invalid,
+          "a kernel cannot access an image whose pitch of {} bytes is no multiple of its channels' {}",
+          layout.stride[axis], format.channel_size);
+    extent[axis] = static_cast<std::int32_t>(layout.extent[axis]);
+    // An empty image has no pixel to repeat.
+    sampler.edges[axis] =
+        extent[axis] != 0 ? edge_of(layout.sampler.addressing) : sheaf::abi::texture_edge::border;
+  }
+  sampler.is_normalized = layout.sampler.coordinate == coordinate_normalization_mode::normalized;
+  sampler.is_linear = layout.sampler.filtering == filtering_mode::linear;
 }
 
 } // namespace sycl::detail

@@ -15,6 +15,7 @@ std::uint64_t compute_capability(const abi::device_info& info) {
 
 bool implies(const abi::device_info& info, sycl::aspect feature) {
   using enum sycl::aspect;
+  const bool has_textures = info.textures.max_row_pitch != 0;
   switch (feature) {
   case cpu: return info.type == abi::device_type::cpu;
   case gpu: return info.type == abi::device_type::gpu;
@@ -29,15 +30,28 @@ bool implies(const abi::device_info& info, sycl::aspect feature) {
   case ext_intel_pci_address: return info.is_on_pci_bus;
   case ext_oneapi_cuda_async_barrier:
     return info.type == abi::device_type::cpu || compute_capability(info) >= 80;
+  case ext_oneapi_bindless_images:
+  case ext_oneapi_image_array:
+  case ext_oneapi_mipmap:
+  case ext_oneapi_mipmap_anisotropy:
+  case ext_oneapi_cubemap:
+  case ext_oneapi_bindless_images_gather:
+  case ext_oneapi_bindless_sampled_image_fetch_1d:
+  case ext_oneapi_bindless_sampled_image_fetch_2d:
+  case ext_oneapi_bindless_sampled_image_fetch_3d:
+  case ext_oneapi_bindless_sampled_image_fetch_1d_usm:
+  case ext_oneapi_bindless_sampled_image_fetch_2d_usm:
+  case ext_oneapi_bindless_images_sample_1d_usm:
+  case ext_oneapi_bindless_images_sample_2d_usm:
+  case ext_oneapi_bindless_images_1d_usm:
+  case ext_oneapi_bindless_images_2d_usm:
+  case ext_oneapi_mipmap_level_reference:
+  case ext_oneapi_cubemap_seamless_filtering:
+  case ext_oneapi_unique_addressing_per_dim: return has_textures;
+  case ext_oneapi_bindless_images_shared_usm: return has_textures && info.has_shared_memory;
+  case ext_oneapi_virtual_mem: return info.has_virtual_memory;
   default: return sycl::detail::every_device_has(feature);
   }
-}
-
-std::uint64_t aspects_of(const abi::device_info& info) {
-  std::uint64_t mask = 0;
-  for (unsigned bit = 0; bit < aspect_names.size(); ++bit)
-    if (implies(info, static_cast<sycl::aspect>(bit))) mask |= std::uint64_t{1} << bit;
-  return mask;
 }
 
 static_assert(static_cast<unsigned>(sycl::aspect::fp16) == abi::aspect_fp16);
@@ -63,7 +77,14 @@ device::device(backend::plugin& owner, abi::device_object* handle, unsigned inde
     std::memcpy(static_cast<void*>(lengthened_info_.get()), info_, size);
     info_ = lengthened_info_.get();
   }
-  aspects_ = aspects_of(*info_);
+  for (unsigned value = 0; value < aspects_.size(); ++value)
+    aspects_[value] = implies(*info_, static_cast<sycl::aspect>(value));
+}
+
+void device::require(sycl::aspect feature, std::string_view asked) const {
+  if (!has(feature))
+    fail(errc::feature_not_supported, "{} needs aspect::{}, which {} lacks", asked, aspect_name(feature),
+         name());
 }
 
 std::uint64_t device::query(abi::device_query what) const {

@@ -4,6 +4,7 @@
 #include "backend/names.hpp"
 #include "backend/plugin.hpp"
 
+#include <bitset>
 #include <span>
 
 namespace sheaf::backend {
@@ -30,12 +31,14 @@ public:
   // Its number within its plugin, as in "cuda:1", whatever is hidden.
   unsigned ordinal() const noexcept { return ordinal_; }
 
-  // Bit n stands for the sycl::aspect of value n.
-  std::uint64_t aspects() const noexcept { return aspects_; }
+  // Those that a kernel can need. Bit n stands for the sycl::aspect of value n.
+  std::uint64_t aspects() const noexcept { return (aspects_ & aspect_set(UINT64_MAX)).to_ullong(); }
   bool has(sycl::aspect feature) const noexcept {
     const auto bit = static_cast<unsigned>(feature);
-    return bit < 64 && (aspects_ >> bit & 1U) != 0;
+    return bit < aspects_.size() && aspects_[bit];
   }
+  // Throws errc::feature_not_supported without it. `asked` is as in "a bindless image".
+  void require(sycl::aspect feature, std::string_view asked) const;
 
   // The calls that differ between versions of the table, or that a plugin may lack. They throw its failures.
   std::uint64_t query(abi::device_query what) const;
@@ -49,13 +52,15 @@ public:
                            std::span<const abi::command> commands) const;
 
 private:
+  using aspect_set = std::bitset<aspect_names.size()>;
+
   backend::plugin* plugin_;
   abi::device_object* handle_;
   std::unique_ptr<abi::device_info> lengthened_info_; // null unless the plugin's own is shorter
   const abi::device_info* info_;
   unsigned index_;
   unsigned ordinal_;
-  std::uint64_t aspects_ = 0;
+  aspect_set aspects_;
 };
 
 // Makes a device's native context current on this thread, for user code that calls its driver.

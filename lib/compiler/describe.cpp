@@ -66,7 +66,9 @@ std::string read_attribute(StringRef name, ArrayRef<std::int64_t> values, root_d
     return {};
   }
   for (const std::int64_t aspect : values) {
-    if (aspect < 0 || aspect >= 64) return "takes values of sycl::aspect";
+    if (aspect < 0 || aspect >= 64)
+      return "takes values of sycl::aspect below 64, not " + std::to_string(aspect) +
+             "; the others concern no kernel, so ask device::has for them";
     description.required_aspects |= aspect_bit(aspect);
   }
   return {};

@@ -39,6 +39,9 @@ std::string details_of(const work& does) {
     return fmt::format("\n{} bytes from {} to {}",
                        command.copy.width * command.copy.height * command.copy.depth, command.copy.source,
                        command.copy.destination);
+  case abi::command_kind::texture_copy:
+    return fmt::format("\n{} bytes of an image",
+                       command.texture_copy.width * command.texture_copy.height * command.texture_copy.depth);
   case abi::command_kind::fill:
     return fmt::format("\n{} bytes at {}", command.fill.width * command.fill.height * command.fill.depth,
                        command.fill.destination);

@@ -1,6 +1,7 @@
 #include "graph/footprint.hpp"
 
 #include "memory/usm.hpp"
+#include "memory/virtual_memory.hpp"
 
 #include <bit>
 #include <numeric>
@@ -250,6 +251,12 @@ std::vector<footprint> footprints_of(const graph_device& where, std::span<const 
     all[step] = of_transfer(where, does,
                             std::span(all).subspan(first, std::min(2 * steps_nearby, all.size() - first)));
   }
+  // Two ranges may be mapped to the same pages, now or later.
+  for (footprint& each : all)
+    if (std::ranges::any_of(each.accesses, [](const cell_access& access) {
+          return memory::is_reserved({access.first, access.end});
+        }))
+      each = refusal("it uses virtual memory");
   return all;
 }
 

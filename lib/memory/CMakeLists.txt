@@ -2,6 +2,9 @@ target_sources(sheaf PRIVATE
   allocation.cpp
   commands.cpp
   replicas.cpp
+  texture_limits.cpp
+  textures.cpp
   transfer.cpp
   usm.cpp
+  virtual_memory.cpp
 )

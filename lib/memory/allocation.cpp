@@ -131,8 +131,7 @@ block try_allocate(const block_shape& shape) {
 
   abi::status result = allocate_from_plugin(shape, &address);
   if (result == abi::status::out_of_memory) {
-    block_cache::get().shrink_to(0);
-    free_postponed_blocks();
+    free_idle_blocks();
     result = allocate_from_plugin(shape, &address);
   }
   if (result == abi::status::out_of_memory || result == abi::status::invalid_value) return nullptr;
@@ -159,6 +158,11 @@ void free_postponed_blocks() noexcept {
   const std::vector<idle_block> blocks = std::exchange(postponed.blocks, {});
   lock.unlock();
   std::ranges::for_each(blocks, deallocate);
+}
+
+void free_idle_blocks() noexcept {
+  block_cache::get().shrink_to(0);
+  free_postponed_blocks();
 }
 
 bool is_cached(const void* address) { return block_cache::get().holds(address); }

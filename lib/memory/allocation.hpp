@@ -39,6 +39,8 @@ block allocate(const block_shape& shape, std::string_view purpose);
 void postpone_frees_with(bool (*postpone)(const backend::device& device) noexcept);
 // Also waits for the blocks that another thread is freeing.
 void free_postponed_blocks() noexcept;
+// Those and the ones that are kept for reuse, to make room.
+void free_idle_blocks() noexcept;
 
 // Whether `address` lies in a block that is kept for reuse: freed, although its driver still knows it.
 bool is_cached(const void* address);

@@ -12,14 +12,6 @@ region shaped_like(const region& model, std::byte* start) {
   return {start, model.width, model.height, model.depth, model.width, model.width * model.height};
 }
 
-abi::command copy_alike(const region& to, const region& from) {
-  abi::command command{};
-  command.kind = abi::command_kind::copy;
-  command.copy = {to.start,     from.start,     from.width,     from.height,     from.depth,
-                  to.row_pitch, to.slice_pitch, from.row_pitch, from.slice_pitch};
-  return command;
-}
-
 std::byte* byte_of(const region& box, std::uint64_t position) {
   const std::uint64_t row = position / box.width;
   return box.start + row / box.height * box.slice_pitch + row % box.height * box.row_pitch +
@@ -27,6 +19,14 @@ std::byte* byte_of(const region& box, std::uint64_t position) {
 }
 
 } // namespace
+
+abi::command copy_alike(const region& to, const region& from) {
+  abi::command command{};
+  command.kind = abi::command_kind::copy;
+  command.copy = {to.start,     from.start,     from.width,     from.height,     from.depth,
+                  to.row_pitch, to.slice_pitch, from.row_pitch, from.slice_pitch};
+  return command;
+}
 
 abi::command copy_bytes(void* destination, const void* source, std::uint64_t size) {
   if (size == 0) return {};

@@ -21,6 +21,9 @@ inline region bytes_at(const void* start, std::uint64_t size) {
   return {static_cast<std::byte*>(const_cast<void*>(start)), size};
 }
 
+// The regions have the same width, height and depth.
+abi::command copy_alike(const region& to, const region& from);
+
 // Each of these gives an empty command where there is no byte to write.
 abi::command copy_bytes(void* destination, const void* source, std::uint64_t size);
 abi::command fill_region(const region& destination, const void* pattern, std::uint64_t pattern_size);

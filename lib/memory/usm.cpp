@@ -1,5 +1,6 @@
 #include "memory/usm.hpp"
 
+#include "memory/virtual_memory.hpp"
 #include "support/error.hpp"
 
 #include <map>
@@ -74,6 +75,8 @@ std::optional<usm_location> find_usm(const void* address, const std::shared_ptr<
       }
     }
   }
+  if (backend::device* holder = device_of_mapping(address); holder != nullptr && context->contains(*holder))
+    return usm_location{abi::memory_kind::device, holder};
   return is_cached(address) ? std::nullopt : find_foreign(address, *context);
 }
 

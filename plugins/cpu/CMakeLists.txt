@@ -11,7 +11,9 @@ sheaf_add_plugin(cpu
   plugin.cpp
   signals.cpp
   stream.cpp
+  textures.cpp
   thread_pool.cpp
   timeline.cpp
+  virtual_memory.cpp
 )
 target_include_directories(sheaf_cpu PRIVATE ..)

@@ -1,6 +1,7 @@
 #include "cpu/device.hpp"
 
 #include "common/allocation.hpp"
+#include "cpu/textures.hpp"
 #include "support/arithmetic.hpp"
 #include "support/settings.hpp"
 
@@ -111,7 +112,8 @@ device::device()
   info_.max_argument_size = abi::max_argument_size;
   info_.timer_resolution_ns = 1;
   info_.uses_host_memory = info_.reads_pageable_memory = info_.has_host_atomics = true;
-  info_.has_shared_memory = info_.has_concurrent_shared_memory = true;
+  info_.has_shared_memory = info_.has_concurrent_shared_memory = info_.has_virtual_memory = true;
+  info_.textures = software_texture_limits();
 }
 
 device& device::instance() {

@@ -4,6 +4,8 @@
 #include "cpu/image.hpp"
 #include "cpu/memory.hpp"
 #include "cpu/stream.hpp"
+#include "cpu/textures.hpp"
+#include "cpu/virtual_memory.hpp"
 
 namespace sheaf::plugin::cpu {
 namespace {
@@ -70,6 +72,21 @@ constexpr abi::plugin_table table{
     .offer_source = nullptr,
     .due_chores = nullptr,
     .try_chore = nullptr,
+
+    .allocate_texture = guarded<&allocate_texture>,
+    .get_texture_level = guarded<&get_texture_level>,
+    .free_texture = guarded<&free_texture>,
+    .create_texture_handle = guarded<&create_texture_handle>,
+    .destroy_texture_handle = guarded<&destroy_texture_handle>,
+
+    .page_granularity = guarded<&page_granularity>,
+    .reserve_addresses = guarded<&reserve_addresses>,
+    .free_addresses = guarded<&free_addresses>,
+    .create_pages = guarded<&create_pages>,
+    .release_pages = guarded<&release_pages>,
+    .map_pages = guarded<&map_pages>,
+    .unmap_pages = guarded<&unmap_pages>,
+    .set_page_access = guarded<&set_page_access>,
 };
 
 } // namespace

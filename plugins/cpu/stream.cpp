@@ -2,6 +2,7 @@
 
 #include "common/command_shape.hpp"
 #include "cpu/launch.hpp"
+#include "cpu/textures.hpp"
 
 namespace sheaf::plugin::cpu {
 namespace {
@@ -31,6 +32,7 @@ void stream::submit(const abi::command* command) {
     break;
   }
   case abi::command_kind::copy: line_->append(command->copy); break;
+  case abi::command_kind::texture_copy: line_->append(as_plain_copy(command->texture_copy)); break;
   case abi::command_kind::fill: {
     check_pattern(command->fill);
     const abi::fill_command fill = with_shortest_pattern(command->fill);

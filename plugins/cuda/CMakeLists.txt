@@ -24,6 +24,7 @@ sheaf_add_plugin(cuda
   ranking.cpp
   staging.cpp
   stream.cpp
+  textures.cpp
   translate.cpp
   variants/entry_survey.cpp
   variants/graph_specializer.cpp
@@ -35,6 +36,7 @@ sheaf_add_plugin(cuda
   variants/tunings.cpp
   variants/variant.cpp
   variants/variant_source.cpp
+  virtual_memory.cpp
 )
 target_include_directories(sheaf_cuda PRIVATE .. ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(sheaf_cuda PRIVATE sheaf_cuda_headers)

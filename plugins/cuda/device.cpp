@@ -1,6 +1,7 @@
 #include "cuda/device.hpp"
 
 #include "cuda/ranking.hpp"
+#include "cuda/textures.hpp"
 #include "support/arithmetic.hpp"
 #include "support/log.hpp"
 #include "support/settings.hpp"
@@ -125,6 +126,8 @@ void device::read_limits() {
   info_.has_host_atomics = attribute(CU_DEVICE_ATTRIBUTE_HOST_NATIVE_ATOMIC_SUPPORTED) != 0;
   info_.reads_pageable_memory = attribute(CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS) != 0;
   info_.has_error_correction = attribute(CU_DEVICE_ATTRIBUTE_ECC_ENABLED) != 0;
+  info_.has_virtual_memory = attribute(CU_DEVICE_ATTRIBUTE_VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED) != 0;
+  info_.textures = read_texture_limits(*this);
 }
 
 std::uint32_t device::attribute(CUdevice_attribute which) {

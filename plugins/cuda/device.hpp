@@ -24,6 +24,7 @@ public:
   std::uint32_t rank(const abi::image_view* image) const;
 
   CUdevice handle() const { return handle_; }
+  std::uint32_t attribute(CUdevice_attribute which);
   bool launches_early() const { return launches_early_; }
 
   // Retained on first use, and never released: the last release would reset it for all its users.
@@ -63,7 +64,6 @@ public:
 private:
   [[noreturn]] void raise(CUresult result, const char* action);
   CUcontext retain_context();
-  std::uint32_t attribute(CUdevice_attribute which);
   void read_limits();
 
   CUdevice handle_ = 0;

@@ -68,6 +68,23 @@ using PFN_cuStreamBeginCaptureToGraph_v12030 = CUresult (*)(CUstream, CUgraph, c
   X(cuMemsetD32Async, 3020)                                                                                  \
   X(cuMemPrefetchAsync, 8000)                                                                                \
   X(cuMemAdvise, 8000)                                                                                       \
+  X(cuArray3DCreate, 3020)                                                                                   \
+  X(cuArrayDestroy, 2000)                                                                                    \
+  X(cuMipmappedArrayCreate, 5000)                                                                            \
+  X(cuMipmappedArrayGetLevel, 5000)                                                                          \
+  X(cuMipmappedArrayDestroy, 5000)                                                                           \
+  X(cuTexObjectCreate, 5000)                                                                                 \
+  X(cuTexObjectDestroy, 5000)                                                                                \
+  X(cuSurfObjectCreate, 5000)                                                                                \
+  X(cuSurfObjectDestroy, 5000)                                                                               \
+  X(cuMemGetAllocationGranularity, 10020)                                                                    \
+  X(cuMemAddressReserve, 10020)                                                                              \
+  X(cuMemAddressFree, 10020)                                                                                 \
+  X(cuMemCreate, 10020)                                                                                      \
+  X(cuMemRelease, 10020)                                                                                     \
+  X(cuMemMap, 10020)                                                                                         \
+  X(cuMemUnmap, 10020)                                                                                       \
+  X(cuMemSetAccess, 10020)                                                                                   \
   X(cuModuleLoadDataEx, 2010)                                                                                \
   X(cuModuleUnload, 2000)                                                                                    \
   X(cuModuleGetFunction, 2000)                                                                               \

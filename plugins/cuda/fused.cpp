@@ -3,6 +3,7 @@
 #include "cuda/code_cache.hpp"
 
 #include <map>
+#include <utility>
 
 namespace sheaf::plugin::cuda {
 

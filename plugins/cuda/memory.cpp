@@ -51,15 +51,10 @@ void allocate(abi::device_object* owner, abi::memory_kind kind, std::uint64_t si
 void deallocate(abi::device_object* owner, abi::memory_kind kind, void* address) {
   device& gpu = *static_cast<device*>(owner);
   const CUdeviceptr start = allocations::instance().take_start(device_pointer(address));
-  try {
-    const context_guard guard{gpu};
-    gpu.check(kind == abi::memory_kind::host ? driver.cuMemFreeHost(reinterpret_cast<void*>(start))
-                                             : driver.cuMemFree(start),
-              "free memory");
-  } catch (const failure& error) {
-    // The memory goes with its context. A fault stays latched, for whoever waits for the device next.
-    if (error.code() != abi::status::unavailable && error.code() != abi::status::device_lost) throw;
-  }
+  give_back(gpu, "free memory", [&] {
+    return kind == abi::memory_kind::host ? driver.cuMemFreeHost(reinterpret_cast<void*>(start))
+                                          : driver.cuMemFree(start);
+  });
 }
 
 abi::status find_memory(const void* address, abi::pointer_info* info) {

@@ -70,7 +70,9 @@ using set_operation = CUDA_MEMSET_NODE_PARAMS;
 
 using copy_operation = CUDA_MEMCPY3D;
 
-inline bool is_linear(const copy_operation& copy) { return copy.Height == 1 && copy.Depth == 1; }
+inline bool is_linear(const copy_operation& copy) {
+  return copy.Height == 1 && copy.Depth == 1 && copy.srcArray == nullptr && copy.dstArray == nullptr;
+}
 
 // Receives the operations of a command, which must run in that order.
 class operation_sink {

@@ -5,6 +5,8 @@
 #include "cuda/image.hpp"
 #include "cuda/memory.hpp"
 #include "cuda/stream.hpp"
+#include "cuda/textures.hpp"
+#include "cuda/virtual_memory.hpp"
 
 namespace sheaf::plugin::cuda {
 namespace {
@@ -85,6 +87,21 @@ constexpr abi::plugin_table table{
     .offer_source = guarded<&program::offer_source>,
     .due_chores = due_chores,
     .try_chore = guarded<&try_chore>,
+
+    .allocate_texture = guarded<&allocate_texture>,
+    .get_texture_level = guarded<&get_texture_level>,
+    .free_texture = guarded<&free_texture>,
+    .create_texture_handle = guarded<&create_texture_handle>,
+    .destroy_texture_handle = guarded<&destroy_texture_handle>,
+
+    .page_granularity = guarded<&page_granularity>,
+    .reserve_addresses = guarded<&reserve_addresses>,
+    .free_addresses = guarded<&free_addresses>,
+    .create_pages = guarded<&create_pages>,
+    .release_pages = guarded<&release_pages>,
+    .map_pages = guarded<&map_pages>,
+    .unmap_pages = guarded<&unmap_pages>,
+    .set_page_access = guarded<&set_page_access>,
 };
 
 } // namespace

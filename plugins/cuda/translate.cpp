@@ -3,6 +3,7 @@
 #include "common/command_shape.hpp"
 #include "cuda/fill.hpp"
 #include "cuda/kernel.hpp"
+#include "cuda/textures.hpp"
 #include "support/box.hpp"
 
 #include <limits>
@@ -54,6 +55,7 @@ void translate(device& gpu, const abi::command& command, fill_method fills, oper
   case abi::command_kind::launch:
     return sink.add(static_cast<kernel*>(command.launch.kernel)->plan(command.launch));
   case abi::command_kind::copy: return translate_copy(command.copy, sink);
+  case abi::command_kind::texture_copy: return sink.add(translate_texture_copy(command.texture_copy));
   case abi::command_kind::fill: return translate_fill(gpu, command.fill, fills, sink);
   case abi::command_kind::hint:
   case abi::command_kind::native:

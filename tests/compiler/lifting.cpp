@@ -196,7 +196,7 @@ TEST_CASE("a required work-group size is read in every position") {
 TEST_CASE("a kernel that asks for what the device lacks is refused, and its neighbours run") {
   sycl::queue queue = test::queue();
   const auto refused = [](auto&& launch) { test::check_error(sycl::errc::kernel_not_supported, "", launch); };
-  refused([&] { launch_needing<sycl::aspect::image>(queue); });
+  refused([&] { launch_needing<sycl::aspect::emulated>(queue); });
   refused([&] {
     queue.parallel_for(sycl::nd_range<1>{8, 8}, [](sycl::nd_item<1>) [[intel::reqd_sub_group_size(7)]] {});
   });

@@ -6,7 +6,7 @@ cat >lists.cpp <<'EOF'
 #include <sycl/sycl.hpp>
 int main() {
   std::size_t errors = 0;
-  sycl::queue queue(sycl::aspect_selector({sycl::aspect::fp64}, {sycl::aspect::image}),
+  sycl::queue queue(sycl::aspect_selector({sycl::aspect::fp64}, {sycl::aspect::emulated}),
                     [&](sycl::exception_list list) { errors += list.size(); });
   const std::vector<sycl::device> devices(queue.get_context().get_platform().get_devices());
   const std::vector<sycl::event> before{queue.submit([](sycl::handler& h) { h.host_task([] { throw 1; }); })};

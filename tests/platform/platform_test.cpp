@@ -60,18 +60,19 @@ TEST_CASE("descriptors meet the specification's minimums and agree with the aspe
   CHECK(device.get_info<about::native_vector_width_double>() >= 1);
   CHECK(device.get_info<about::partition_type_property>() == sycl::info::partition_property::no_partition);
   CHECK(device.get_info<about::built_in_kernels>().empty());
-  CHECK_FALSE(device.get_info<about::image_support>());
+  CHECK(device.get_info<about::image_support>());
   CHECK(device.get_info<sycl::ext::intel::info::device::free_memory>() <=
         device.get_info<about::global_mem_size>());
   CHECK(sycl::context{device}.get_info<sycl::info::context::atomic_memory_order_capabilities>().size() == 5);
 
   const auto aspects = device.get_info<about::aspects>();
-  for (unsigned value = 0; value < 70; ++value) {
+  for (unsigned value = 0; value < 130; ++value) {
     const auto aspect = static_cast<sycl::aspect>(value);
     CHECK(device.has(aspect) == (std::count(aspects.begin(), aspects.end(), aspect) == 1));
   }
   STATIC_REQUIRE(sycl::all_devices_have_v<sycl::aspect::fp64>);
-  STATIC_REQUIRE_FALSE(sycl::any_device_has_v<sycl::aspect::image>);
+  STATIC_REQUIRE(sycl::all_devices_have_v<sycl::aspect::image>);
+  STATIC_REQUIRE_FALSE(sycl::any_device_has_v<sycl::aspect::ext_oneapi_external_memory_import>);
 }
 
 TEST_CASE("aspects keep their values, and tell which groups and calls a device has") {

@@ -21,8 +21,9 @@ void count(sycl::queue& queue, int* result) {
 
 void read_counter(sycl::queue& queue, int* result) { queue.copy(own_counter, result); }
 
-void need_images(sycl::queue& queue, int* result) {
-  queue.single_task<class reads_images>([=]() [[sycl::device_has(sycl::aspect::image)]] { *result = VALUE; });
+void need_emulation(sycl::queue& queue, int* result) {
+  queue.single_task<class needs_emulation>(
+      [=]() [[sycl::device_has(sycl::aspect::emulated)]] { *result = VALUE; });
 }
 
 void store_slowly(sycl::queue& queue, int* result) {

@@ -137,7 +137,8 @@ TEST_CASE("libraries with the same kernel names each run their own code, however
   for (const auto& [each, value] : libraries) {
     CHECK(each.run("store") == value);
     CHECK(each.run("count") == value + 1);
-    check_error(errc::kernel_not_supported, "aspect::image", [&opened = each] { opened.run("need_images"); });
+    check_error(errc::kernel_not_supported, "aspect::emulated",
+                [&opened = each] { opened.run("need_emulation"); });
     CHECK(each.run("count") == value + 2);
   }
 }

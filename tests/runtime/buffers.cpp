@@ -320,7 +320,7 @@ TEST_CASE("context_bound is a promise that Sheaf does not hold a program to") {
   CHECK(value == 5);
 }
 
-TEST_CASE("the host reads and writes an image's pixels, and a kernel is refused") {
+TEST_CASE("the host reads and writes an image's pixels") {
   using bytes = std::array<std::uint8_t, 24>;
   sycl::queue queue{test::device()};
   bytes data{}, copy{};
@@ -331,9 +331,6 @@ TEST_CASE("the host reads and writes an image's pixels, and a kernel is refused"
       const auto pixels =
           image.get_access<sycl::float4, sycl::access_mode::write, sycl::image_target::host_task>(group);
       group.host_task([=] { pixels.write(sycl::int2{1, 1}, sycl::float4{0.2F, -1, 7, 0.5F}); });
-    });
-    test::check_error(errc::feature_not_supported, "aspect::image", [&] {
-      queue.submit([&](sycl::handler& group) { image.get_access<const sycl::float4>(group); });
     });
     const auto pixels = image.get_host_access<sycl::float4>();
     CHECK(pixels.read(sycl::int2{1, 1}).x() == 0.2F);

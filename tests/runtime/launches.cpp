@@ -199,8 +199,8 @@ TEST_CASE("a launch that cannot run names the cause and the limit") {
   test::check_error(errc::kernel_not_supported, "sub-group", [&] {
     queue.parallel_for(sycl::nd_range<1>{8, 8}, [](sycl::nd_item<1>) [[sycl::reqd_sub_group_size(5)]] {});
   });
-  test::check_error(errc::kernel_not_supported, "image",
-                    [&] { queue.single_task([]() [[sycl::device_has(sycl::aspect::image)]] {}); });
+  test::check_error(errc::kernel_not_supported, "emulated",
+                    [&] { queue.single_task([]() [[sycl::device_has(sycl::aspect::emulated)]] {}); });
   for (const std::size_t bytes : {most_bytes, std::size_t{1} << 40})
     test::check_error(errc::memory_allocation, std::to_string(most_bytes),
                       [&] { reverse_through_local_memory(queue, bytes, nullptr); });

@@ -21,7 +21,14 @@ enum class image_format {
   r32g32b32a32_sfloat,
   b8g8r8a8_unorm
 };
-enum class addressing_mode { mirrored_repeat, repeat, clamp_to_edge, clamp, none };
+enum class addressing_mode {
+  mirrored_repeat,
+  repeat,
+  clamp_to_edge,
+  clamp,
+  none,
+  ext_oneapi_clamp_to_border = clamp
+};
 enum class filtering_mode { nearest, linear };
 enum class coordinate_normalization_mode { normalized, unnormalized };
 

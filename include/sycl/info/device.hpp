@@ -62,7 +62,7 @@ enum class device_key : unsigned {
   vendor,
   driver_version,
   version,
-  aspects,
+  aspects_but_image, // see SHEAF_KNOWS_IMAGES
   printf_buffer_size,
   parent,
   free_memory,
@@ -74,6 +74,20 @@ enum class device_key : unsigned {
   max_total_groups,
   pci_device_id,
   pci_address,
+  aspects,
+  max_image_arguments,
+  image_2d_width,
+  image_2d_height,
+  image_3d_width,
+  image_3d_height,
+  image_3d_depth,
+  image_row_length,
+  image_layers,
+  image_pitch_alignment,
+  image_pitch,
+  pitched_image_width,
+  pitched_image_height,
+  anisotropy,
 };
 
 constexpr bool may_be_refused(device_key key) {
@@ -167,17 +181,17 @@ struct max_clock_frequency : detail::device_info<std::uint32_t, detail::device_k
 struct address_bits : detail::device_info<std::uint32_t, detail::device_key::address_bits> {};
 struct max_mem_alloc_size : detail::device_info<std::uint64_t, detail::device_key::global_memory_size> {};
 
-struct image_support : detail::device_info<bool, detail::device_key::no> {};
-struct max_read_image_args : detail::device_info<std::uint32_t, detail::device_key::no> {};
-struct max_write_image_args : detail::device_info<std::uint32_t, detail::device_key::no> {};
-struct image2d_max_height : detail::device_info<std::size_t, detail::device_key::no> {};
-struct image2d_max_width : detail::device_info<std::size_t, detail::device_key::no> {};
-struct image3d_max_height : detail::device_info<std::size_t, detail::device_key::no> {};
-struct image3d_max_width : detail::device_info<std::size_t, detail::device_key::no> {};
-struct image3d_max_depth : detail::device_info<std::size_t, detail::device_key::no> {};
-struct image_max_buffer_size : detail::device_info<std::size_t, detail::device_key::no> {};
-struct image_max_array_size : detail::device_info<std::size_t, detail::device_key::no> {};
-struct max_samplers : detail::device_info<std::uint32_t, detail::device_key::no> {};
+struct image_support : detail::device_info<bool, detail::device_key::yes> {};
+struct max_read_image_args : detail::device_info<std::uint32_t, detail::device_key::max_image_arguments> {};
+struct max_write_image_args : detail::device_info<std::uint32_t, detail::device_key::max_image_arguments> {};
+struct image2d_max_height : detail::device_info<std::size_t, detail::device_key::image_2d_height> {};
+struct image2d_max_width : detail::device_info<std::size_t, detail::device_key::image_2d_width> {};
+struct image3d_max_height : detail::device_info<std::size_t, detail::device_key::image_3d_height> {};
+struct image3d_max_width : detail::device_info<std::size_t, detail::device_key::image_3d_width> {};
+struct image3d_max_depth : detail::device_info<std::size_t, detail::device_key::image_3d_depth> {};
+struct image_max_buffer_size : detail::device_info<std::size_t, detail::device_key::image_row_length> {};
+struct image_max_array_size : detail::device_info<std::size_t, detail::device_key::image_layers> {};
+struct max_samplers : detail::device_info<std::uint32_t, detail::device_key::max_image_arguments> {};
 
 struct max_parameter_size : detail::device_info<std::size_t, detail::device_key::max_argument_size> {};
 struct mem_base_addr_align : detail::device_info<std::uint32_t, detail::device_key::base_alignment_bits> {};

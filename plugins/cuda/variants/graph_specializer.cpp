@@ -2,6 +2,8 @@
 
 #include <fmt/ranges.h>
 
+#include <utility>
+
 namespace sheaf::plugin::cuda {
 namespace {
 

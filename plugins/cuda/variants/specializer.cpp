@@ -4,6 +4,8 @@
 #include "cuda/variants/tunings.hpp"
 #include "cuda/variants/variant_source.hpp"
 
+#include <utility>
+
 namespace sheaf::plugin::cuda {
 namespace {
 

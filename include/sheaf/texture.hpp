@@ -1,0 +1,109 @@
+// Memory that holds pixels, and the ways to read it. SYCL calls these images; here an image is device code.
+#pragma once
+
+#include <cstdint>
+
+namespace sheaf::abi {
+
+// The back end's own handle of a texture's memory.
+struct texture_object;
+
+// The normalized kinds are stored as integers, and read as fractions of the largest.
+enum class channel_kind : std::uint8_t { unsigned_integer, signed_integer, unorm, snorm, real };
+
+struct pixel_format {
+  constexpr std::uint32_t size() const { return std::uint32_t{channel_size} * channels; }
+  constexpr bool is_normalized() const { return kind == channel_kind::unorm || kind == channel_kind::snorm; }
+  constexpr bool is_signed() const {
+    return kind == channel_kind::signed_integer || kind == channel_kind::snorm;
+  }
+  constexpr bool is_integer() const { return kind <= channel_kind::signed_integer; }
+
+  channel_kind kind;
+  std::uint8_t channel_size; // 1, 2 or 4 bytes
+  std::uint8_t channels;     // 1, 2 or 4
+};
+
+enum class texture_kind : std::uint8_t { plain, mipmap, layered, cube, gather };
+
+struct texture_shape {
+  pixel_format format;
+  texture_kind kind;
+  std::uint32_t dimensions; // of one layer
+  std::uint32_t levels;
+  std::uint64_t extent[3]; // 1 on unused axes; layers and a cube's faces always lie along the last
+};
+
+// A mipmap's level, which is a plain texture.
+constexpr texture_shape level_of(texture_shape whole, std::uint32_t level) {
+  whole.kind = texture_kind::plain;
+  whole.levels = 1;
+  for (std::uint64_t& length : whole.extent) length = length >> level != 0 ? length >> level : 1;
+  return whole;
+}
+
+// What lies beyond an edge. The border is zero.
+enum class texture_edge : std::uint8_t { clamp, border, repeat, mirror };
+
+struct texture_sampler {
+  texture_edge edges[3];
+  bool is_normalized; // coordinates are fractions of the extent
+  bool is_linear, is_linear_between_levels;
+  bool is_seamless; // a cube's filter reaches into the next face
+  float least_level, greatest_level, anisotropy;
+};
+
+// What a kernel's handle stands for. The runtime has checked it against the device's limits.
+struct texture_view {
+  texture_shape shape;
+  texture_object* texture; // null for rows at `address`, which are always sampled
+  void* address;
+  std::uint64_t row_pitch;
+  const texture_sampler* sampler; // null for a view that reads and writes pixels as they are
+};
+
+// The largest extent of each form, with the layers last. Zeros where the device lacks the form.
+struct texture_extents {
+  std::uint32_t line[3], plane[3], volume[3], layered_line[3], layered_plane[3], cube[3];
+};
+
+struct texture_limits {
+  std::uint64_t max_row_pitch;
+  texture_extents sampled, unsampled;
+  std::uint32_t mipmap_line[3], mipmap_plane[3], gather[3];
+  std::uint32_t rows[3];     // in ordinary memory
+  std::uint32_t fetched_row; // a longer single row can still be fetched, up to this length
+  std::uint32_t address_alignment, pitch_alignment;
+  float max_anisotropy;
+};
+
+// On a device with texture units, the top byte of an unsampled handle tells kernels of a normalized format,
+// which the hardware does not convert. It is zero for other formats.
+inline constexpr unsigned format_tag_shift = 56;
+inline constexpr std::uint64_t untagged_bits = (std::uint64_t{1} << format_tag_shift) - 1;
+constexpr std::uint64_t tag_of(pixel_format format) {
+  const unsigned tag = static_cast<unsigned>(format.kind) << 4U | format.channel_size;
+  return format.is_normalized() ? std::uint64_t{tag} << format_tag_shift : 0;
+}
+// All but the number of channels.
+constexpr pixel_format tagged_format(std::uint64_t handle) {
+  const auto tag = static_cast<unsigned>(handle >> format_tag_shift);
+  return {static_cast<channel_kind>(tag >> 4U), static_cast<std::uint8_t>(tag & 15U), 0};
+}
+
+// On any other device a handle is the address of a software_texture, which kernels read.
+inline constexpr std::int32_t max_grid_extent = 1 << 30;
+
+struct pixel_grid {
+  unsigned char* bytes;
+  std::uint64_t row_pitch, slice_pitch;
+  std::int32_t extent[3];
+  pixel_format format;
+};
+
+struct software_texture {
+  const pixel_grid* levels;
+  texture_sampler sampler; // its bounds on the level lie within `levels`
+};
+
+} // namespace sheaf::abi

@@ -1,0 +1,80 @@
+// sycl_ext_oneapi_bindless_images: an image's shape and format.
+#pragma once
+#include <sycl/detail/prologue.hpp>
+
+#include <sycl/detail/export.hpp>
+#include <sycl/range.hpp>
+
+namespace sycl {
+
+// Bindless images have no order: their channels are read as they are stored.
+enum class image_channel_order : unsigned {
+  a,
+  r,
+  rx,
+  rg,
+  rgx,
+  ra,
+  rgb,
+  rgbx,
+  rgba,
+  argb,
+  bgra,
+  intensity,
+  luminance,
+  abgr,
+  ext_oneapi_srgba
+};
+
+// No device has the three packed types.
+enum class image_channel_type : unsigned {
+  snorm_int8,
+  snorm_int16,
+  unorm_int8,
+  unorm_int16,
+  unorm_short_565,
+  unorm_short_555,
+  unorm_int_101010,
+  signed_int8,
+  signed_int16,
+  signed_int32,
+  unsigned_int8,
+  unsigned_int16,
+  unsigned_int32,
+  fp16,
+  fp32
+};
+
+namespace ext::oneapi::experimental {
+
+using sycl::image_channel_type;
+
+enum class image_type : unsigned { standard, mipmap, array, cubemap, gather };
+
+// The width varies fastest. A dimension that the image lacks is zero.
+struct SHEAF_API image_descriptor {
+  image_descriptor() = default;
+  // One for each dimension, so that a braced list can stand for the range.
+  image_descriptor(range<1> size, unsigned channels, image_channel_type channel,
+                   image_type kind = image_type::standard, unsigned levels = 1, unsigned layers = 1);
+  image_descriptor(range<2> size, unsigned channels, image_channel_type channel,
+                   image_type kind = image_type::standard, unsigned levels = 1, unsigned layers = 1);
+  image_descriptor(range<3> size, unsigned channels, image_channel_type channel,
+                   image_type kind = image_type::standard, unsigned levels = 1, unsigned layers = 1);
+
+  image_descriptor get_mip_level_desc(unsigned level) const;
+  // Throws errc::invalid if the members contradict each other.
+  void verify() const;
+
+  std::size_t width = 0, height = 0, depth = 0;
+  unsigned num_channels = 4;
+  image_channel_type channel_type = image_channel_type::fp32;
+  image_type type = image_type::standard;
+  unsigned num_levels = 1;
+  unsigned array_size = 1;
+};
+
+} // namespace ext::oneapi::experimental
+} // namespace sycl
+
+#include <sycl/detail/epilogue.hpp>

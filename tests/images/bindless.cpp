@@ -1,0 +1,525 @@
+// Bindless images. A GPU's filter weights have 8 bits, so the positions here need no more.
+#include "support/modes.hpp"
+
+#include <sycl/ext/oneapi/bindless_images.hpp>
+
+#include <numeric>
+#include <random>
+
+namespace {
+
+namespace ext = sycl::ext::oneapi::experimental;
+using ext::image_descriptor;
+using ext::image_type;
+using sycl::addressing_mode;
+using sycl::errc;
+using sycl::float2;
+using sycl::float3;
+using sycl::float4;
+using sycl::int2;
+using sycl::int3;
+using test::check_error;
+using enum sycl::coordinate_normalization_mode;
+using enum sycl::filtering_mode;
+using enum sycl::image_channel_type;
+
+const ext::bindless_image_sampler plain_sampler{addressing_mode::clamp_to_edge, unnormalized, nearest};
+
+template <class T> std::vector<T> counting(std::size_t count, T first = 0) {
+  std::vector<T> values(count);
+  std::iota(values.begin(), values.end(), first);
+  return values;
+}
+
+// Owns the memory and the handles that a test makes.
+struct image_maker {
+  image_maker() = default;
+  image_maker(const image_maker&) = delete;
+  image_maker& operator=(const image_maker&) = delete;
+  ~image_maker() {
+    for (ext::sampled_image_handle& each : sampled_images) ext::destroy_image_handle(each, queue);
+    for (ext::unsampled_image_handle& each : unsampled_images) ext::destroy_image_handle(each, queue);
+    for (void* each : allocations) sycl::free(each, queue);
+  }
+
+  ext::image_mem_handle memory_with(const image_descriptor& shape, const void* pixels = nullptr) {
+    const ext::image_mem_handle made = memories.emplace_back(shape, queue).get_handle();
+    if (pixels != nullptr) queue.ext_oneapi_copy(pixels, made, shape).wait();
+    return made;
+  }
+  void* rows_with(const image_descriptor& shape, const void* pixels, std::size_t& pitch) {
+    void* made = allocations.emplace_back(ext::pitched_alloc_device(&pitch, shape, queue));
+    if (pixels != nullptr) queue.ext_oneapi_copy(pixels, made, shape, pitch).wait();
+    return made;
+  }
+  ext::sampled_image_handle sampled(const image_descriptor& shape, const void* pixels,
+                                    const ext::bindless_image_sampler& sampler = plain_sampler,
+                                    bool is_in_usm = false) {
+    if (!is_in_usm)
+      return sampled_images.emplace_back(
+          ext::create_image(memory_with(shape, pixels), sampler, shape, queue));
+    std::size_t pitch = 0;
+    void* rows = rows_with(shape, pixels, pitch);
+    return sampled_images.emplace_back(ext::create_image(rows, pitch, sampler, shape, queue));
+  }
+  ext::unsampled_image_handle unsampled(ext::image_mem_handle memory, const image_descriptor& shape) {
+    return unsampled_images.emplace_back(ext::create_image(memory, shape, queue));
+  }
+  template <class T>
+  std::vector<T> pixels_of(ext::image_mem_handle memory, const image_descriptor& shape, std::size_t count) {
+    std::vector<T> pixels(count);
+    queue.ext_oneapi_copy(memory, pixels.data(), shape).wait();
+    return pixels;
+  }
+
+  // Gives what `function` makes of each number below `count`, in a kernel.
+  template <class Function> auto results_of(int count, Function function) {
+    auto results = test::make_shared_vector<decltype(function(0))>(queue, count);
+    test::run(mode, queue, [&] {
+      queue.parallel_for(count, [=, each = results.data()](sycl::id<1> i) { each[i] = function(int(i)); });
+    });
+    return std::vector(results.begin(), results.end());
+  }
+
+  test::mode mode = test::eager;
+  sycl::queue queue = test::queue();
+  std::vector<ext::image_mem> memories;
+  std::vector<ext::sampled_image_handle> sampled_images;
+  std::vector<ext::unsampled_image_handle> unsampled_images;
+  std::vector<void*> allocations;
+};
+
+void check_near(const std::vector<float>& values, const std::vector<float>& expected, float tolerance) {
+  REQUIRE(values.size() == expected.size());
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    INFO("value " << i);
+    CHECK(values[i] == test::approx(expected[i]).margin(tolerance));
+  }
+}
+
+} // namespace
+
+TEST_CASE_METHOD(image_maker, "every sampler agrees with the host's, in each dimension and kind of memory") {
+  const int dimensions = GENERATE(1, 2, 3);
+  const bool is_in_usm = GENERATE(false, true);
+  const auto [edge, unit] = GENERATE(
+      std::pair{addressing_mode::repeat, normalized}, std::pair{addressing_mode::mirrored_repeat, normalized},
+      std::pair{addressing_mode::clamp, normalized}, std::pair{addressing_mode::clamp, unnormalized},
+      std::pair{addressing_mode::clamp_to_edge, unnormalized});
+  const sycl::filtering_mode filter = GENERATE(nearest, linear);
+  if (is_in_usm && dimensions == 3) return;
+  CAPTURE(dimensions, is_in_usm, edge, unit, filter);
+  const sycl::range<3> size{5, dimensions > 1 ? 3U : 1U, dimensions > 2 ? 4U : 1U};
+  std::mt19937 random{2};
+  std::vector<float> pixels(4 * size.size());
+  for (float& each : pixels) each = float(random() % 1000) / 1000;
+  auto places = test::make_shared_vector<float4>(queue, 200);
+  for (float4& place : places)
+    for (int d = 0; d < 3; ++d)
+      place[d] = d < dimensions
+                     ? (float(random() % 160) / 8 - 7.9375F) / (unit == normalized ? float(size[d]) : 1)
+                     : 0.5F;
+
+  const auto image = sampled({{5, dimensions > 1 ? size[1] : 0, dimensions > 2 ? size[2] : 0}, 4, fp32},
+                             pixels.data(), {edge, unit, filter}, is_in_usm);
+  const auto colours = results_of(200, [=, at = places.data()](int i) {
+    if (dimensions == 1) return ext::sample_image<float4>(image, at[i].x());
+    if (dimensions == 2) return ext::sample_image<float4>(image, float2{at[i].x(), at[i].y()});
+    return ext::sample_image<float4>(image, float3{at[i].x(), at[i].y(), at[i].z()});
+  });
+  sycl::sampled_image<3> twin{
+      pixels.data(), sycl::image_format::r32g32b32a32_sfloat, {edge, unit, filter}, size};
+  const auto expected = twin.get_host_access<float4>();
+  float worst = 0;
+  for (std::size_t i = 0; i < colours.size(); ++i)
+    for (int c = 0; c < 4; ++c)
+      if (const float error = std::abs(colours[i][c] - expected.read(places[i])[c]); !(error <= worst))
+        worst = error;
+  CHECK(worst <= (filter == linear ? 0.015F : 0));
+}
+
+TEST_CASE_METHOD(image_maker, "each axis has its own addressing, and only normalized coordinates repeat") {
+  addressing_mode edges[] = {addressing_mode::repeat, addressing_mode::clamp, addressing_mode::none};
+  const std::vector<float> pixels = counting<float>(16, 1);
+  const auto fractions = sampled({{4, 4}, 1, fp32}, pixels.data(), {edges, normalized, nearest});
+  const auto whole = sampled({{4, 4}, 1, fp32}, pixels.data(), {edges, unnormalized, nearest});
+  CHECK(results_of(3, [=](int i) {
+          const float2 places[] = {{1.125F, 0.375F}, {0.125F, 1.125F}, {5, 0}};
+          return ext::sample_image<float>(i < 2 ? fractions : whole, places[i]);
+        }) == std::vector<float>{5, 0, 4});
+}
+
+TEST_CASE_METHOD(image_maker, "a sampled image is fetched whatever its sampler") {
+  mode = GENERATE(test::eager, test::recorded);
+  const std::vector<float> pixels = counting<float>(24);
+  const ext::bindless_image_sampler blurring{addressing_mode::repeat, normalized, linear};
+  const std::array images{sampled({24, 1, fp32}, pixels.data(), blurring),
+                          sampled({24, 1, fp32}, pixels.data(), blurring, true),
+                          sampled({{6, 4}, 1, fp32}, pixels.data(), blurring),
+                          sampled({{6, 4}, 1, fp32}, pixels.data(), blurring, true),
+                          sampled({{2, 3, 4}, 1, fp32}, pixels.data(), blurring),
+                          sampled({6, 1, fp32, image_type::array, 1, 4}, pixels.data(), blurring),
+                          sampled({{2, 3}, 1, fp32, image_type::array, 1, 4}, pixels.data(), blurring)};
+  for (int form = 0; form < int(images.size()); ++form) {
+    CAPTURE(form);
+    CHECK(results_of(24, [=, image = images[form]](int i) {
+            if (form < 2) return ext::fetch_image<float>(image, i);
+            if (form < 4) return ext::fetch_image<float>(image, int2{i % 6, i / 6});
+            if (form == 4) return ext::fetch_image<float>(image, int3{i % 2, i / 2 % 3, i / 6});
+            if (form == 5) return ext::fetch_image_array<float>(image, i % 6, i / 6);
+            return ext::fetch_image_array<float>(image, int2{i % 2, i / 2 % 3}, i / 6);
+          }) == pixels);
+  }
+}
+
+TEST_CASE_METHOD(image_maker, "a row of USM that is too long to sample is fetched") {
+  const std::size_t longest = queue.get_device().get_info<ext::info::device::max_image_linear_width>();
+  std::vector<std::uint8_t> pixels(longest + 1, 3);
+  pixels.back() = 9;
+  const auto image = sampled({pixels.size(), 1, unsigned_int8}, pixels.data(), plain_sampler, true);
+  CHECK(results_of(2, [=](int i) { return int(ext::fetch_image<std::uint8_t>(image, int(longest) - i)); }) ==
+        std::vector{9, 3});
+  check_error(errc::runtime, "rows of up to " + std::to_string(longest), [&] {
+    sampled({pixels.size(), 1, unorm_int8}, nullptr, {addressing_mode::clamp, unnormalized, linear}, true);
+  });
+}
+
+TEST_CASE_METHOD(image_maker, "channels are converted to the type that is asked for") {
+  const std::int16_t shorts[] = {-32768, 32767, -5, 16384};
+  const auto real_of = [&](sycl::image_channel_type type, const void* pixels) {
+    return results_of(4, [image = sampled({2, 2, type}, pixels)](int i) {
+      return ext::sample_image<float2>(image, float(i >> 1))[i & 1];
+    });
+  };
+  check_near(real_of(snorm_int16, shorts), {-1, 1, -5 / 32767.0F, 16384 / 32767.0F}, 1e-6F);
+  check_near(real_of(unorm_int16, shorts),
+             {32768 / 65535.0F, 32767 / 65535.0F, 65531 / 65535.0F, 16384 / 65535.0F}, 1e-6F);
+  check_near(real_of(snorm_int8, shorts), {0, -1, -1 / 127.0F, 1}, 1e-4F);
+  check_near(real_of(unorm_int8, shorts), {0, 128 / 255.0F, 1, 127 / 255.0F}, 1e-6F);
+  const sycl::half halves[] = {0.5F, -2, 1000, 0.125F};
+  check_near(real_of(fp16, halves), {0.5F, -2, 1000, 0.125F}, 0);
+
+  struct own_pair {
+    short first, second;
+  };
+  const std::uint32_t large = 0xfffffff1;
+  const auto [of_shorts, of_halves, of_words] =
+      std::array{sampled({2, 2, signed_int16}, shorts), sampled({1, 4, fp16}, halves),
+                 sampled({1, 1, unsigned_int32}, &large)};
+  CHECK(results_of(3, [=](int i) -> double {
+          if (i == 0) return ext::sample_image<own_pair, sycl::short2>(of_shorts, 1.5F).first;
+          return i == 1 ? double(ext::sample_image<sycl::half4>(of_halves, 0.5F).z())
+                        : ext::fetch_image<std::uint32_t>(of_words, 0);
+        }) == std::vector<double>{-5, 1000, large});
+}
+
+TEST_CASE_METHOD(image_maker, "unsampled images of each form and pixel size are read and written") {
+  mode = GENERATE(test::eager, test::recorded);
+  // Each pixel gets the next one's bytes, and the last the zeros from outside.
+  const auto shift = [&](const image_descriptor& shape, std::size_t pixel_size, auto move) {
+    const std::vector<std::uint8_t> bytes = counting<std::uint8_t>(12 * pixel_size, 1);
+    const ext::image_mem_handle source = memory_with(shape), target = memory_with(shape);
+    std::vector<std::uint8_t> result(bytes.size()), expected(bytes.size());
+    std::copy(bytes.begin() + std::ptrdiff_t(pixel_size), bytes.end(), expected.begin());
+    const auto from = unsampled(source, shape), to = unsampled(target, shape);
+    test::run(mode, queue, [&] {
+      queue.ext_oneapi_copy(bytes.data(), source, shape);
+      queue.parallel_for(13, [=](sycl::id<1> i) { move(from, to, int(i), int(i) + 1); });
+      queue.ext_oneapi_copy(target, result.data(), shape);
+    });
+    CAPTURE(pixel_size);
+    CHECK(result == expected);
+  };
+  shift({12, 1, unsigned_int8}, 1, [](auto from, auto to, int i, int next) {
+    ext::write_image(to, i, ext::fetch_image<std::uint8_t>(from, next));
+  });
+  shift({{4, 3}, 1, fp16}, 2, [](auto from, auto to, int i, int next) {
+    ext::write_image(to, int2{i % 4, i / 4}, ext::fetch_image<sycl::half>(from, int2{next % 4, next / 4}));
+  });
+  shift({{2, 3, 2}, 4, fp32}, 16, [](auto from, auto to, int i, int next) {
+    ext::write_image(to, int3{i % 2, i / 2 % 3, i / 6},
+                     ext::fetch_image<float4>(from, int3{next % 2, next / 2 % 3, next / 6}));
+  });
+  // A layer must exist.
+  shift({4, 4, signed_int8, image_type::array, 1, 3}, 4, [](auto from, auto to, int i, int next) {
+    if (i < 12)
+      ext::write_image_array(to, i % 4, i / 4,
+                             next < 12 ? ext::fetch_image_array<sycl::char4>(from, next % 4, next / 4)
+                                       : sycl::char4{});
+  });
+  shift({{2, 3}, 2, signed_int32, image_type::array, 1, 2}, 8, [](auto from, auto to, int i, int next) {
+    const auto place = [](int n) { return int2{n % 2, n / 2 % 3}; };
+    if (i < 12)
+      ext::write_image_array(to, place(i), i / 6,
+                             next < 12 ? ext::fetch_image_array<int2>(from, place(next), next / 6) : int2{});
+  });
+}
+
+TEST_CASE_METHOD(image_maker, "reals go to and from an unsampled image's normalized channels") {
+  const auto round_trip = [&](sycl::image_channel_type type) {
+    const image_descriptor shape{1, 4, type};
+    const auto image = unsampled(memory_with(shape), shape);
+    queue.single_task([=] { ext::write_image(image, 0, float4{0.2F, -2, 7, -0.6F}); });
+    return results_of(4, [=](int c) { return ext::fetch_image<float4>(image, 0)[c]; });
+  };
+  check_near(round_trip(unorm_int8), {0.2F, 0, 1, 0}, 0);
+  CHECK(pixels_of<std::uint8_t>(memories[0].get_handle(), memories[0].get_descriptor(), 4) ==
+        std::vector<std::uint8_t>{51, 0, 255, 0});
+  check_near(round_trip(snorm_int16), {6553 / 32767.0F, -1, 1, -19660 / 32767.0F}, 0);
+}
+
+TEST_CASE_METHOD(image_maker, "a chain of kernels sees each one's pixels, by handles that lie in memory") {
+  mode = GENERATE(test::eager, test::recorded);
+  constexpr int side = 256, steps = 40;
+  const image_descriptor shape{{side, side}, 1, signed_int32};
+  const std::vector<int> first = counting<int>(std::size_t{side} * side);
+  auto readers = test::make_shared_vector<ext::sampled_image_handle>(queue, 2);
+  for (auto& each : readers) {
+    each = sampled(shape, first.data());
+    unsampled(memories.back().get_handle(), shape);
+  }
+  test::run(mode, queue, [&] {
+    for (int step = 0; step < steps; ++step)
+      queue.parallel_for(sycl::range{side, side}, [from = &readers[step % 2],
+                                                   to = unsampled_images[1 - step % 2]](sycl::id<2> i) {
+        ext::write_image(to, int2{int(i[1]), int(i[0])},
+                         ext::fetch_image<int>(*from, int2{side - 1 - int(i[1]), side - 1 - int(i[0])}) + 1);
+      });
+  });
+  CHECK(
+      (pixels_of<int>(memories[0].get_handle(), shape, first.size()) == counting<int>(first.size(), steps)));
+}
+
+TEST_CASE_METHOD(image_maker, "layers are sampled apart, and four pixels are gathered") {
+  const std::vector<float> pixels = counting<float>(24);
+  const ext::bindless_image_sampler sampler{addressing_mode::clamp_to_edge, unnormalized, linear};
+  const auto lines = sampled({8, 1, fp32, image_type::array, 1, 3}, pixels.data(), sampler);
+  const auto planes = sampled({{4, 2}, 1, fp32, image_type::array, 1, 3}, pixels.data(), sampler);
+  check_near(results_of(6,
+                        [=](int i) {
+                          return i < 3 ? ext::sample_image_array<float>(lines, 1.75F, i)
+                                       : ext::sample_image_array<float>(planes, float2{1.75F, 9}, i - 3);
+                        }),
+             {1.25F, 9.25F, 17.25F, 5.25F, 13.25F, 21.25F}, 0);
+  const auto square = sampled({{3, 2}, 4, fp32, image_type::gather}, pixels.data(), sampler);
+  check_near(
+      results_of(8,
+                 [=](int i) { return ext::gather_image<float4>(square, {1.75F, 1}, i < 4 ? 0 : 3)[i % 4]; }),
+      {16, 20, 8, 4, 19, 23, 11, 7}, 0);
+}
+
+TEST_CASE_METHOD(image_maker, "a mipmap is sampled by level and by gradients") {
+  mode = GENERATE(test::eager, test::recorded);
+  const image_descriptor shape{{16, 16}, 1, fp32, image_type::mipmap, 4};
+  const ext::image_mem_handle memory = memory_with(shape);
+  for (unsigned level = 0; level < 4; ++level) {
+    const image_descriptor part = shape.get_mip_level_desc(level);
+    const ext::image_mem_handle pixels = ext::get_mip_level_mem_handle(memory, level, queue);
+    CHECK(ext::get_image_range(pixels, queue) == sycl::range<3>{16U >> level, 16U >> level, 0});
+    queue.parallel_for(sycl::range{part.height, part.width},
+                       [=, image = unsampled(pixels, part)](sycl::id<2> i) {
+                         ext::write_image(image, int2{int(i[1]), int(i[0])}, float(10 * level));
+                       });
+  }
+  const auto samples_with = [&](sycl::filtering_mode between, float least, float greatest, float anisotropy) {
+    const auto image = sampled_images.emplace_back(ext::create_image(
+        memory, {addressing_mode::repeat, normalized, linear, between, least, greatest, anisotropy}, shape,
+        queue));
+    return results_of(6, [=](int i) {
+      const float levels[] = {-1, 0.25F, 1.75F, 9};
+      if (i < 4) return ext::sample_mipmap<float>(image, float2{0.3F, 0.6F}, levels[i]);
+      return ext::sample_mipmap<float>(image, float2{0.3F, 0.6F}, float2{0.25F, 0},
+                                       float2{0, i == 4 ? 0.25F : 0.0625F});
+    });
+  };
+  check_near(samples_with(linear, 0, 4, 0), {0, 2.5F, 17.5F, 30, 20, 20}, 0.5F);
+  check_near(samples_with(nearest, 0, 4, 8), {0, 0, 20, 30, 20, 0}, 0.01F);
+  check_near(samples_with(nearest, 1, 2, 0), {10, 10, 20, 20, 20, 20}, 0.01F);
+
+  check_error(errc::runtime, "needs a sampler", [&] { unsampled(memory, shape); });
+  check_error(errc::runtime, "normalized", [&] { ext::create_image(memory, plain_sampler, shape, queue); });
+  check_error(errc::invalid, "no level 4", [&] { memories[0].get_mip_level_mem_handle(4); });
+  check_error(errc::invalid, "level by level", [&] { pixels_of<float>(memory, shape, 256); });
+  check_error(errc::memory_allocation, "free the mipmap", [&] {
+    ext::free_image_mem(memories[0].get_mip_level_mem_handle(1), image_type::standard, queue);
+  });
+}
+
+TEST_CASE_METHOD(image_maker, "a direction finds its pixel of a cubemap, also across a seam") {
+  const image_descriptor shape{{2, 2}, 1, fp32, image_type::cubemap, 1, 6};
+  const std::vector<float> pixels = counting<float>(24);
+  const auto samples_with = [&](sycl::filtering_mode filter, ext::cubemap_filtering_mode seams,
+                                std::vector<float3> given) {
+    auto directions = test::make_shared_vector<float3>(queue, given.size());
+    std::copy(given.begin(), given.end(), directions.begin());
+    return results_of(
+        int(given.size()),
+        [image = sampled(shape, pixels.data(), {addressing_mode::clamp_to_edge, normalized, filter, seams}),
+         towards = directions.data()](int i) { return ext::sample_cubemap<float>(image, towards[i]); });
+  };
+  using enum ext::cubemap_filtering_mode;
+  check_near(samples_with(nearest, disjointed,
+                          {{2, 1, 1}, {-2, 1, 1}, {1, 2, 1}, {1, -2, 1}, {1, 1, 2}, {1, 1, -2}}),
+             {0, 5, 11, 13, 17, 20}, 0);
+  // A quarter of the way from pixel 0 of +x to pixel 1 of +z, and from 13 of -y to 19 of +z.
+  const std::vector<float3> near_seams{{1, 0.5F, 0.75F}, {0.5F, -1, 0.75F}};
+  check_near(samples_with(linear, disjointed, near_seams), {0, 13}, 0.1F);
+  check_near(samples_with(linear, seamless, near_seams), {4.25F, 14.5F}, 0.1F);
+
+  const auto faces = unsampled(memories[0].get_handle(), shape);
+  queue.parallel_for(6, [=](sycl::id<1> face) {
+    ext::write_cubemap(faces, {1, 0}, int(face), -ext::fetch_cubemap<float>(faces, {0, 1}, face));
+  });
+  const std::vector<float> written = pixels_of<float>(memories[0].get_handle(), shape, 24);
+  CHECK((written[1] == -2 && written[21] == -22 && written[20] == 20));
+}
+
+TEST_CASE_METHOD(image_maker, "a box of pixels goes through every kind of copy") {
+  mode = GENERATE(test::eager, test::recorded);
+  const image_descriptor shape{{6, 5}, 1, signed_int32};
+  const std::vector<int> pixels = counting<int>(30), zeros(30);
+  std::size_t pitch = 0;
+  const ext::image_mem_handle first = memory_with(shape, zeros.data()), second = memory_with(shape),
+                              third = memory_with(shape), last = memory_with(shape);
+  void* rows = rows_with(shape, nullptr, pitch);
+  void* more_rows = rows_with(shape, nullptr, pitch);
+  CHECK(pitch % queue.get_device().get_info<ext::info::device::image_row_pitch_align>() == 0);
+  std::vector<int> by_parts(12, -1), from_rows(6, -1), whole(30, -1), expected(30);
+  test::run(mode, queue, [&] {
+    const sycl::event filled =
+        queue.ext_oneapi_copy(pixels.data(), {1, 2, 0}, {6, 5, 0}, first, {2, 1, 0}, shape, {3, 2, 1});
+    queue.ext_oneapi_copy(first, {2, 1, 0}, shape, second, {0, 3, 0}, shape, {3, 2, 0}, filled);
+    queue.ext_oneapi_copy(second, {0, 3, 0}, shape, rows, {3, 0, 0}, shape, pitch, {3, 2, 1},
+                          std::vector{filled});
+    queue.ext_oneapi_copy(rows, {3, 0, 0}, shape, pitch, more_rows, {1, 1, 0}, shape, pitch, {3, 2, 1});
+    queue.ext_oneapi_copy(more_rows, {1, 1, 0}, from_rows.data(), {0, 0, 0}, shape, pitch, {3, 2, 0},
+                          {3, 2, 1});
+    queue.ext_oneapi_copy(more_rows, {1, 1, 0}, shape, pitch, third, {2, 2, 0}, shape, {3, 2, 1});
+    queue.submit([&](sycl::handler& group) {
+      group.ext_oneapi_copy(third, {2, 2, 0}, shape, by_parts.data(), {1, 1, 0}, {4, 3, 0}, {3, 2, 1});
+    });
+
+    queue.ext_oneapi_copy(first, shape, rows, shape, pitch);
+    queue.ext_oneapi_copy(rows, shape, pitch, more_rows, shape, pitch);
+    queue.ext_oneapi_copy(more_rows, shape, pitch, second, shape);
+    queue.ext_oneapi_copy(second, shape, last, shape);
+    queue.ext_oneapi_copy(first, {0, 0, 0}, shape, last, {1, 0, 0}, shape, {0, 5, 1});
+    queue.ext_oneapi_copy(last, whole.data(), shape);
+  });
+  CHECK(from_rows == std::vector{13, 14, 15, 19, 20, 21});
+  CHECK(by_parts == std::vector{-1, -1, -1, -1, -1, 13, 14, 15, -1, 19, 20, 21});
+  std::copy_n(&pixels[13], 3, &expected[8]);
+  std::copy_n(&pixels[19], 3, &expected[14]);
+  CHECK(whole == expected);
+}
+
+TEST_CASE_METHOD(image_maker,
+                 "a copy takes slices and layers along its last axis, and a graph can change it") {
+  const image_descriptor shape = GENERATE(image_descriptor{{4, 1, 3}, 1, signed_int32},
+                                          image_descriptor{4, 1, signed_int32, image_type::array, 1, 3});
+  const ext::image_mem_handle memory = memory_with(shape, counting<int>(12).data());
+  auto part = test::make_shared_vector<int>(queue, 4);
+  const auto copy_from = [&](std::size_t x, std::size_t z) {
+    return [&, x, z](sycl::handler& group) {
+      group.ext_oneapi_copy(memory, {x, 0, z}, shape, part.data(), {0, 0, 0}, {2, 1, 2}, {2, 1, 2});
+    };
+  };
+  ext::command_graph before{queue}, after{queue};
+  before.add(copy_from(1, 0));
+  after.add(copy_from(2, 1));
+  auto executable = before.finalize(ext::property::graph::updatable{});
+  queue.ext_oneapi_graph(executable).wait();
+  CHECK(std::vector(part.begin(), part.end()) == std::vector{1, 2, 5, 6});
+  executable.update(after);
+  queue.ext_oneapi_graph(executable).wait();
+  CHECK(std::vector(part.begin(), part.end()) == std::vector{6, 7, 10, 11});
+}
+
+TEST_CASE_METHOD(image_maker, "memory and devices describe themselves") {
+  const image_descriptor shape{{7, 3}, 2, snorm_int8, image_type::array, 1, 5};
+  const ext::image_mem memory{shape, queue}, copy = memory;
+  CHECK((copy == memory && copy != ext::image_mem{} &&
+         std::hash<ext::image_mem>{}(copy) == std::hash<ext::image_mem>{}(memory)));
+  CHECK((memory.get_range() == sycl::range<3>{7, 3, 0} && memory.get_type() == image_type::array &&
+         memory.get_context() == queue.get_context()));
+  CHECK((ext::get_image_channel_type(memory.get_handle(), queue) == snorm_int8 &&
+         ext::get_image_num_channels(memory.get_handle(), queue) == 2));
+  using enum ext::image_memory_handle_type;
+  CHECK(ext::get_image_memory_support(shape, queue) == std::vector{opaque_handle});
+  CHECK(ext::get_image_memory_support({{7, 3}, 1, fp32}, queue) == std::vector{usm_pointer, opaque_handle});
+  CHECK(ext::get_image_memory_support({7, 3, fp32}, queue).empty());
+  CHECK(ext::is_image_handle_supported<ext::unsampled_image_handle>(shape, opaque_handle, queue));
+  CHECK_FALSE(ext::is_image_handle_supported<ext::unsampled_image_handle>({7, 1, fp32}, usm_pointer, queue));
+  CHECK_FALSE(ext::is_image_handle_supported<ext::sampled_image_handle>({std::size_t{1} << 40, 1, fp32},
+                                                                        opaque_handle, queue));
+  CHECK(queue.get_device().get_info<ext::info::device::mipmap_max_anisotropy>() == 16);
+  CHECK(results_of(1, [](int) [[sycl::device_has(sycl::aspect::ext_oneapi_bindless_images_sample_2d_usm)]] {
+          return 1;
+        }) == std::vector{1});
+}
+
+TEST_CASE_METHOD(image_maker, "wrong images and copies are refused") {
+  check_error(errc::invalid, "one to four channels", [] { image_descriptor{4, 5, fp32}; });
+  check_error(errc::invalid, "six square layers",
+              [] { image_descriptor{{4, 5}, 1, fp32, image_type::cubemap, 1, 6}; });
+  check_error(errc::invalid, "up to 3 levels", [&] { memory_with({4, 1, fp32, image_type::mipmap, 4}); });
+  check_error(errc::invalid, "0 x 0 x 0", [&] { memory_with({}); });
+  check_error(errc::feature_not_supported, "3 channels", [&] { memory_with({4, 3, fp32}); });
+  check_error(errc::memory_allocation, "the limit of", [&] { memory_with({{1U << 25, 2}, 1, fp32}); });
+  check_error(errc::invalid, "no memory", [] { ext::image_mem{}.get_handle(); });
+
+  const image_descriptor shape{{4, 4}, 1, signed_int32};
+  const ext::image_mem_handle memory = memory_with(shape);
+  std::size_t pitch = 0;
+  auto* rows = static_cast<char*>(rows_with(shape, nullptr, pitch));
+  std::vector<int> host(16);
+  check_error(errc::runtime, "its memory has 4 x 4", [&] { unsampled(memory, {{4, 5}, 1, signed_int32}); });
+  check_error(errc::runtime, "type of channels", [&] { unsampled(memory, {{4, 4}, 1, fp32}); });
+  check_error(errc::runtime, "filtered linearly",
+              [&] { sampled(shape, nullptr, {addressing_mode::clamp, normalized, linear}); });
+  check_error(errc::runtime, "no USM",
+              [&] { ext::create_image(host.data(), 16, plain_sampler, shape, queue); });
+  check_error(errc::runtime, "no multiple",
+              [&] { ext::create_image(rows + 1, pitch, plain_sampler, shape, queue); });
+  check_error(errc::runtime, "needs a multiple",
+              [&] { ext::create_image(rows, 17, shape, plain_sampler, queue); });
+  check_error(errc::runtime, "one or two dimensions",
+              [&] { ext::create_image(rows, pitch, plain_sampler, {{2, 2, 2}, 1, fp32}, queue); });
+  check_error(errc::memory_allocation, "0 rows", [&] { ext::pitched_alloc_device(&pitch, 4, 0, 4, queue); });
+
+  check_error(errc::invalid, "the destination has 4 x 4 x 1", [&] {
+    queue.ext_oneapi_copy(host.data(), {0, 0, 0}, {4, 4, 1}, memory, {1, 0, 0}, shape, {4, 1, 1});
+  });
+  check_error(errc::invalid, "the source has", [&] {
+    queue.ext_oneapi_copy(memory, {0, SIZE_MAX, 0}, shape, rows, {0, 0, 0}, shape, pitch, {1, 2, 1});
+  });
+  check_error(errc::invalid, "pitch of 8 bytes", [&] { queue.ext_oneapi_copy(host.data(), rows, shape, 8); });
+  check_error(errc::invalid, "pixels of 4 bytes to pixels of 8",
+              [&] { queue.ext_oneapi_copy(memory, shape, rows, {{4, 4}, 2, fp32}, pitch); });
+  check_error(errc::invalid, "null pointer", [&] { queue.ext_oneapi_copy(nullptr, memory, shape); });
+  check_error(errc::invalid, "both are the host's",
+              [&] { queue.ext_oneapi_copy(host.data(), host.data(), shape, 16); });
+
+  const ext::image_mem_handle freed = ext::alloc_image_mem(shape, queue);
+  ext::unsampled_image_handle image = ext::create_image(freed, shape, queue);
+  check_error(errc::feature_not_supported, "only kernels", [&] { ext::fetch_image<int>(image, int2{0, 0}); });
+  ext::destroy_image_handle(image, queue);
+  ext::free_image_mem(freed, image_type::standard, queue);
+  check_error(errc::invalid, "destroyed already", [&] { ext::destroy_image_handle(image, queue); });
+  check_error(errc::memory_allocation, "freed already",
+              [&] { ext::free_image_mem(freed, image_type::standard, queue); });
+  check_error(errc::invalid, "freed already", [&] { queue.ext_oneapi_copy(freed, host.data(), shape); });
+}
+
+TEST_CASE_METHOD(image_maker, "Vulkan and Direct3D are refused by name") {
+  CHECK_FALSE(queue.get_device().has(sycl::aspect::ext_oneapi_external_memory_import));
+  check_error(
+      errc::feature_not_supported, "import_external_memory needs aspect::ext_oneapi_external_memory_import",
+      [&] {
+        ext::import_external_memory(
+            ext::external_mem_descriptor<ext::resource_fd>{{-1}, ext::external_mem_handle_type::opaque_fd, 4},
+            queue);
+      });
+  check_error(errc::feature_not_supported, "Vulkan or Direct3D",
+              [&] { queue.ext_oneapi_wait_external_semaphore(ext::external_semaphore{}, 1); });
+}
