@@ -106,11 +106,6 @@ struct kernel_pixels {
   }
   template <class T, int Dimensions>
   channels<T> sample(const std::byte* bytes, by_image_axis<float> at) const {
-    if constexpr (std::is_integral_v<T>)
-      if (sampler.is_linear) {
-        const auto [r, g, b, a] = sample<float, Dimensions>(bytes, at).value;
-        return {{T(r), T(g), T(b), T(a)}};
-      }
     return in_stored_order(
         detail::sample_grid<T, Dimensions>(grid_at(bytes), sampler, {{at[0], at[1], at[2]}}));
   }

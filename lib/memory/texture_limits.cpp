@@ -80,9 +80,6 @@ std::string obstacle_to_rows(const backend::device& device, const abi::texture_s
 
 std::string obstacle_to_view(const backend::device& device, const abi::texture_view& view) {
   if (view.sampler == nullptr) return obstacle_to_surface(device, view.shape);
-  if (view.shape.format.is_integer() && (view.sampler->is_linear || view.sampler->is_linear_between_levels))
-    return "integer channels cannot be filtered linearly; use a normalized channel type, or "
-           "filtering_mode::nearest";
   if (view.shape.kind == texture_kind::mipmap && !view.sampler->is_normalized)
     return "a mipmap needs normalized coordinates";
   if (view.texture != nullptr) return {};

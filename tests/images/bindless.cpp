@@ -213,6 +213,30 @@ TEST_CASE_METHOD(image_maker, "channels are converted to the type that is asked 
         }) == std::vector<double>{-5, 1000, large});
 }
 
+TEST_CASE_METHOD(image_maker, "a linear filter rounds short integers to nearest, and those of 32 bits down") {
+  const std::uint8_t bytes[] = {10, 13};
+  const int words[] = {10, 13};
+  const ext::bindless_image_sampler sampler{addressing_mode::clamp_to_edge, unnormalized, linear};
+  const auto of_bytes = sampled({2, 1, unsigned_int8}, bytes, sampler);
+  const auto of_words = sampled({2, 1, signed_int32}, words, sampler);
+  CHECK(results_of(4, [=](int i) {
+          const float x = i % 2 == 0 ? 0.75F : 1.25F;
+          return i < 2 ? ext::sample_image<std::uint8_t>(of_bytes, x) : ext::sample_image<int>(of_words, x);
+        }) == std::vector{11, 12, 10, 12});
+}
+
+TEST_CASE_METHOD(image_maker, "any small allocation of USM can be an image") {
+  const sycl::usm::alloc kind =
+      GENERATE(sycl::usm::alloc::host, sycl::usm::alloc::shared, sycl::usm::alloc::device);
+  for (int round = 0; round < 3; ++round) {
+    void* pixels = allocations.emplace_back(sycl::malloc<int>(3, queue, kind));
+    queue.memcpy(pixels, counting(3, round).data(), 3 * sizeof(int)).wait();
+    const auto image =
+        sampled_images.emplace_back(ext::create_image(pixels, 0, plain_sampler, {3, 1, signed_int32}, queue));
+    CHECK(results_of(3, [=](int i) { return ext::fetch_image<int>(image, i); }) == counting(3, round));
+  }
+}
+
 TEST_CASE_METHOD(image_maker, "unsampled images of each form and pixel size are read and written") {
   mode = GENERATE(test::eager, test::recorded);
   // Each pixel gets the next one's bytes, and the last the zeros from outside.
@@ -475,8 +499,6 @@ TEST_CASE_METHOD(image_maker, "wrong images and copies are refused") {
   std::vector<int> host(16);
   check_error(errc::runtime, "its memory has 4 x 4", [&] { unsampled(memory, {{4, 5}, 1, signed_int32}); });
   check_error(errc::runtime, "type of channels", [&] { unsampled(memory, {{4, 4}, 1, fp32}); });
-  check_error(errc::runtime, "filtered linearly",
-              [&] { sampled(shape, nullptr, {addressing_mode::clamp, normalized, linear}); });
   check_error(errc::runtime, "no USM",
               [&] { ext::create_image(host.data(), 16, plain_sampler, shape, queue); });
   check_error(errc::runtime, "no multiple",

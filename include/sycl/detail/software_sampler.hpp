@@ -1,5 +1,5 @@
 // Device code that converts, addresses and filters pixels in ordinary memory, as a texture unit would.
-// `T` is float, std::int32_t or std::uint32_t. Only floats are filtered.
+// `T` is float, std::int32_t or std::uint32_t.
 #pragma once
 #include <sycl/detail/prologue.hpp>
 
@@ -7,6 +7,7 @@
 #include <sycl/half.hpp>
 
 #include <cstdint>
+#include <limits>
 #include <type_traits>
 
 namespace sycl::detail {
@@ -120,21 +121,26 @@ inline int index_within(int index, int extent, sheaf::abi::texture_edge edge) {
 }
 
 // The weighted sum of `count` colours. `term(i, weight)` gives one, and may lower its weight from 1.
-// Integers have only the first.
-template <class T, class Term> channels<T> weighted_sum(int count, Term term) {
-  if constexpr (std::is_integral_v<T>) {
+// As on NVIDIA's texture units, integers of 32 bits are rounded down and shorter ones to nearest.
+template <class T, class Term> channels<T> weighted_sum(pixel_format format, int count, Term term) {
+  using real = std::conditional_t<std::is_integral_v<T>, double, float>;
+  real sum[4] = {};
+  channels<T> colour{};
+  for (int i = 0; i < count; ++i) {
     float weight = 1;
-    return term(0, weight);
-  } else {
-    channels<T> sum{{-0.0F, -0.0F, -0.0F, -0.0F}};
-    for (int i = 0; i < count; ++i) {
-      float weight = 1;
-      const channels<T> colour = term(i, weight);
-      if (weight == 0) continue; // or an infinite neighbour would give a NaN
-      for (int c = 0; c < 4; ++c) sum.value[c] += weight * colour.value[c];
-    }
-    return sum;
+    colour = term(i, weight);
+    if (count == 1) return colour;
+    if (weight == 0) continue; // or an infinite neighbour would give a NaN
+    for (int c = 0; c < 4; ++c) sum[c] += real(weight) * real(colour.value[c]);
   }
+  for (int c = 0; c < 4; ++c)
+    if constexpr (std::is_integral_v<T>)
+      colour.value[c] =
+          static_cast<T>(bounded<real>(__builtin_floor(sum[c] + (format.channel_size < 4 ? 0.5 : 0)),
+                                       std::numeric_limits<T>::min(), std::numeric_limits<T>::max()));
+    else
+      colour.value[c] = sum[c];
+  return colour;
 }
 
 // The first of the pixels that a filter reads, and how far the position lies towards the others.
@@ -164,15 +170,16 @@ channels<T> filter_grid(const pixel_grid& grid, const texture_sampler& sampler, 
                         int layer, Move move) {
   const filter_window window =
       detail::window_at<Dimensions>(grid, sampler.is_normalized, sampler.is_linear, at, layer);
-  return detail::weighted_sum<T>(sampler.is_linear ? 1 << Dimensions : 1, [&](int corner, float& weight) {
-    grid_point<int> index = window.first;
-    for (int d = 0; d < Dimensions; ++d) {
-      const int step = corner >> d & 1;
-      index.axis[d] += step;
-      weight *= step != 0 ? window.fraction.axis[d] : 1 - window.fraction.axis[d];
-    }
-    return detail::load_pixel<T>(grid, move(index));
-  });
+  return detail::weighted_sum<T>(
+      grid.format, sampler.is_linear ? 1 << Dimensions : 1, [&](int corner, float& weight) {
+        grid_point<int> index = window.first;
+        for (int d = 0; d < Dimensions; ++d) {
+          const int step = corner >> d & 1;
+          index.axis[d] += step;
+          weight *= step != 0 ? window.fraction.axis[d] : 1 - window.fraction.axis[d];
+        }
+        return detail::load_pixel<T>(grid, move(index));
+      });
 }
 
 template <int Dimensions>

@@ -14,7 +14,7 @@ channels<T> sample_level(const software_texture& texture, grid_point<float> at, 
   level = bounded(level, sampler.least_level, sampler.greatest_level);
   const int first = static_cast<int>(sampler.is_linear_between_levels ? level : level + 0.5F);
   const float fraction = sampler.is_linear_between_levels ? level - float(first) : 0;
-  return detail::weighted_sum<T>(fraction > 0 ? 2 : 1, [&](int step, float& weight) {
+  return detail::weighted_sum<T>(texture.levels->format, fraction > 0 ? 2 : 1, [&](int step, float& weight) {
     weight = step != 0 ? fraction : 1 - fraction;
     return detail::sample_grid<T, Dimensions>(texture.levels[first + step], sampler, at);
   });
@@ -36,17 +36,18 @@ channels<T> sample_gradients(const software_texture& texture, grid_point<float> 
   const bool is_one_longer = lengths[0] > lengths[1];
   const float longer = is_one_longer ? lengths[0] : lengths[1];
   const float shorter = is_one_longer ? lengths[1] : lengths[0];
-  const float count =
-      std::is_integral_v<T> || Dimensions == 1
-          ? 1
-          : bounded(__builtin_ceilf(longer / (shorter > 1 ? shorter : 1)), 1.0F, texture.sampler.anisotropy);
-  return detail::weighted_sum<T>(static_cast<int>(count), [&](int tap, float& weight) {
-    weight = 1 / count;
-    grid_point<float> moved = at;
-    for (int d = 0; d < Dimensions; ++d)
-      moved.axis[d] += ((float(tap) + 0.5F) / count - 0.5F) * (is_one_longer ? one.axis[d] : other.axis[d]);
-    return detail::sample_level<T, Dimensions>(texture, moved, __builtin_log2f(longer / count));
-  });
+  const float count = Dimensions == 1 ? 1
+                                      : bounded(__builtin_ceilf(longer / (shorter > 1 ? shorter : 1)), 1.0F,
+                                                texture.sampler.anisotropy);
+  return detail::weighted_sum<T>(
+      texture.levels->format, static_cast<int>(count), [&](int tap, float& weight) {
+        weight = 1 / count;
+        grid_point<float> moved = at;
+        for (int d = 0; d < Dimensions; ++d)
+          moved.axis[d] +=
+              ((float(tap) + 0.5F) / count - 0.5F) * (is_one_longer ? one.axis[d] : other.axis[d]);
+        return detail::sample_level<T, Dimensions>(texture, moved, __builtin_log2f(longer / count));
+      });
 }
 
 // The faces are +x, -x, +y, -y, +z and -z. On each, `s` and `t` run from 0 to 1.

@@ -2,6 +2,7 @@
 #pragma once
 #include <sycl/detail/prologue.hpp>
 
+#include <sycl/aliases.hpp>
 #include <sycl/detail/texture_access.hpp>
 #include <sycl/ext/oneapi/bindless_images_interop.hpp>
 #include <sycl/ext/oneapi/bindless_images_memory.hpp>

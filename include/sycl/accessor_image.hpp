@@ -1,0 +1,7 @@
+// Where DPC++ keeps the accessors of images.
+#pragma once
+#include <sycl/detail/prologue.hpp>
+
+#include <sycl/image.hpp>
+
+#include <sycl/detail/epilogue.hpp>
