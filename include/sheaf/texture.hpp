@@ -71,24 +71,35 @@ struct texture_limits {
   std::uint64_t max_row_pitch;
   texture_extents sampled, unsampled;
   std::uint32_t mipmap_line[3], mipmap_plane[3], gather[3];
-  std::uint32_t rows[3];     // in ordinary memory
-  std::uint32_t fetched_row; // a longer single row can still be fetched, up to this length
+  std::uint32_t rows[3];         // in ordinary memory
+  std::uint32_t long_row_length; // a longer single row, with unnormalized coordinates and no filter
   std::uint32_t address_alignment, pitch_alignment;
   float max_anisotropy;
 };
 
-// On a device with texture units, the top byte of an unsampled handle tells kernels of a normalized format,
-// which the hardware does not convert. It is zero for other formats.
-inline constexpr unsigned format_tag_shift = 56;
-inline constexpr std::uint64_t untagged_bits = (std::uint64_t{1} << format_tag_shift) - 1;
-constexpr std::uint64_t tag_of(pixel_format format) {
+// Texture units take the low half of a handle. The high half is a tag, which tells kernels what the hardware
+// leaves to them, and is usually zero.
+inline constexpr std::uint64_t untagged_bits = UINT32_MAX;
+
+// An unsampled handle has one if its format is normalized. It holds all but the number of channels.
+constexpr std::uint64_t format_tag(pixel_format format) {
   const unsigned tag = static_cast<unsigned>(format.kind) << 4U | format.channel_size;
-  return format.is_normalized() ? std::uint64_t{tag} << format_tag_shift : 0;
+  return format.is_normalized() ? std::uint64_t{tag} << 32U : 0;
 }
-// All but the number of channels.
 constexpr pixel_format tagged_format(std::uint64_t handle) {
-  const auto tag = static_cast<unsigned>(handle >> format_tag_shift);
-  return {static_cast<channel_kind>(tag >> 4U), static_cast<std::uint8_t>(tag & 15U), 0};
+  return {static_cast<channel_kind>(handle >> 36U), static_cast<std::uint8_t>(handle >> 32U & 15U), 0};
+}
+
+// A sampled handle has one if it is of a long row, which the hardware can only fetch.
+struct long_row {
+  std::int32_t length; // zero for any other image
+  bool has_border;     // or else its edges clamp
+};
+constexpr std::uint64_t row_tag(long_row row) {
+  return (static_cast<std::uint64_t>(row.length) << 1U | (row.has_border ? 1U : 0U)) << 32U;
+}
+constexpr long_row tagged_row(std::uint64_t handle) {
+  return {static_cast<std::int32_t>(handle >> 33U), (handle >> 32U & 1U) != 0};
 }
 
 // On any other device a handle is the address of a software_texture, which kernels read.

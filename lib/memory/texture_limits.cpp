@@ -37,8 +37,9 @@ std::string obstacle_to_placement(const backend::device& device, const abi::text
     return fmt::format("the address {} is no multiple of the {} bytes that {} needs", view.address,
                        limits.address_alignment, device.name());
   if (width > limits.rows[0] && (view.sampler->is_linear || view.sampler->is_normalized))
-    return fmt::format("a row of {} pixels can only be fetched; {} samples rows of up to {}", width,
-                       device.name(), limits.rows[0]);
+    return fmt::format("a row of {} pixels cannot have normalized coordinates or a linear filter; {} has "
+                       "those for rows of up to {}",
+                       width, device.name(), limits.rows[0]);
   if (view.shape.dimensions == 1) return {};
   if (const std::uint64_t row_size = width * view.shape.format.size(); view.row_pitch < row_size)
     return fmt::format("a pitch of {} bytes is less than the {} that a row takes", view.row_pitch, row_size);
@@ -74,7 +75,7 @@ std::string obstacle_to_rows(const backend::device& device, const abi::texture_s
   const abi::texture_limits& limits = device.info().textures;
   if (shape.kind != texture_kind::plain || shape.dimensions == 3)
     return "USM holds only standard images of one or two dimensions; use alloc_image_mem";
-  const std::uint32_t one_row[] = {limits.fetched_row, 1, 1};
+  const std::uint32_t one_row[] = {limits.long_row_length, 1, 1};
   return excess_over(shape.dimensions == 1 ? one_row : limits.rows, device, shape, "an image in USM");
 }
 

@@ -78,7 +78,7 @@ abi::texture_limits software_texture_limits() {
           .mipmap_plane = {side, side, 1},
           .gather = {side, side, 1},
           .rows = {side, side, 1},
-          .fetched_row = abi::max_grid_extent,
+          .long_row_length = abi::max_grid_extent,
           .address_alignment = sizeof(float),
           .pitch_alignment = sizeof(float),
           .max_anisotropy = 16};

@@ -102,7 +102,7 @@ abi::texture_limits read_texture_limits(device& gpu) {
           .mipmap_plane = {SHEAF_MOST(TEXTURE2D_MIPMAPPED_WIDTH), SHEAF_MOST(TEXTURE2D_MIPMAPPED_HEIGHT), 1},
           .gather = {SHEAF_MOST(TEXTURE2D_GATHER_WIDTH), SHEAF_MOST(TEXTURE2D_GATHER_HEIGHT), 1},
           .rows = {SHEAF_MOST(TEXTURE2D_LINEAR_WIDTH), SHEAF_MOST(TEXTURE2D_LINEAR_HEIGHT), 1},
-          .fetched_row = SHEAF_MOST(TEXTURE1D_LINEAR_WIDTH),
+          .long_row_length = SHEAF_MOST(TEXTURE1D_LINEAR_WIDTH),
           .address_alignment = gpu.attribute(CU_DEVICE_ATTRIBUTE_TEXTURE_ALIGNMENT),
           .pitch_alignment = gpu.attribute(CU_DEVICE_ATTRIBUTE_TEXTURE_PITCH_ALIGNMENT),
           .max_anisotropy = greatest_anisotropy};
@@ -152,17 +152,19 @@ void create_texture_handle(abi::device_object* owner, const abi::texture_view* v
   if (view->sampler != nullptr) {
     const CUDA_TEXTURE_DESC sampling = sampling_of(*view->sampler, view->shape.format);
     gpu.check(driver.cuTexObjectCreate(&made, &resource, &sampling, nullptr), "create a texture object");
+    if (resource.resType == CU_RESOURCE_TYPE_LINEAR)
+      made |= abi::row_tag({static_cast<std::int32_t>(view->shape.extent[0]),
+                            view->sampler->edges[0] == abi::texture_edge::border});
   } else {
     gpu.check(driver.cuSurfObjectCreate(&made, &resource), "create a surface object");
-    made |= abi::tag_of(view->shape.format);
+    made |= abi::format_tag(view->shape.format);
   }
   *handle = made;
 }
 
 void destroy_texture_handle(abi::device_object* owner, std::uint64_t handle, bool is_sampled) {
   give_back(*static_cast<device*>(owner), "destroy an image's handle", [&] {
-    return is_sampled ? driver.cuTexObjectDestroy(handle)
-                      : driver.cuSurfObjectDestroy(handle & abi::untagged_bits);
+    return (is_sampled ? driver.cuTexObjectDestroy : driver.cuSurfObjectDestroy)(handle & abi::untagged_bits);
   });
 }
 

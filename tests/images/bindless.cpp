@@ -172,13 +172,19 @@ TEST_CASE_METHOD(image_maker, "a sampled image is fetched whatever its sampler")
   }
 }
 
-TEST_CASE_METHOD(image_maker, "a row of USM that is too long to sample is fetched") {
+TEST_CASE_METHOD(image_maker,
+                 "a row of USM that is too long to filter is fetched, and sampled at its edges") {
   const std::size_t longest = queue.get_device().get_info<ext::info::device::max_image_linear_width>();
   std::vector<std::uint8_t> pixels(longest + 1, 3);
-  pixels.back() = 9;
-  const auto image = sampled({pixels.size(), 1, unsigned_int8}, pixels.data(), plain_sampler, true);
-  CHECK(results_of(2, [=](int i) { return int(ext::fetch_image<std::uint8_t>(image, int(longest) - i)); }) ==
-        std::vector{9, 3});
+  pixels.front() = 1, pixels[7] = 5, pixels.back() = 9;
+  const addressing_mode edge = GENERATE(addressing_mode::clamp, addressing_mode::clamp_to_edge);
+  const auto image =
+      sampled({pixels.size(), 1, unsigned_int8}, pixels.data(), {edge, unnormalized, nearest}, true);
+  CHECK(results_of(5, [=](int i) -> int {
+          const float places[] = {7.9F, -0.5F, 1e20F};
+          return i < 2 ? ext::fetch_image<std::uint8_t>(image, int(longest) - i)
+                       : ext::sample_image<std::uint8_t>(image, places[i - 2]);
+        }) == (edge == addressing_mode::clamp ? std::vector{9, 3, 5, 0, 0} : std::vector{9, 3, 5, 1, 9}));
   check_error(errc::runtime, "rows of up to " + std::to_string(longest), [&] {
     sampled({pixels.size(), 1, unorm_int8}, nullptr, {addressing_mode::clamp, unnormalized, linear}, true);
   });
@@ -367,6 +373,31 @@ TEST_CASE_METHOD(image_maker, "a mipmap is sampled by level and by gradients") {
   check_error(errc::memory_allocation, "free the mipmap", [&] {
     ext::free_image_mem(memories[0].get_mip_level_mem_handle(1), image_type::standard, queue);
   });
+}
+
+TEST_CASE_METHOD(image_maker, "mipmaps of one and three dimensions are copied and sampled") {
+  const auto mipmap_of = [&](const image_descriptor& shape) {
+    const ext::image_mem_handle memory = memory_with(shape);
+    for (unsigned level = 0; level < 2; ++level)
+      queue
+          .ext_oneapi_copy(counting(64, 100 * int(level)).data(),
+                           memories.back().get_mip_level_mem_handle(level), shape.get_mip_level_desc(level))
+          .wait();
+    return sampled_images.emplace_back(ext::create_image(
+        memory, {addressing_mode::clamp, normalized, nearest, nearest, 0, 1, 0}, shape, queue));
+  };
+  const auto line = mipmap_of({4, 1, signed_int32, image_type::mipmap, 2});
+  const auto volume = mipmap_of({{4, 4, 4}, 1, signed_int32, image_type::mipmap, 2});
+  CHECK(results_of(8, [=](int i) {
+          const auto level = float(i % 2);
+          const float3 at{0.9F, 0.3F, 0.6F};
+          if (i < 4)
+            return i < 2 ? ext::sample_mipmap<int>(line, 0.9F, level)
+                         : ext::sample_mipmap<int>(line, 0.9F, level / 2, 0.0F);
+          return i < 6
+                     ? ext::sample_mipmap<int>(volume, at, level)
+                     : ext::sample_mipmap<int>(volume, at, float3{0, 0, level / 2}, float3{0, level / 2, 0});
+        }) == std::vector{3, 101, 3, 101, 39, 105, 39, 105});
 }
 
 TEST_CASE_METHOD(image_maker, "a direction finds its pixel of a cubemap, also across a seam") {

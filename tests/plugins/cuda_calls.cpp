@@ -221,6 +221,20 @@ TEST_CASE_METHOD(scripted_plugin, "copies and fills take the fewest calls") {
   CHECK(calls_of({box(10, 55)}) == "cuMemcpy3DAsync cuMemcpy3DAsync");
 }
 
+TEST_CASE_METHOD(scripted_plugin,
+                 "an array that cannot be a surface is made without, and one row of it is no plain copy") {
+  const abi::texture_shape shape{{abi::channel_kind::real, 4, 1}, abi::texture_kind::plain, 1, 1, {8, 1, 1}};
+  auto* texture = static_cast<abi::texture_object*>(some_memory);
+  stand_in.failures["cuArray3DCreate"] = CUDA_ERROR_INVALID_VALUE;
+  ok(table.allocate_texture(device, &shape, &texture));
+  CHECK(stand_in.take_calls() == "cuArray3DCreate cuArray3DCreate");
+  CHECK(calls_of({{.kind = abi::command_kind::texture_copy,
+                   .texture_copy = {{texture, 0, 0, 0, 0, 0}, {nullptr, 0x20000, 0, 0, 32, 1}, 32, 1, 1}}}) ==
+        "cuMemcpy3DAsync");
+  stand_in.failures["cuArrayDestroy"] = CUDA_ERROR_DEINITIALIZED;
+  ok(table.free_texture(device, texture, &shape));
+}
+
 TEST_CASE_METHOD(scripted_plugin, "a kernel starts early only right behind another of ours") {
   CHECK(calls_of({ours, ours, theirs, ours, ours, fill(some_memory, "x", 1, 1), ours}) ==
         "cuLaunchKernel cuLaunchKernelEx cuLaunchKernel cuLaunchKernel cuLaunchKernelEx cuMemsetD8Async "

@@ -25,7 +25,8 @@ inline const software_texture& software_texture_at(std::uint64_t handle) {
 // A texture unit's cache sees no stores, like that of read-only loads. So its handle is marked as their
 // pointers are, which keeps the kernel from starting before the one that writes its pixels has ended.
 inline std::uint64_t for_reading(std::uint64_t handle) {
-  return reinterpret_cast<std::uint64_t>(__sheaf_read_only(reinterpret_cast<const void*>(handle)));
+  return reinterpret_cast<std::uint64_t>(
+      __sheaf_read_only(reinterpret_cast<const void*>(handle & sheaf::abi::untagged_bits)));
 }
 
 // The channels of a number or a vec. Other types have none.
@@ -91,18 +92,31 @@ constexpr int dimensions_of(texture_form form) { return static_cast<int>(form) %
 template <class Data, class Hint, texture_form Form>
 Data fetch_texel(std::uint64_t handle, grid_point<int> at) {
   using colour = colour_of<Data, Hint>;
-  if (uses_texture_units())
+  if (!uses_texture_units())
     return colour::from(
-        __sheaf_texture_fetch(Form, colour::type, for_reading(handle), at.axis[0], at.axis[1], at.axis[2]));
-  return colour::from(detail::load_pixel<typename colour::channel>(*software_texture_at(handle).levels, at));
+        detail::load_pixel<typename colour::channel>(*software_texture_at(handle).levels, at));
+  // To the hardware only a long row is a line. Any other is a plane of one row.
+  if (Form == texture_form::line && sheaf::abi::tagged_row(handle).length == 0)
+    return colour::from(
+        __sheaf_texture_fetch(texture_form::plane, colour::type, for_reading(handle), at.axis[0], 0, 0));
+  return colour::from(
+      __sheaf_texture_fetch(Form, colour::type, for_reading(handle), at.axis[0], at.axis[1], at.axis[2]));
 }
 
 template <class Data, class Hint, texture_form Form>
 Data sample_texels(std::uint64_t handle, grid_point<float> at, int layer = 0) {
   using colour = colour_of<Data, Hint>;
-  if (uses_texture_units())
+  if (uses_texture_units()) {
+    if (const sheaf::abi::long_row row = sheaf::abi::tagged_row(handle);
+        Form == texture_form::line && row.length != 0) {
+      const int x =
+          static_cast<int>(__builtin_floorf(bounded(at.axis[0], -1.0F, float(sheaf::abi::max_grid_extent))));
+      return colour::from(__sheaf_texture_fetch(Form, colour::type, for_reading(handle),
+                                                row.has_border ? x : bounded(x, 0, row.length - 1), 0, 0));
+    }
     return colour::from(__sheaf_texture_sample(Form, colour::type, for_reading(handle), at.axis[0],
                                                at.axis[1], at.axis[2], layer));
+  }
   const software_texture& texture = software_texture_at(handle);
   if constexpr (Form == texture_form::cube)
     return colour::from(detail::sample_cube<typename colour::channel>(texture, at));
@@ -153,8 +167,7 @@ texel_words load_stored(std::uint64_t handle, grid_point<int> at) {
   static_assert(Size <= sizeof(texel_words) && (Size & (Size - 1)) == 0,
                 "a pixel has 1, 2, 4, 8 or 16 bytes");
   if (uses_texture_units())
-    return __sheaf_surface_load(Form, Size, for_reading(handle & sheaf::abi::untagged_bits), at.axis[0],
-                                at.axis[1], at.axis[2]);
+    return __sheaf_surface_load(Form, Size, for_reading(handle), at.axis[0], at.axis[1], at.axis[2]);
   texel_words words{};
   if (const unsigned char* stored = detail::pixel_address(*software_texture_at(handle).levels, at, Size))
     __builtin_memcpy(&words, stored, Size);
