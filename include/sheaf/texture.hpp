@@ -49,7 +49,8 @@ struct texture_sampler {
   texture_edge edges[3];
   bool is_normalized; // coordinates are fractions of the extent
   bool is_linear, is_linear_between_levels;
-  bool is_seamless; // a cube's filter reaches into the next face
+  bool is_seamless;       // a cube's filter reaches into the next face
+  bool has_short_weights; // of 8 bits, as texture units have; so a position near a centre gives that pixel
   float least_level, greatest_level, anisotropy;
 };
 

@@ -14,6 +14,8 @@ namespace sheaf::api {
 
 namespace bindless = sycl::ext::oneapi::experimental;
 
+namespace {
+
 struct owned_image_memory {
   owned_image_memory(const image_descriptor& descriptor, const sycl::device& device,
                      const sycl::context& context)
@@ -35,8 +37,6 @@ struct owned_image_memory {
   const bindless::image_mem_handle handle;
 };
 
-namespace {
-
 // Rows that start on a cache line, on a device that asks for less.
 constexpr std::uint32_t least_row_alignment = 64;
 
@@ -49,7 +49,7 @@ backend::device& device_with_images(const sycl::device& target, const sycl::cont
 const owned_image_memory& memory_of(const bindless::image_mem& image) {
   if (sycl::detail::impl_of(image) == nullptr)
     fail(errc::invalid, "the image_mem is default-constructed or moved from, so has no memory");
-  return *sycl::detail::impl_of(image);
+  return *static_cast<const owned_image_memory*>(sycl::detail::impl_of(image).get());
 }
 
 abi::texture_shape stored_shape(bindless::image_mem_handle memory, const sycl::device& target,
@@ -256,6 +256,7 @@ sampled_image_handle create_image(const void* address, std::size_t row_pitch,
   if (!sheaf::memory::find_usm(address, sycl::detail::impl_of(owner)))
     sheaf::fail(errc::runtime, "cannot create an image at {}, which is no USM of this context", address);
   const sheaf::abi::texture_shape shape = texture_shape_of(descriptor);
+  if (row_pitch == 0) row_pitch = descriptor.row_pitch;
   if (shape.dimensions == 1) row_pitch = shape.extent[0] * shape.format.size();
   return sheaf::api::create_sampled(holder, {shape, nullptr, const_cast<void*>(address), row_pitch, nullptr},
                                     sampler);

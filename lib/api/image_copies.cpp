@@ -22,7 +22,7 @@ using pixel_counts = std::array<std::uint64_t, sheaf::abi::axes>;
 struct copied_pixels {
   sheaf::abi::texture_object* texture = nullptr;
   std::uintptr_t address = 0;
-  std::uint64_t pixel_size = 0, row_pitch = 0;
+  std::uint64_t pixel_size = 0, row_pitch = 0, rows_per_slice = 0;
   pixel_counts extent{}, origin{};
 };
 
@@ -55,12 +55,19 @@ copied_pixels pixels_of(const image_copy_side& side, side_layout is, const sheaf
     made.extent = {(*side.extent)[0], std::max<std::size_t>((*side.extent)[1], 1),
                    std::max<std::size_t>((*side.extent)[2], 1)};
   const std::uint64_t row_size = sheaf::saturated_product({made.extent[0], made.pixel_size});
-  made.row_pitch =
-      is == side_layout::packed || (made.extent[1] == 1 && made.extent[2] == 1) ? row_size : side.row_pitch;
+  const bool is_packed = is == side_layout::packed || (made.extent[1] == 1 && made.extent[2] == 1);
+  made.row_pitch = is_packed ? row_size : side.row_pitch != 0 ? side.row_pitch : side.descriptor->row_pitch;
   if (made.row_pitch < row_size)
     sheaf::fail(errc::invalid, "a pitch of {} bytes is less than the {} that a row takes", made.row_pitch,
                 row_size);
-  if (sheaf::saturated_product({made.row_pitch, made.extent[1], made.extent[2]}) > PTRDIFF_MAX)
+  made.rows_per_slice = made.extent[1];
+  if (const std::size_t slice_pitch = side.descriptor->slice_pitch; !is_packed && slice_pitch != 0) {
+    made.rows_per_slice = slice_pitch / made.row_pitch;
+    if (slice_pitch % made.row_pitch != 0 || made.rows_per_slice < made.extent[1])
+      sheaf::fail(errc::invalid, "a slice_pitch of {} bytes is not {} or more whole rows of {}", slice_pitch,
+                  made.extent[1], made.row_pitch);
+  }
+  if (sheaf::saturated_product({made.row_pitch, made.rows_per_slice, made.extent[2]}) > PTRDIFF_MAX)
     sheaf::fail(errc::invalid, "{} pixels with a pitch of {} bytes are more than memory can hold",
                 fmt::join(made.extent, " x "), made.row_pitch);
   return made;
@@ -93,7 +100,7 @@ void check_within(const copied_pixels& side, const pixel_counts& extent, std::st
 }
 
 sheaf::memory::region region_of(const copied_pixels& side, const pixel_counts& extent) {
-  const std::uint64_t slice_pitch = side.row_pitch * side.extent[1];
+  const std::uint64_t slice_pitch = side.row_pitch * side.rows_per_slice;
   const std::uintptr_t start = side.address + side.origin[0] * side.pixel_size +
                                side.origin[1] * side.row_pitch + side.origin[2] * slice_pitch;
   return {reinterpret_cast<std::byte*>(start),
@@ -113,17 +120,17 @@ sheaf::abi::texture_copy_command::side command_side_of(const copied_pixels& side
             static_cast<std::uint32_t>(side.origin[2]),
             0,
             0};
-  if (std::max(side.row_pitch, side.extent[1]) > INT32_MAX)
+  if (std::max(side.row_pitch, side.rows_per_slice) > INT32_MAX)
     sheaf::fail(errc::invalid,
                 "cannot copy an image's pixels with a pitch of {} bytes and {} rows to a slice; the limit of "
                 "each is {}",
-                side.row_pitch, side.extent[1], INT32_MAX);
+                side.row_pitch, side.rows_per_slice, INT32_MAX);
   return {nullptr,
           reinterpret_cast<std::uintptr_t>(region_of(side, extent).start),
           0,
           0,
           static_cast<std::uint32_t>(side.row_pitch),
-          static_cast<std::uint32_t>(side.extent[1])};
+          static_cast<std::uint32_t>(side.rows_per_slice)};
 }
 
 sheaf::abi::command command_for(const copied_pixels& from, const copied_pixels& to,

@@ -9,17 +9,23 @@
 namespace sycl::ext::oneapi::experimental {
 
 image_descriptor::image_descriptor(range<1> size, unsigned channels, image_channel_type channel,
-                                   image_type kind, unsigned levels, unsigned layers)
-    : image_descriptor(range<3>(size[0], 0, 0), channels, channel, kind, levels, layers) {}
+                                   image_type kind, unsigned levels, unsigned layers, unsigned samples,
+                                   std::size_t row_step, std::size_t slice_step)
+    : image_descriptor(range<3>(size[0], 0, 0), channels, channel, kind, levels, layers, samples, row_step,
+                       slice_step) {}
 
 image_descriptor::image_descriptor(range<2> size, unsigned channels, image_channel_type channel,
-                                   image_type kind, unsigned levels, unsigned layers)
-    : image_descriptor(range<3>(size[0], size[1], 0), channels, channel, kind, levels, layers) {}
+                                   image_type kind, unsigned levels, unsigned layers, unsigned samples,
+                                   std::size_t row_step, std::size_t slice_step)
+    : image_descriptor(range<3>(size[0], size[1], 0), channels, channel, kind, levels, layers, samples,
+                       row_step, slice_step) {}
 
 image_descriptor::image_descriptor(range<3> size, unsigned channels, image_channel_type channel,
-                                   image_type kind, unsigned levels, unsigned layers)
+                                   image_type kind, unsigned levels, unsigned layers, unsigned samples,
+                                   std::size_t row_step, std::size_t slice_step)
     : width(size[0]), height(size[1]), depth(size[2]), num_channels(channels), channel_type(channel),
-      type(kind), num_levels(levels), array_size(layers) {
+      type(kind), num_levels(levels), array_size(layers), num_samples(samples), row_pitch(row_step),
+      slice_pitch(slice_step) {
   verify();
 }
 
@@ -92,7 +98,7 @@ abi::texture_edge bindless_edge(sycl::addressing_mode mode, bool is_normalized) 
 } // namespace
 
 bool has_supported_format(const image_descriptor& descriptor) {
-  return descriptor.num_channels != 3 &&
+  return descriptor.num_channels != 3 && descriptor.num_samples <= 1 &&
          std::ranges::count(channel_types, descriptor.channel_type, &channel_type_row::type) != 0;
 }
 
@@ -103,8 +109,10 @@ abi::texture_shape texture_shape_of(const image_descriptor& descriptor) {
   descriptor.verify();
   if (!has_supported_format(descriptor))
     fail(errc::feature_not_supported,
-         "no device has images of {}; they have 1, 2 or 4 channels of 8, 16 or 32 bits each",
-         descriptor.num_channels == 3 ? "3 channels" : "a packed channel type");
+         "no device has images of {}; a pixel is one sample of 1, 2 or 4 channels of 8, 16 or 32 bits",
+         descriptor.num_channels == 3 ? "3 channels"
+         : descriptor.num_samples > 1 ? "several samples"
+                                      : "a packed channel type");
   const auto [width, height, depth] = std::tie(descriptor.width, descriptor.height, descriptor.depth);
   if (width == 0 || (height == 0 && depth != 0))
     fail(errc::invalid, "an image cannot have {} x {} x {} pixels", width, height, depth);
@@ -148,6 +156,7 @@ texture_sampler_of(const sycl::ext::oneapi::experimental::bindless_image_sampler
   made.is_normalized = is_cube || sampler.coordinate == sycl::coordinate_normalization_mode::normalized;
   made.is_linear = sampler.filtering == sycl::filtering_mode::linear;
   made.is_linear_between_levels = is_mipmap && sampler.mipmap_filtering == sycl::filtering_mode::linear;
+  made.has_short_weights = true;
   made.is_seamless = is_cube && sampler.cubemap_filtering ==
                                     sycl::ext::oneapi::experimental::cubemap_filtering_mode::seamless;
   for (unsigned axis = 0; axis < shape.dimensions && !made.is_seamless; ++axis)

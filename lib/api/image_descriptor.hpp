@@ -10,7 +10,7 @@ namespace sheaf::api {
 
 using sycl::ext::oneapi::experimental::image_descriptor;
 
-// False for three channels and for the packed types, which no device has.
+// False for three channels, several samples and the packed types, which no device has.
 bool has_supported_format(const image_descriptor& descriptor);
 // Throws errc::invalid for a descriptor that is wrong, and errc::feature_not_supported for such a format.
 abi::texture_shape texture_shape_of(const image_descriptor& descriptor);

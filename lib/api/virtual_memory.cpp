@@ -12,6 +12,14 @@ using sycl::detail::impl_of;
 static_assert(static_cast<page_access>(address_access_mode::read) == page_access::read &&
               static_cast<page_access>(address_access_mode::read_write) == page_access::read_write);
 
+namespace {
+
+const sheaf::memory::physical_memory& pages_of(const physical_mem& owner) {
+  return *static_cast<const sheaf::memory::physical_memory*>(impl_of(owner).get());
+}
+
+} // namespace
+
 physical_mem::physical_mem(const device& target, const context& owner, std::size_t size)
     : reference_type(std::make_shared<sheaf::memory::physical_memory>(
           sheaf::api::device_in_context(target, owner), impl_of(owner), size)) {}
@@ -21,15 +29,17 @@ physical_mem::physical_mem(const queue& target, std::size_t size)
 
 void* physical_mem::map(std::uintptr_t address, std::size_t size, address_access_mode mode,
                         std::size_t offset) const {
-  impl_->map(address, size, offset, static_cast<page_access>(mode));
+  pages_of(*this).map(address, size, offset, static_cast<page_access>(mode));
   return reinterpret_cast<void*>(address);
 }
 
-context physical_mem::get_context() const { return sycl::detail::from_impl<context>(impl_->context); }
+context physical_mem::get_context() const {
+  return sycl::detail::from_impl<context>(pages_of(*this).context);
+}
 
-device physical_mem::get_device() const { return sycl::detail::from_impl<device>(&impl_->device); }
+device physical_mem::get_device() const { return sycl::detail::from_impl<device>(&pages_of(*this).device); }
 
-std::size_t physical_mem::size() const noexcept { return impl_->size; }
+std::size_t physical_mem::size() const noexcept { return pages_of(*this).size; }
 
 std::size_t get_mem_granularity(const device& target, const context& owner, granularity_mode mode) {
   return sheaf::memory::page_granularity(sheaf::api::device_in_context(target, owner),

@@ -1,4 +1,5 @@
 // Bindless images. A GPU's filter weights have 8 bits, so the positions here need no more.
+#include "support/fusion_watch.hpp"
 #include "support/modes.hpp"
 
 #include <sycl/ext/oneapi/bindless_images.hpp>
@@ -136,6 +137,35 @@ TEST_CASE_METHOD(image_maker, "every sampler agrees with the host's, in each dim
       if (const float error = std::abs(colours[i][c] - expected.read(places[i])[c]); !(error <= worst))
         worst = error;
   CHECK(worst <= (filter == linear ? 0.015F : 0));
+}
+
+TEST_CASE_METHOD(image_maker,
+                 "a linear filter gives a pixel's own value at its centre, however that is rounded") {
+  const std::vector<float> pixels = counting<float>(std::size_t{41} * 7);
+  const auto image = sampled({{41, 7}, 1, fp32}, pixels.data(), {addressing_mode::clamp, normalized, linear});
+  CHECK((results_of(41 * 7, [=](int i) {
+           const int row = i / 41;
+           return ext::sample_image<float>(image,
+                                           float2{(float(i % 41) + 0.5F) / 41, (float(row) + 0.5F) / 7});
+         }) == pixels));
+}
+
+TEST_CASE_METHOD(image_maker, "a descriptor can give the pitches of USM") {
+  const std::vector<int> pixels = counting<int>(48);
+  void* rows = allocations.emplace_back(sycl::malloc_device<int>(pixels.size(), queue));
+  queue.memcpy(rows, pixels.data(), pixels.size() * sizeof(int)).wait();
+  image_descriptor shape{{1, 2, 2}, 1, signed_int32, image_type::standard, 1, 1, 0, 32, 96};
+  const ext::image_mem_handle memory = memory_with(shape);
+  queue.ext_oneapi_copy(rows, shape, 0, memory, shape);
+  CHECK(pixels_of<int>(memory, shape, 4) == std::vector{0, 8, 24, 32});
+  shape.slice_pitch = 80;
+  check_error(errc::invalid, "slice_pitch of 80",
+              [&] { queue.ext_oneapi_copy(rows, shape, 0, memory, shape); });
+  shape.depth = 0;
+  const auto image = sampled_images.emplace_back(ext::create_image(rows, 0, plain_sampler, shape, queue));
+  CHECK(results_of(2, [=](int y) { return ext::fetch_image<int>(image, int2{0, y}); }) == std::vector{0, 8});
+  shape.num_samples = 4;
+  check_error(errc::feature_not_supported, "several samples", [&] { memory_with(shape); });
 }
 
 TEST_CASE_METHOD(image_maker, "each axis has its own addressing, and only normalized coordinates repeat") {
@@ -318,6 +348,25 @@ TEST_CASE_METHOD(image_maker, "a chain of kernels sees each one's pixels, by han
   });
   CHECK(
       (pixels_of<int>(memories[0].get_handle(), shape, first.size()) == counting<int>(first.size(), steps)));
+}
+
+TEST_CASE_METHOD(image_maker, "a kernel that reads an image is not fused with the one that fills its USM") {
+  constexpr int count = 4096;
+  const auto image = sampled({count, 1, signed_int32}, std::vector<int>(count).data(), plain_sampler, true);
+  auto results = test::make_shared_vector<int>(queue, count);
+  const test::fusion_watch watch{queue.get_device()};
+  ext::command_graph graph{queue};
+  graph.begin_recording(queue);
+  queue.parallel_for(count, [pixels = static_cast<int*>(allocations.back())](sycl::id<1> i) {
+    pixels[i] = count - 1 - int(i);
+  });
+  queue.parallel_for(count, [=, each = results.data()](sycl::id<1> i) {
+    each[i] = ext::fetch_image<int>(image, count - 1 - int(i));
+  });
+  graph.end_recording();
+  queue.ext_oneapi_graph(graph.finalize(ext::property::graph::enable_fusion{})).wait();
+  CHECK(test::fusion_watch::launches == 0);
+  CHECK((std::vector(results.begin(), results.end()) == counting<int>(count)));
 }
 
 TEST_CASE_METHOD(image_maker, "layers are sampled apart, and four pixels are gathered") {

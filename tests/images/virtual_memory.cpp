@@ -65,12 +65,13 @@ TEST_CASE_METHOD(four_pages, "a part of the pages is mapped, or refused by name"
   pages.map(start, 2 * page, read_write);
   queue.fill(at(0), 1, count);
   queue.fill(at(1), 2, count).wait();
-  const auto map_part = [&] { return pages.map(start + 3 * page, page, read_only, page); };
-  if (queue.get_device().is_gpu()) {
-    check_error(errc::feature_not_supported, "only the whole of a physical_mem", map_part);
-  } else {
-    CHECK(value_at(static_cast<int*>(map_part())) == 2);
+  const int part = GENERATE(0, 1);
+  try {
+    CHECK(value_at(static_cast<int*>(pages.map(start + 3 * page, page, read_only, part * page))) == 1 + part);
     ext::unmap(at(3), page, context);
+  } catch (const sycl::exception& error) {
+    CHECK((queue.get_device().is_gpu() && error.code() == errc::feature_not_supported));
+    CHECK_THAT(error.what(), test::contains("only the whole of a physical_mem"));
   }
   ext::unmap(at(0), 2 * page, context);
 }

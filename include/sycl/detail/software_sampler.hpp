@@ -150,13 +150,14 @@ struct filter_window {
 };
 
 template <int Dimensions>
-filter_window window_at(const pixel_grid& grid, bool is_normalized, bool is_linear, grid_point<float> at,
-                        int layer) {
+filter_window window_at(const pixel_grid& grid, const texture_sampler& sampler, bool is_linear,
+                        grid_point<float> at, int layer) {
   constexpr auto farthest = float(sheaf::abi::max_grid_extent);
   filter_window window{{{0, 0, layer}}, {}};
   for (int d = 0; d < Dimensions; ++d) {
-    const float scaled = is_normalized ? at.axis[d] * float(grid.extent[d]) : at.axis[d];
-    const float place = bounded(is_linear ? scaled - 0.5F : scaled, -farthest, farthest);
+    const float scaled = sampler.is_normalized ? at.axis[d] * float(grid.extent[d]) : at.axis[d];
+    float place = bounded(is_linear ? scaled - 0.5F : scaled, -farthest, farthest);
+    if (is_linear && sampler.has_short_weights) place = __builtin_rintf(place * 256) / 256;
     const float whole = __builtin_floorf(place);
     window.first.axis[d] = static_cast<int>(whole);
     window.fraction.axis[d] = is_linear ? place - whole : 0;
@@ -168,8 +169,7 @@ filter_window window_at(const pixel_grid& grid, bool is_normalized, bool is_line
 template <class T, int Dimensions, class Move>
 channels<T> filter_grid(const pixel_grid& grid, const texture_sampler& sampler, grid_point<float> at,
                         int layer, Move move) {
-  const filter_window window =
-      detail::window_at<Dimensions>(grid, sampler.is_normalized, sampler.is_linear, at, layer);
+  const filter_window window = detail::window_at<Dimensions>(grid, sampler, sampler.is_linear, at, layer);
   return detail::weighted_sum<T>(
       grid.format, sampler.is_linear ? 1 << Dimensions : 1, [&](int corner, float& weight) {
         grid_point<int> index = window.first;

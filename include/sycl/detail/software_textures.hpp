@@ -101,7 +101,7 @@ template <class T> channels<T> sample_cube(const software_texture& texture, grid
 template <class T>
 channels<T> gather_channel(const software_texture& texture, grid_point<float> at, unsigned channel) {
   const pixel_grid& grid = texture.levels[0];
-  const filter_window window = detail::window_at<2>(grid, texture.sampler.is_normalized, true, at, 0);
+  const filter_window window = detail::window_at<2>(grid, texture.sampler, true, at, 0);
   channels<T> gathered{};
   for (int corner = 0; corner < 4; ++corner) {
     grid_point<int> index = window.first;

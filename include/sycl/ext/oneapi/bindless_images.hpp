@@ -7,6 +7,7 @@
 #include <sycl/ext/oneapi/bindless_images_interop.hpp>
 #include <sycl/ext/oneapi/bindless_images_memory.hpp>
 #include <sycl/ext/oneapi/bindless_images_sampler.hpp>
+#include <sycl/ext/oneapi/experimental/bindless_image_info.hpp>
 
 namespace sycl::detail {
 SHEAF_API bool supports_image_handle(bool is_sampled,
@@ -16,18 +17,6 @@ SHEAF_API bool supports_image_handle(bool is_sampled,
 } // namespace sycl::detail
 
 namespace sycl::ext::oneapi::experimental {
-
-namespace info::device {
-struct image_row_pitch_align
-    : sycl::detail::device_info<std::uint32_t, sycl::detail::device_key::image_pitch_alignment> {};
-struct max_image_linear_width
-    : sycl::detail::device_info<std::size_t, sycl::detail::device_key::pitched_image_width> {};
-struct max_image_linear_height
-    : sycl::detail::device_info<std::size_t, sycl::detail::device_key::pitched_image_height> {};
-struct max_image_linear_row_pitch
-    : sycl::detail::device_info<std::size_t, sycl::detail::device_key::image_pitch> {};
-struct mipmap_max_anisotropy : sycl::detail::device_info<float, sycl::detail::device_key::anisotropy> {};
-} // namespace info::device
 
 struct unsampled_image_handle {
   using raw_image_handle_type = std::uint64_t;

@@ -6,17 +6,13 @@
 #include <sycl/ext/oneapi/bindless_images_mem_handle.hpp>
 #include <sycl/queue.hpp>
 
-namespace sheaf::api {
-struct owned_image_memory;
-} // namespace sheaf::api
-
 namespace sycl::ext::oneapi::experimental {
 
 enum class image_memory_handle_type : unsigned { usm_pointer, opaque_handle };
 
-// Its last copy frees the memory, as free_image_mem does.
-class SHEAF_API image_mem
-    : public sycl::detail::reference_type<image_mem, std::shared_ptr<sheaf::api::owned_image_memory>> {
+// Its last copy frees the memory, as free_image_mem does. The pointer has no type, since every program would
+// pay for another instance of std::shared_ptr.
+class SHEAF_API image_mem : public sycl::detail::reference_type<image_mem, std::shared_ptr<void>> {
 public:
   image_mem() noexcept;
   image_mem(const image_descriptor& descriptor, const device& target, const context& owner);

@@ -4,17 +4,13 @@
 
 #include <sycl/queue.hpp>
 
-namespace sheaf::memory {
-class physical_memory;
-} // namespace sheaf::memory
-
 namespace sycl::ext::oneapi::experimental {
 
 enum class address_access_mode : char { none, read, read_write };
 
-// The memory stays until its last copy has gone and its last range is unmapped.
-class SHEAF_API physical_mem
-    : public sycl::detail::reference_type<physical_mem, std::shared_ptr<sheaf::memory::physical_memory>> {
+// The memory stays until its last copy has gone and its last range is unmapped. The pointer has no type,
+// since every program would pay for another instance of std::shared_ptr.
+class SHEAF_API physical_mem : public sycl::detail::reference_type<physical_mem, std::shared_ptr<void>> {
 public:
   physical_mem(const device& target, const context& owner, std::size_t size);
   physical_mem(const queue& target, std::size_t size);
