@@ -12,6 +12,7 @@
 namespace bench {
 
 inline constexpr int image_side = 8192;
+inline constexpr int image_middle = image_side / 2;
 inline constexpr int block_side = 16;
 
 struct image_point {
@@ -20,8 +21,8 @@ struct image_point {
 
 // Turns the image about its centre. Every product is exact, so both sides sample the same points.
 BENCH_BOTH inline image_point turned(int x, int y, int tap) {
-  const auto u = float(x - image_side / 2), v = float(y - image_side / 2);
-  const float centre = image_side / 2 + 0.375F * float(tap);
+  const auto u = float(x - image_middle), v = float(y - image_middle);
+  const float centre = image_middle + 0.375F * float(tap);
   return {u * 0.875F - v * 0.3125F + centre, u * 0.3125F + v * 0.875F + centre};
 }
 
