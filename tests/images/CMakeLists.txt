@@ -11,7 +11,9 @@ if(TARGET bench_harness AND SHEAF_NVCC AND SHEAF_CUDART AND SHEAF_TEST_GPU_ARCHS
             ${CMAKE_CURRENT_SOURCE_DIR}/cuda_textures.cu -o cuda_textures.o)
   sheaf_add_sycl_program(bench_images SOURCES bench_main.cpp ${CMAKE_CURRENT_BINARY_DIR}/cuda_textures.o
                          LIBRARIES bench_harness ${SHEAF_CUDART} ${CMAKE_DL_LIBS} rt OPTIONS -O2 --offload-compress)
-  # It carries a copy of CUDA's runtime, so only `./dev bench` builds it.
+  # It carries a copy of CUDA's runtime, so an ordinary stage has no room for it.
   set_property(TARGET bench_images PROPERTY EXCLUDE_FROM_ALL ON)
-  sheaf_register(bench_images KIND bench DEVICES cuda COMMAND bench_images)
+  add_dependencies(benchmarks bench_images)
+  configure_file(bench_images.sh ${SHEAF_PROGRAM_DIR} COPYONLY)
+  sheaf_register(bench_images KIND bench DEVICES cuda COMMAND bench_images.sh)
 endif()
