@@ -60,18 +60,37 @@ TEST_CASE("descriptors meet the specification's minimums and agree with the aspe
   CHECK(device.get_info<about::native_vector_width_double>() >= 1);
   CHECK(device.get_info<about::partition_type_property>() == sycl::info::partition_property::no_partition);
   CHECK(device.get_info<about::built_in_kernels>().empty());
-  CHECK_FALSE(device.get_info<about::image_support>());
+  CHECK(device.get_info<about::image_support>());
   CHECK(device.get_info<sycl::ext::intel::info::device::free_memory>() <=
         device.get_info<about::global_mem_size>());
   CHECK(sycl::context{device}.get_info<sycl::info::context::atomic_memory_order_capabilities>().size() == 5);
 
   const auto aspects = device.get_info<about::aspects>();
-  for (unsigned value = 0; value < 70; ++value) {
+  for (unsigned value = 0; value < 130; ++value) {
     const auto aspect = static_cast<sycl::aspect>(value);
     CHECK(device.has(aspect) == (std::count(aspects.begin(), aspects.end(), aspect) == 1));
   }
   STATIC_REQUIRE(sycl::all_devices_have_v<sycl::aspect::fp64>);
-  STATIC_REQUIRE_FALSE(sycl::any_device_has_v<sycl::aspect::image>);
+  STATIC_REQUIRE(sycl::all_devices_have_v<sycl::aspect::image>);
+  STATIC_REQUIRE_FALSE(sycl::any_device_has_v<sycl::aspect::ext_oneapi_external_memory_import>);
+}
+
+TEST_CASE("aspects keep their values, and tell which groups and calls a device has") {
+  using sycl::aspect;
+  STATIC_REQUIRE(static_cast<unsigned>(aspect::ext_intel_matrix) == 36);
+  STATIC_REQUIRE(static_cast<unsigned>(aspect::ext_oneapi_cuda_cluster_group) == 46);
+  STATIC_REQUIRE(sycl::all_devices_have_v<aspect::ext_oneapi_fragment>);
+  STATIC_REQUIRE(sycl::any_device_has_v<aspect::ext_oneapi_cuda_async_barrier>);
+  STATIC_REQUIRE_FALSE(sycl::any_device_has_v<aspect::ext_oneapi_cuda_cluster_group>);
+  const sycl::device device = test::device();
+  for (const aspect each :
+       {aspect::ext_oneapi_ballot_group, aspect::ext_oneapi_fixed_size_group,
+        aspect::ext_oneapi_opportunistic_group, aspect::ext_oneapi_tangle_group, aspect::ext_oneapi_fragment,
+        aspect::ext_oneapi_chunk, aspect::ext_oneapi_tangle, aspect::ext_oneapi_virtual_functions})
+    CHECK(device.has(each));
+  CHECK(device.has(aspect::ext_oneapi_cuda_async_barrier) ==
+        (device.is_cpu() || std::stoi(device.get_info<about::version>()) >= 8));
+  CHECK_FALSE(device.has(aspect::ext_oneapi_cuda_cluster_group));
 }
 
 TEST_CASE("limits by dimension put the fastest axis last") {
