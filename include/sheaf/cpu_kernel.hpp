@@ -45,8 +45,9 @@ struct cpu_item {
 //       the two above count as arrived
 //   void __sheaf_cpu_root_barrier()         holds the whole group until every other has called it or ended
 //   void __sheaf_cpu_lane_step()            the other lanes run up to their next step or barrier
-//   uint32_t __sheaf_cpu_address_space(const void*)     0 global, 1 local, 2 private
-//   void* __sheaf_cpu_function_local_memory(const void* site, size_t size, size_t alignment)
+//   void __sheaf_cpu_yield()                the group's other items run, but no barrier opens without this
+//   one uint32_t __sheaf_cpu_address_space(const void*)     0 global, 1 local, 2 private void*
+//   __sheaf_cpu_function_local_memory(const void* site, size_t size, size_t alignment)
 //       static local memory for a function that is no entry: the same for one `site` throughout a group
 //   void __sheaf_cpu_fault(const char* assertion, const char* file, uint32_t line, const char* function)
 //       abandons the launch and does not return; `assertion` is null for a trap

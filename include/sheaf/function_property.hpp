@@ -16,6 +16,7 @@ enum class function_property {
   free_kernel, // with its dimensions, or nothing for a single task
   indirectly_callable,
   argument_count, // of a free-function kernel
+  scratch_memory, // the function reaches it
 };
 
 } // namespace sheaf::abi

@@ -54,6 +54,7 @@ enum class property_tag : std::uint32_t {
   max_group_items = 8,
   is_cooperative = 9,
   function_arguments = 10,
+  uses_scratch_memory = 11,
 };
 // A reader skips a property that it does not know, unless the tag has this bit.
 inline constexpr std::uint32_t required_property = 1U << 31U;

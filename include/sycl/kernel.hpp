@@ -80,6 +80,7 @@ struct max_num_work_groups {
   using return_type = std::size_t;
 };
 using max_num_work_group_sync = max_num_work_groups;
+using max_num_work_groups_sync = max_num_work_groups;
 template <int Dimensions> struct max_work_item_sizes {
   using return_type = id<Dimensions>;
 };

@@ -134,7 +134,11 @@ void group_builder::finish_kernel() {
   const program::loaded_kernel& kernel = *submission_.kernel;
   if (launches_object_) captures_local_memory_ = arguments_.pack(submission_);
   bind_accessors();
-  if (scratch_size_ != 0) make_room_for_scratch();
+  if (scratch_size_)
+    make_room_for_scratch(*scratch_size_);
+  else if (kernel.entry.uses_scratch_memory != 0)
+    fail(errc::memory_allocation,
+         "kernel {} uses scratch memory, but its launch has no work_group_scratch_size", kernel.name);
 
   if (kernel.entry.kind == abi::kernel_kind::nd_range || kernel.entry.kind == abi::kernel_kind::foreign)
     sched::set_local_memory(submission_.command.launch, kernel, local_memory_size_);
@@ -148,16 +152,15 @@ void group_builder::finish_kernel() {
 }
 
 // Any function finds the scratch memory without being told where, so it is the accessors that move.
-void group_builder::make_room_for_scratch() {
+void group_builder::make_room_for_scratch(std::size_t size) {
   const program::loaded_kernel& kernel = *submission_.kernel;
   if (kernel.entry.kind != abi::kernel_kind::nd_range && kernel.entry.kind != abi::kernel_kind::foreign)
     fail(errc::kernel_argument, "kernel {} has a work_group_scratch_size, which needs an nd_range",
          kernel.name);
-  if (scratch_size_ > device_.info().local_memory_size)
+  if (size > device_.info().local_memory_size)
     fail(errc::memory_allocation, "kernel {} asks for {} bytes of scratch memory, but {} has {}", kernel.name,
-         scratch_size_, device_.name(), device_.info().local_memory_size);
-  const std::size_t room =
-      local_memory_size_ != 0 ? round_up(scratch_size_, abi::max_argument_alignment) : scratch_size_;
+         size, device_.name(), device_.info().local_memory_size);
+  const std::size_t room = local_memory_size_ != 0 ? round_up(size, abi::max_argument_alignment) : size;
   local_memory_size_ += room;
 
   std::set<std::uint32_t> offsets(local_accessor_offsets_.begin(), local_accessor_offsets_.end());
@@ -226,7 +229,7 @@ void group_builder::report_copy(const sycl::detail::local_accessor_core& copy) n
   const auto offset = self != nullptr && copy.id != 0 ? self->offset_in_arguments(&copy) : std::nullopt;
   if (!offset) return;
   self->captures_local_memory_ = true;
-  if (self->scratch_size_ != 0) self->local_accessor_offsets_.push_back(*offset);
+  if (self->scratch_size_) self->local_accessor_offsets_.push_back(*offset);
 }
 
 } // namespace sheaf::api

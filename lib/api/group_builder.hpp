@@ -78,7 +78,7 @@ private:
   }
   std::optional<std::uint32_t> offset_in_arguments(const void* address) const noexcept;
   void finish_kernel();
-  void make_room_for_scratch();
+  void make_room_for_scratch(std::size_t size);
   void bind_accessors();
 
   chunk stack_[stack_chunks];
@@ -95,7 +95,7 @@ private:
   group_builder* outer_; // a command-group function may submit to another queue
 
   std::size_t local_memory_size_ = 0;
-  std::size_t scratch_size_ = 0;
+  std::optional<std::size_t> scratch_size_;
   std::vector<std::uint32_t>
       local_accessor_offsets_; // in the argument block; only if there is scratch memory
   bool uses_root_sync_ = false;

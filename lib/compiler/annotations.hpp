@@ -34,6 +34,7 @@ inline constexpr llvm::StringLiteral property = "sheaf.property";
 inline constexpr llvm::StringLiteral max_work_group_size = "sheaf.max_work_group_size";
 inline constexpr llvm::StringLiteral max_linear_work_group_size = "sheaf.max_linear_work_group_size";
 inline constexpr llvm::StringLiteral root_sync = "sheaf.root_sync";
+inline constexpr llvm::StringLiteral scratch_memory = "sheaf.scratch_memory";
 inline constexpr llvm::StringLiteral argument_count = "sheaf.argument_count";
 
 // On a class whose vtable device code may need.

@@ -69,6 +69,10 @@ std::string read_attribute(StringRef name, ArrayRef<std::int64_t> values, root_d
     kernel.is_cooperative = 1;
     return {};
   }
+  if (name == annotation::scratch_memory) {
+    kernel.uses_scratch_memory = 1;
+    return {};
+  }
   if (name == annotation::argument_count) {
     kernel.function_arguments = {static_cast<std::uint32_t>(values[0])};
     return {};

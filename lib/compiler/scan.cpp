@@ -64,6 +64,7 @@ StringRef attribute_for(abi::function_property property) {
   case max_work_group_size: return annotation::max_work_group_size;
   case max_linear_work_group_size: return annotation::max_linear_work_group_size;
   case root_sync: return annotation::root_sync;
+  case scratch_memory: return annotation::scratch_memory;
   case argument_count: return annotation::argument_count;
   default: return {};
   }

@@ -57,7 +57,8 @@ template <class Visitor> void visit_fields(Visitor& visit, kernel& it) {
                                property{abi::property_tag::max_group_extent, it.max_group_extent},
                                property{abi::property_tag::max_group_items, it.max_group_items},
                                property{abi::property_tag::is_cooperative, it.is_cooperative},
-                               property{abi::property_tag::function_arguments, it.function_arguments}));
+                               property{abi::property_tag::function_arguments, it.function_arguments},
+                               property{abi::property_tag::uses_scratch_memory, it.uses_scratch_memory}));
 }
 
 template <class Visitor> void visit_fields(Visitor& visit, abi::entry_resources& it) {

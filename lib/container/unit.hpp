@@ -60,6 +60,7 @@ struct kernel {
   std::uint32_t max_group_items = 0;
   std::uint32_t is_cooperative = 0;                // 1 if its work-groups wait for each other
   std::vector<std::uint32_t> function_arguments{}; // of a free-function kernel: one element, their number
+  std::uint32_t uses_scratch_memory = 0;
 
   // The most items that its properties allow in a work-group.
   [[nodiscard]] std::uint32_t allowed_group_size() const {

@@ -20,6 +20,7 @@ namespace {
 enum class item_state : std::uint8_t {
   fresh,
   at_lane_step,
+  yielding,
   at_part_barrier,
   at_sub_group_barrier,
   at_group_barrier,
@@ -281,28 +282,38 @@ private:
 
   // A part goes on unless one of its lanes has yet to pass another part's barrier. If all parts wait for each
   // other, which is the kernel's mistake, they all go on.
-  static std::uint32_t complete_parts(std::span<const fiber> lanes, std::uint32_t waiting) {
+  static std::uint32_t complete_parts(std::span<const fiber> lanes, std::uint32_t waiting,
+                                      std::uint32_t yielding) {
     std::uint32_t complete = 0;
     for (std::uint32_t left = waiting; left != 0;) {
       const std::uint32_t awaited = lanes[std::countr_zero(left)].awaited;
       std::uint32_t part = 0;
       for (std::uint32_t rest = left; rest != 0; rest &= rest - 1)
         if (lanes[std::countr_zero(rest)].awaited == awaited) part |= rest & -rest;
-      if ((awaited & waiting & ~part) == 0) complete |= part;
+      if ((awaited & (waiting | yielding) & ~part) == 0) complete |= part;
       left &= ~part;
     }
-    return complete != 0 ? complete : waiting;
+    return complete != 0 || yielding != 0 ? complete : waiting;
   }
 
-  // Runs the lanes until each has returned or waits at a group barrier; true if any waits.
-  bool run_sub_group(const kernel_call& call, std::span<fiber> lanes) {
+  struct stops {
+    bool at_group_barrier = false, yielding = false;
+  };
+
+  // Runs the lanes until each has returned, yields or must wait for other sub-groups. The group's barrier
+  // `holds` for as long as any item yields.
+  void run_sub_group(const kernel_call& call, std::span<fiber> lanes, bool holds, stops& found) {
     std::array<std::uint32_t, static_cast<std::size_t>(item_state::faulted)> by_state{};
     const auto lanes_in = [&](item_state state) -> std::uint32_t& {
       return by_state[static_cast<std::size_t>(state)];
     };
     std::uint32_t due = 0;
     for (std::size_t lane = 0; lane < lanes.size(); ++lane)
-      if (lanes[lane].state != item_state::finished) due |= 1U << lane;
+      if (const item_state state = lanes[lane].state;
+          holds ? state == item_state::yielding : state != item_state::finished)
+        due |= 1U << lane;
+      else
+        lanes_in(state) |= 1U << lane;
     while (due != 0) {
       for (std::uint32_t& in_state : by_state) in_state &= ~due;
       for (; due != 0; due &= due - 1) {
@@ -312,10 +323,12 @@ private:
       }
       // A lane that is between steps, or with a part, has yet to reach the barrier at which others wait.
       due = lanes_in(item_state::at_lane_step);
-      if (due == 0) due = complete_parts(lanes, lanes_in(item_state::at_part_barrier));
-      if (due == 0) due = lanes_in(item_state::at_sub_group_barrier);
+      if (due == 0)
+        due = complete_parts(lanes, lanes_in(item_state::at_part_barrier), lanes_in(item_state::yielding));
+      if (due == 0 && lanes_in(item_state::yielding) == 0) due = lanes_in(item_state::at_sub_group_barrier);
     }
-    return lanes_in(item_state::at_group_barrier) != 0;
+    found.at_group_barrier |= lanes_in(item_state::at_group_barrier) != 0;
+    found.yielding |= lanes_in(item_state::yielding) != 0;
   }
 
   void run_group(const kernel_call& call, const abi::cpu_work& work, std::uint64_t index,
@@ -326,11 +339,12 @@ private:
       std::ranges::copy(group_id, item.item.group_id);
       item.state = item_state::fresh;
     }
-    for (bool at_barrier = true; at_barrier;) {
-      at_barrier = false;
+    for (stops found{.at_group_barrier = true}; found.at_group_barrier || found.yielding;) {
+      const bool holds = std::exchange(found, {}).yielding;
       for (std::size_t first = 0; first < group.size(); first += abi::sub_group_size)
-        at_barrier |= run_sub_group(
-            call, group.subspan(first, std::min<std::size_t>(abi::sub_group_size, group.size() - first)));
+        run_sub_group(call,
+                      group.subspan(first, std::min<std::size_t>(abi::sub_group_size, group.size() - first)),
+                      holds, found);
     }
   }
 
@@ -356,6 +370,7 @@ void* find_service(std::string_view name) {
     return address(barrier_service<item_state::at_sub_group_barrier>);
   if (name == "__sheaf_cpu_part_barrier") return address(part_barrier_service);
   if (name == "__sheaf_cpu_root_barrier") return address(root_barrier_service);
+  if (name == "__sheaf_cpu_yield") return address(barrier_service<item_state::yielding>);
   if (name == "__sheaf_cpu_lane_step") return address(barrier_service<item_state::at_lane_step>);
   if (name == "__sheaf_cpu_address_space") return address(address_space_service);
   if (name == "__sheaf_cpu_function_local_memory") return address(function_local_service);

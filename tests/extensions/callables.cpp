@@ -138,6 +138,8 @@ TEST_CASE("properties in a launch or in a function object act as attributes do")
   };
   test::run(GENERATE(test::eager, test::recorded), queue, [&] {
     queue.parallel_for(sycl::nd_range<1>(1, 1), counted_lanes{out.data()});
+    queue.parallel_for(sycl::nd_range<1>(1, 1), experimental::properties{experimental::sub_group_size<8>},
+                       counted_lanes{out.data()});
     sum_sizes(12);
     queue.submit([&](sycl::handler& handler) {
       handler.parallel_for_work_group(

@@ -134,6 +134,31 @@ TEST_CASE("an opportunistic group shares one atomic operation") {
   CHECK(std::count(cells.begin() + 1, cells.begin() + 133, 1) == 132);
 }
 
+TEST_CASE("items that have returned cast no vote") {
+  sycl::queue queue = test::queue();
+  test::check_items(queue, sycl::nd_range<1>(32, 32), [](item_type item, outcome& expect) {
+    expect(sycl::ext::oneapi::group_ballot(item.get_sub_group()).all());
+    if (item.get_local_id(0) >= 16) return;
+    expect(sycl::ext::oneapi::group_ballot(item.get_sub_group()).count() == 16);
+  });
+}
+
+TEST_CASE("parts of sub-groups wait for lanes that are at a cuda::barrier") {
+  sycl::queue queue = test::queue();
+  test::check_items(queue, sycl::nd_range<1>(64, 64), [](item_type item, outcome& expect) {
+    auto& gate =
+        *sycl::ext::oneapi::group_local_memory_for_overwrite<experimental::cuda::barrier>(item.get_group());
+    auto& passed = *sycl::ext::oneapi::group_local_memory<int>(item.get_group());
+    const std::size_t own = item.get_local_id(0);
+    if (own == 0) gate.initialize(2);
+    sycl::group_barrier(item.get_group());
+    if (own == 63) passed = 7;
+    if (own == 0 || own == 63) gate.arrive_and_wait();
+    const auto four = experimental::get_fixed_size_group<4>(item.get_sub_group());
+    expect(sycl::group_broadcast(four, own == 0 ? passed : 0) == (own < 4 ? 7 : 0));
+  });
+}
+
 TEST_CASE("masked shuffles follow PTX") {
   sycl::queue queue = test::queue();
   test::check_items(queue, sycl::nd_range<1>(32, 32), [eights = 24 << 8](item_type item, outcome& expect) {
@@ -264,4 +289,19 @@ TEST_CASE("scratch memory lies apart from local accessors") {
   test::check_error(sycl::errc::memory_allocation, "1048576 bytes of scratch", [&] {
     queue.submit([&](sycl::handler& handler) { launch(handler, nullptr, 1 << 20); });
   });
+  test::check_error(sycl::errc::memory_allocation, "no work_group_scratch_size", [&] {
+    queue.parallel_for(sycl::nd_range<1>(1, 1), [](item_type /*item*/) {
+      *static_cast<int*>(experimental::get_work_group_scratch_memory()) = 1;
+    });
+  });
+}
+
+TEST_CASE("stand-ins for a half compare as it does, and a host_accessor is an accessor") {
+  sycl::half value = 1.5F;
+  const auto stand_in = std::ref(value);
+  CHECK((stand_in == sycl::half(1.5F) && sycl::half(1.0F) < stand_in && !(stand_in != stand_in)));
+  sycl::buffer<int> numbers(1);
+  numbers.get_host_access()[0] = 5;
+  const sycl::accessor converted = numbers.get_host_access();
+  CHECK(converted[0] == 5);
 }

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <iosfwd>
 #include <limits>
+#include <type_traits>
 #include <typeindex> // the lightest header that declares std::hash
 
 namespace sycl::detail {
@@ -12,11 +13,32 @@ namespace sycl::detail {
 // A namespace apart, lest argument-dependent lookup on a derived class find all of detail.
 namespace narrow {
 
-// T converts to and from float and has the four binary operators. Comparisons need nothing: the built-in
-// ones apply to the exact float value.
+// T converts to and from float and has the four binary operators. The built-in comparisons apply to the
+// exact float value.
 template <typename T, typename Storage> class narrow_float {
+  // An operand that is a T, or else a stand-in for one, which the built-in comparisons would convert twice.
+  template <bool IsStandIn> struct operand {
+    template <typename X, std::enable_if_t<IsStandIn ? std::is_convertible_v<const X&, T> &&
+                                                           !std::is_convertible_v<const X&, float>
+                                                     : std::is_same_v<X, T>,
+                                           int> = 0>
+    constexpr operand(const X& given) : value(exact(given)) {}
+    static constexpr float exact(T given) { return given; }
+    float value;
+  };
+
 public:
-  constexpr T operator+() const noexcept { return self(); }
+#define SHEAF_COMPARE(op)                                                                                    \
+  friend constexpr bool operator op(operand<true> x, operand<true> y) { return x.value op y.value; }         \
+  friend constexpr bool operator op(operand<true> x, operand<false> y) { return x.value op y.value; }        \
+  friend constexpr bool operator op(operand<false> x, operand<true> y) { return x.value op y.value; }
+  SHEAF_COMPARE(==)
+  SHEAF_COMPARE(!=) SHEAF_COMPARE(<) SHEAF_COMPARE(<=) SHEAF_COMPARE(>) SHEAF_COMPARE(>=)
+#undef SHEAF_COMPARE
+
+      constexpr T operator+() const noexcept {
+    return self();
+  }
   constexpr T operator-() const noexcept { return -float(self()); }
 
   constexpr T& operator+=(T other) noexcept { return self() = self() + other; }

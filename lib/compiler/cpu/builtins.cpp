@@ -58,11 +58,14 @@ Value* exchange(builder& build, StringRef wait, Value* members, Value* value,
                 function_ref<Value*(Value* lanes, Value* lane)> read) {
   Value* values = work_pointer(build, current_work(build), offsetof(cpu_work, exchange));
   Value* item = linear_local_id(build);
-  build.CreateStore(value, build.CreateInBoundsGEP(value->getType(), values, item));
+  Value* own = build.CreateInBoundsGEP(value->getType(), values, item);
+  build.CreateStore(value, own);
   barrier(build, wait, members);
   Value* lane = build.CreateAnd(item, abi::sub_group_size - 1);
   Value* result = read(build.CreateInBoundsGEP(value->getType(), values, build.CreateSub(item, lane)), lane);
   barrier(build, wait, members);
+  // As on a GPU, a lane that has returned casts no vote.
+  build.CreateStore(Constant::getNullValue(value->getType()), own);
   return result;
 }
 
@@ -237,13 +240,8 @@ void lower_to_item_services(Module& module) {
                         {site, call.getArgOperand(0), call.getArgOperand(1)});
   });
   // The plugin's fibers can wait only at barriers.
-  replace_calls(module, builtin::yield, [&](builder& build, CallInst&) {
-    const auto text = [&](StringRef words) { return build.CreateGlobalString(words); };
-    return call_by_name(build, "__sheaf_cpu_fault", build.getVoidTy(),
-                        {text("on the CPU, a kernel that waits has no recursion, no call into another file "
-                              "and no collective of a part of a sub-group"),
-                         text("SYCL"), build.getInt32(0), text("cuda::barrier")});
-  });
+  replace_calls(module, builtin::yield,
+                [](builder& build, CallInst&) { return barrier(build, "__sheaf_cpu_yield"); });
   replace_calls(module, builtin::group_barrier,
                 [](builder& build, CallInst&) { return barrier(build, "__sheaf_cpu_group_barrier"); });
   replace_calls(module, builtin::sub_group_barrier,

@@ -18,8 +18,6 @@ namespace {
 // where barriers stand in branches.
 constexpr std::size_t most_uniform_barriers = most_visible_barriers;
 constexpr std::size_t most_divergent_barriers = 128;
-// Fibers cannot yield, so only the numbering of regions limits a kernel that does.
-constexpr std::size_t most_barriers_with_yield = 8000;
 
 Type* type_of(const carried_value& value) { return value.slot->getAllocatedType(); }
 
@@ -191,19 +189,15 @@ std::optional<std::uint32_t> write_group_entry(Function& body, const container::
                                                const StringSet<>& imports) {
   const uniformity analysis(body);
   std::size_t barriers = 0;
-  const bool yields = !calls_to(body, builtin::yield).empty();
-  bool diverges = yields || !is_enabled(optimisation::group_loops);
+  bool diverges = !calls_to(body, builtin::yield).empty() || !is_enabled(optimisation::group_loops);
   for (const Instruction& instruction : instructions(body)) {
     if (may_pause(instruction, imports)) return std::nullopt;
     if (!is_barrier(instruction)) continue;
     ++barriers;
     diverges |= analysis.diverges(*instruction.getParent());
   }
-  if (diverges && !yields && !is_enabled(optimisation::group_turns)) return std::nullopt;
-  if (barriers > (yields     ? most_barriers_with_yield
-                  : diverges ? most_divergent_barriers
-                             : most_uniform_barriers))
-    return std::nullopt;
+  if (diverges && !is_enabled(optimisation::group_turns)) return std::nullopt;
+  if (barriers > (diverges ? most_divergent_barriers : most_uniform_barriers)) return std::nullopt;
   const cut_kernel cut = cut_at_barriers(body, diverges);
   (diverges ? write_in_turns : write_as_loops)(body, kernel, cut);
   return static_cast<std::uint32_t>(cut.private_memory);

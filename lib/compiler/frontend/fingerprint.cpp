@@ -57,6 +57,9 @@ void write_body(llvm::raw_ostream& out, const Stmt* body, const ASTContext& cont
 
 // A template's members are instantiated only where they are used, so their patterns stand for them.
 void write_identity(llvm::raw_ostream& out, const CXXRecordDecl& functor) {
+  if (functor.getIdentifier() && functor.getQualifiedNameAsString() == "sycl::detail::with_properties")
+    if (const CXXRecordDecl* wrapped = functor.field_begin()->getType()->getAsCXXRecordDecl())
+      return write_identity(out, *wrapped);
   ASTContext& context = functor.getASTContext();
   for (const NamedDecl* member : functor.lookup(context.DeclarationNames.getCXXOperatorName(OO_Call)))
     if (const FunctionDecl* call = member->getUnderlyingDecl()->getAsFunction()) {

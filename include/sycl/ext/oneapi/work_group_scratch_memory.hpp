@@ -4,6 +4,12 @@
 
 #include <sycl/handler.hpp>
 
+namespace sycl::detail {
+struct scratch_use_key {
+  static constexpr auto sheaf_effect = function_property::scratch_memory;
+};
+} // namespace sycl::detail
+
 namespace sycl::ext::oneapi::experimental {
 
 struct work_group_scratch_size {
@@ -20,6 +26,7 @@ struct work_group_scratch_size {
 };
 using work_group_scratch_size_key = work_group_scratch_size;
 
+SYCL_EXT_ONEAPI_FUNCTION_PROPERTY(property_value<sycl::detail::scratch_use_key>())
 inline void* get_work_group_scratch_memory() { return __sheaf_local_memory(); }
 
 } // namespace sycl::ext::oneapi::experimental

@@ -2,6 +2,8 @@
 #pragma once
 #include <sycl/detail/prologue.hpp>
 
+#include <sycl/ext/oneapi/work_group_scratch_memory.hpp> // as in DPC++
+
 #include <type_traits>
 
 namespace sycl::ext::oneapi::experimental {

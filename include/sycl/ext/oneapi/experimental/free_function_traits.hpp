@@ -1,4 +1,7 @@
 // DPC++'s header for is_kernel and its kin.
 #pragma once
+#include <sycl/detail/prologue.hpp>
 
-#include <sycl/ext/oneapi/free_function_kernel_properties.hpp>
+#include <sycl/sycl.hpp>
+
+#include <sycl/detail/epilogue.hpp>
