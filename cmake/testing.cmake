@@ -99,14 +99,14 @@ function(sheaf_register name)
 endfunction()
 
 # sheaf_add_device_test(NAME SOURCES ... [OPTIONS ...] [LIBRARIES ...] [DEVICES ...] [ENVIRONMENT ...])
-# A Catch2 program with kernels, run once on each device.
+# A Catch2 program with kernels, run once on each device. Its images are compressed, to keep the stage small.
 function(sheaf_add_device_test name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;OPTIONS;LIBRARIES;DEVICES;ENVIRONMENT")
   if(NOT arg_DEVICES)
     set(arg_DEVICES cpu cuda)
   endif()
-  sheaf_add_sycl_program(${name} SOURCES ${arg_SOURCES} OPTIONS ${SHEAF_TEST_OPTIMIZATION} ${arg_OPTIONS}
-                         LIBRARIES sheaf_test_main ${arg_LIBRARIES})
+  sheaf_add_sycl_program(${name} SOURCES ${arg_SOURCES} LIBRARIES sheaf_test_main ${arg_LIBRARIES}
+                         OPTIONS ${SHEAF_TEST_OPTIMIZATION} --offload-compress ${arg_OPTIONS})
   sheaf_register(${name} DEVICES ${arg_DEVICES} ENVIRONMENT ${arg_ENVIRONMENT} COMMAND ${name})
 endfunction()
 
@@ -115,7 +115,7 @@ endfunction()
 function(sheaf_add_language_test name)
   sheaf_add_device_test(${name} ${ARGN})
   if(SHEAF_TEST_DEVICE_PARSES)
-    sheaf_add_device_test(${name}_parsed ${ARGN} OPTIONS --sheaf-device-parse --offload-compress)
+    sheaf_add_device_test(${name}_parsed ${ARGN} OPTIONS --sheaf-device-parse)
   endif()
 endfunction()
 

@@ -1,1 +1,1 @@
-sheaf_add_device_test(arithmetic_test SOURCES arithmetic.cpp OPTIONS --offload-compress)
+sheaf_add_device_test(arithmetic_test SOURCES arithmetic.cpp)

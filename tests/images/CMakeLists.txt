@@ -1,4 +1,4 @@
-sheaf_add_device_test(images SOURCES accessors.cpp bindless.cpp virtual_memory.cpp OPTIONS --offload-compress)
+sheaf_add_device_test(images SOURCES accessors.cpp bindless.cpp virtual_memory.cpp)
 sheaf_register(images_specialized DEVICES cuda ENVIRONMENT SHEAF_SPECIALIZATION=always COMMAND images)
 sheaf_add_shell_test(image_compile_errors compile_errors.sh)
 

@@ -1,6 +1,6 @@
 set(group_tests atomics.cpp groups.cpp hierarchy_and_stream.cpp kernel_forms.cpp reductions.cpp sub_groups.cpp)
-sheaf_add_language_test(groups_test SOURCES ${group_tests} OPTIONS --offload-compress)
-sheaf_add_device_test(groups_optimised_test SOURCES ${group_tests} OPTIONS -O2 --offload-compress)
+sheaf_add_language_test(groups_test SOURCES ${group_tests})
+sheaf_add_device_test(groups_optimised_test SOURCES ${group_tests} OPTIONS -O2)
 # The form that GPUs run, for machines without one.
 sheaf_add_device_test(real_groups_test SOURCES hierarchy_and_stream.cpp DEVICES cpu
                       OPTIONS --offload-arch=x86-64 --sheaf-cpu-real-groups)

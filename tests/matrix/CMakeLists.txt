@@ -1,9 +1,9 @@
 # An image for sm_75 has the portable forms of the later types, and of cuda::barrier.
 set(sources matrices.cpp async_copies.cpp)
-sheaf_add_device_test(matrix_test SOURCES ${sources} OPTIONS --offload-compress)
+sheaf_add_device_test(matrix_test SOURCES ${sources})
 if(SHEAF_TEST_GPU_ARCHS)
   sheaf_add_device_test(matrix_turing_test SOURCES ${sources} DEVICES cuda
-                        OPTIONS --offload-arch=compute_75 --offload-compress)
+                        OPTIONS --offload-arch=compute_75)
 endif()
 sheaf_add_shell_test(matrix_instructions instructions.sh)
 

@@ -8,6 +8,8 @@ find "$SHEAF_SOURCE_DIR/include" -name '*.hpp' ! -path '*/sycl/detail/*' ! -path
   -printf '#include <%P>\n' | sort >all.cpp
 "$SHEAF_CLANG" "${flags[@]}" all.cpp
 [[ $1 != 17 ]] || while read -r line; do
+  header=${line#*<}
+  grep -qE '^(namespace|template)' "$SHEAF_SOURCE_DIR/include/${header%>}" || continue # it only forwards
   "$SHEAF_CLANG" "${flags[@]}" - <<<"$line" || echo "${line#* }" >>broken
 done <all.cpp
 [[ ! -e broken ]] || fail "these do not compile alone: $(xargs <broken)"
