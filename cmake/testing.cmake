@@ -119,14 +119,15 @@ function(sheaf_add_language_test name)
   endif()
 endfunction()
 
-# sheaf_add_host_test(NAME SOURCES ... [LIBRARIES ...] [DEVICES ...] [ENVIRONMENT ...])
+# sheaf_add_host_test(NAME [UNSTAGED] SOURCES ... [LIBRARIES ...] [DEVICES ...] [ENVIRONMENT ...])
 # A Catch2 program without kernels, which may include the headers under lib/. It runs once, or per DEVICES.
 function(sheaf_add_host_test name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES;DEVICES;ENVIRONMENT")
   add_executable(${name} ${arg_SOURCES})
   target_compile_options(${name} PRIVATE ${SHEAF_TEST_OPTIMIZATION})
   target_link_libraries(${name} PRIVATE sheaf_test_main sheaf_internal ${arg_LIBRARIES})
-  sheaf_register(${name} DEVICES ${arg_DEVICES} ENVIRONMENT ${arg_ENVIRONMENT} COMMAND ${name})
+  sheaf_register(${name} ${arg_UNPARSED_ARGUMENTS} DEVICES ${arg_DEVICES} ENVIRONMENT ${arg_ENVIRONMENT}
+                 COMMAND ${name})
 endfunction()
 
 # sheaf_add_shell_test(NAME SCRIPT [STAGED] [DEVICES ...] [ARGS ...])

@@ -16,15 +16,16 @@ endforeach()
 
 # DPC++'s paths for things that <sycl/sycl.hpp> brings.
 foreach(header access/access detail/common detail/core exception_list feature_test group_barrier half_type info/info_desc
-               memory_enums properties/queue_properties ext/intel/experimental/usm_properties)
+               memory_enums properties/queue_properties ext/intel/experimental/usm_properties
+               ext/oneapi/properties/property_value)
   file(CONFIGURE OUTPUT ${prefix}/include/sycl/${header}.hpp CONTENT "#include <sycl/sycl.hpp>\n")
 endforeach()
 
 # DPC++'s list of aspects, for code that prints their names. Each is a use of the includer's __SYCL_ASPECT.
 set(aspect_header ${PROJECT_SOURCE_DIR}/include/sycl/aspect.hpp)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${aspect_header})
-file(STRINGS ${aspect_header} aspects REGEX "^  [a-z0-9_]+,$")
-list(TRANSFORM aspects REPLACE "  (.+)," "__SYCL_ASPECT(\\1, static_cast<unsigned>(::sycl::aspect::\\1))\n")
+file(STRINGS ${aspect_header} aspects REGEX "^  [a-z0-9_]+( = [0-9]+)?,$")
+list(TRANSFORM aspects REPLACE "^  ([a-z0-9_]+).*" "__SYCL_ASPECT(\\1, static_cast<unsigned>(::sycl::aspect::\\1))\n")
 string(JOIN "" aspects ${aspects})
 file(CONFIGURE OUTPUT ${prefix}/include/sycl/info/aspects.def CONTENT "${aspects}")
 file(CONFIGURE OUTPUT ${prefix}/include/sycl/info/aspects_deprecated.def CONTENT "// Sheaf deprecates no aspect.\n")

@@ -130,6 +130,7 @@ std::size_t kernel::answer(max_num_work_groups, const device& on, std::size_t gr
   if (group_size == 0) sheaf::fail(errc::invalid, "a work-group needs at least one work-item");
   const sheaf::program::loaded_kernel& loaded = for_query(*impl_, on);
   const sheaf::backend::device& device = *loaded.device;
+  if (loaded.entry.kind == sheaf::abi::kernel_kind::single_task) group_size = 1; // all that it ever has
   if (group_size > loaded.limits.max_group_size || local_memory_size > device.info().local_memory_size)
     return 0;
   std::uint32_t per_compute_unit = 0;

@@ -1,7 +1,7 @@
 foreach(sample version-1.sheaf version-2.sheaf)
   configure_file(${sample} ${SHEAF_PROGRAM_DIR}/${sample} COPYONLY)
 endforeach()
-sheaf_add_host_test(container_tests SOURCES container.cpp LIBRARIES sheaf_container)
+sheaf_add_host_test(container_tests UNSTAGED SOURCES container.cpp LIBRARIES sheaf_container)
 
 if(SHEAF_NVCC)
   set(prebuilt ${SHEAF_PROGRAM_DIR}/prebuilt)

@@ -14,6 +14,5 @@ if(TARGET bench_harness AND SHEAF_NVCC AND SHEAF_CUDART AND SHEAF_TEST_GPU_ARCHS
   # It carries a copy of CUDA's runtime, so an ordinary stage has no room for it.
   set_property(TARGET bench_images PROPERTY EXCLUDE_FROM_ALL ON)
   add_dependencies(benchmarks bench_images)
-  configure_file(bench_images.sh ${SHEAF_PROGRAM_DIR} COPYONLY)
-  sheaf_register(bench_images KIND bench DEVICES cuda COMMAND bench_images.sh)
+  sheaf_register(bench_images KIND bench DEVICES cuda COMMAND if_built.sh bench_images)
 endif()

@@ -19,5 +19,6 @@ if(SHEAF_NVCC AND SHEAF_CUDART AND SHEAF_CUBLAS AND SHEAF_CUBLAS_HEADERS AND SHE
   target_include_directories(bench_matrix PRIVATE ${PROJECT_SOURCE_DIR}/examples)
   # CUDA's runtime makes it large, so only `./dev bench` builds it.
   set_property(TARGET bench_matrix PROPERTY EXCLUDE_FROM_ALL ON)
-  sheaf_register(bench_matrix KIND bench DEVICES cuda COMMAND bench_matrix)
+  add_dependencies(benchmarks bench_matrix)
+  sheaf_register(bench_matrix KIND bench DEVICES cuda COMMAND if_built.sh bench_matrix)
 endif()

@@ -193,6 +193,10 @@ TEST_CASE("a kernel answers queries") {
   CHECK(kernel.ext_oneapi_get_info<on_queue::num_sub_groups>(queue, sycl::range(2, 1024)) == 0);
   CHECK(kernel.ext_oneapi_get_info<on_queue::max_work_item_sizes<2>>(queue)[1] ==
         kernel.get_info<on_device::work_group_size>(device));
+  queue.single_task<class queried_task>([] {});
+  CHECK(bundle_of<queried_task, bundle_state::executable>()
+            .get_kernel<queried_task>()
+            .ext_oneapi_get_info<max_groups>(queue, 32, 0) > 0);
   check_error(errc::invalid, "prebuilt", [&] { kernel.get_info<sycl::info::kernel::num_args>(); });
 }
 

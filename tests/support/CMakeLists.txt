@@ -10,7 +10,7 @@ else()
 endif()
 target_include_directories(sheaf_test_main INTERFACE ${PROJECT_SOURCE_DIR}/tests)
 
-foreach(script on_device.sh shell.sh)
+foreach(script if_built.sh on_device.sh shell.sh)
   configure_file(${script} ${SHEAF_PROGRAM_DIR}/${script} COPYONLY)
 endforeach()
 configure_file(run.sh ${PROJECT_BINARY_DIR}/run COPYONLY)
