@@ -2,6 +2,7 @@
 #pragma once
 #include <sycl/detail/prologue.hpp>
 
+#include <sycl/ext/oneapi/free_function_kernel_properties.hpp>
 #include <sycl/kernel.hpp>
 
 #include <functional>
@@ -15,8 +16,6 @@ namespace sycl {
 template <bundle_state State> class device_image;
 
 namespace detail {
-
-template <auto* Function> struct free_kernel;
 
 using image_pointer = std::shared_ptr<sheaf::program::code_part>;
 using bundle_pointer = std::shared_ptr<bundle_impl>;

@@ -164,7 +164,7 @@ TEST_CASE("masked shuffles follow PTX") {
   test::check_items(queue, sycl::nd_range<1>(32, 32), [eights = 24 << 8](item_type item, outcome& expect) {
     const int lane = int(item.get_local_id(0));
     if (lane >= 16) return;
-    expect(cuda_shfl_sync_idx_i32(0xffff, lane * 0.5, 9, eights | 31) == (lane / 8 * 8 + 1) * 0.5);
+    expect(cuda_shfl_sync_idx_i32(0xffff, lane * 0.5, 9, eights | 31) == ((lane & 8) + 1) * 0.5);
     expect(cuda_shfl_sync_up_i32(0xffff, lane, 3, eights) == (lane % 8 < 3 ? lane : lane - 3));
     expect(cuda_shfl_sync_down_i32(0xffff, lane, 3, eights | 31) == (lane % 8 > 4 ? lane : lane + 3));
     expect(cuda_shfl_sync_down_i32(0xffff, lane, 3, 15) == (lane > 12 ? lane : lane + 3));

@@ -67,7 +67,8 @@ TEST_CASE_METHOD(four_pages, "a part of the pages is mapped, or refused by name"
   queue.fill(at(1), 2, count).wait();
   const int part = GENERATE(0, 1);
   try {
-    CHECK(value_at(static_cast<int*>(pages.map(start + 3 * page, page, read_only, part * page))) == 1 + part);
+    const void* mapped = pages.map(start + 3 * page, page, read_only, part * page);
+    CHECK(value_at(static_cast<const int*>(mapped)) == 1 + part);
     ext::unmap(at(3), page, context);
   } catch (const sycl::exception& error) {
     CHECK((queue.get_device().is_gpu() && error.code() == errc::feature_not_supported));

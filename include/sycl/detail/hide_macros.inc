@@ -71,6 +71,8 @@
 #undef Char
 #pragma push_macro("Cols")
 #undef Cols
+#pragma push_macro("Combination")
+#undef Combination
 #pragma push_macro("Common")
 #undef Common
 #pragma push_macro("Compare")

@@ -32,13 +32,12 @@ public:
   friend constexpr bool operator op(operand<true> x, operand<true> y) { return x.value op y.value; }         \
   friend constexpr bool operator op(operand<true> x, operand<false> y) { return x.value op y.value; }        \
   friend constexpr bool operator op(operand<false> x, operand<true> y) { return x.value op y.value; }
-  SHEAF_COMPARE(==)
-  SHEAF_COMPARE(!=) SHEAF_COMPARE(<) SHEAF_COMPARE(<=) SHEAF_COMPARE(>) SHEAF_COMPARE(>=)
+  // clang-format off
+  SHEAF_COMPARE(==) SHEAF_COMPARE(!=) SHEAF_COMPARE(<) SHEAF_COMPARE(<=) SHEAF_COMPARE(>) SHEAF_COMPARE(>=)
 #undef SHEAF_COMPARE
 
-      constexpr T operator+() const noexcept {
-    return self();
-  }
+  constexpr T operator+() const noexcept { return self(); }
+  // clang-format on
   constexpr T operator-() const noexcept { return -float(self()); }
 
   constexpr T& operator+=(T other) noexcept { return self() = self() + other; }

@@ -35,6 +35,7 @@
 #pragma pop_macro("Channels")
 #pragma pop_macro("Char")
 #pragma pop_macro("Cols")
+#pragma pop_macro("Combination")
 #pragma pop_macro("Common")
 #pragma pop_macro("Compare")
 #pragma pop_macro("Container")

@@ -27,7 +27,18 @@ constexpr bool has_form(architecture which, const product_form& form) {
 namespace sycl::ext::oneapi::experimental {
 
 namespace info::device {
-struct matrix_combinations : sycl::detail::descriptor<sycl::device, std::vector<matrix::combination>> {};
+struct matrix_combinations : sycl::detail::descriptor<sycl::device, std::vector<matrix::combination>> {
+  // A template, so that only programs that ask pay for the vector.
+  template <class Combination = matrix::combination>
+  static std::vector<Combination> sheaf_answer(const sycl::device& on) {
+    const auto own = on.get_info<architecture>();
+    std::vector<Combination> found;
+    for (const auto& form : sycl::detail::matrices::forms)
+      if (sycl::detail::matrices::has_form(own, form))
+        found.push_back({0, 0, 0, form.m, form.n, form.k, form.factors, form.factors, form.c, form.d});
+    return found;
+  }
+};
 } // namespace info::device
 
 namespace matrix {
@@ -56,17 +67,5 @@ public:
 
 } // namespace matrix
 } // namespace sycl::ext::oneapi::experimental
-
-template <>
-inline std::vector<sycl::ext::oneapi::experimental::matrix::combination>
-sycl::device::get_info<sycl::ext::oneapi::experimental::info::device::matrix_combinations>() const {
-  const auto own = get_info<ext::oneapi::experimental::info::device::architecture>();
-  ext::oneapi::experimental::matrix::combination found[std::size(detail::matrices::forms)];
-  auto* end = found;
-  for (const auto& form : detail::matrices::forms)
-    if (detail::matrices::has_form(own, form))
-      *end++ = {0, 0, 0, form.m, form.n, form.k, form.factors, form.factors, form.c, form.d};
-  return {found, end};
-}
 
 #include <sycl/detail/epilogue.hpp>
