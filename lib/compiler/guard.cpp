@@ -17,11 +17,15 @@ using namespace llvm;
 
 namespace {
 
-// Keeps the first error. LLVM prints anything milder.
+// Keeps the first error, and Sheaf's remarks. LLVM prints anything else.
 struct error_collector final : DiagnosticHandler {
-  explicit error_collector(std::string& first) : first(first) {}
+  error_collector(std::string& first, std::vector<remark>& remarks) : first(first), remarks(remarks) {}
 
   bool handleDiagnostics(const DiagnosticInfo& info) override {
+    if (auto made = remark_in(info)) {
+      remarks.push_back(std::move(*made));
+      return true;
+    }
     if (info.getSeverity() != DS_Error) return false;
     if (!first.empty()) return true;
     raw_string_ostream stream(first);
@@ -34,6 +38,7 @@ struct error_collector final : DiagnosticHandler {
   }
 
   std::string& first;
+  std::vector<remark>& remarks;
 };
 
 thread_local std::string fatal_reason;
@@ -53,11 +58,11 @@ Error compile_without(ArrayRef<container::kernel> left_out, StringRef bitcode, L
 
 // Returns why it failed, or nothing. `left_out` are kernels of the module that are not in the part.
 std::string attempt(StringRef bitcode, container::part& part, ArrayRef<container::kernel> left_out,
-                    const target& device) {
+                    const target& device, std::vector<remark>& remarks) {
   std::string reason;
   auto context = std::make_unique<LLVMContext>();
   context->setDiscardValueNames(true);
-  context->setDiagnosticHandler(std::make_unique<error_collector>(reason));
+  context->setDiagnosticHandler(std::make_unique<error_collector>(reason, remarks));
   fatal_reason.clear();
   const bool ended = CrashRecoveryContext().RunSafely([&] {
     if (std::string message = toString(compile_without(left_out, bitcode, *context, part, device));
@@ -88,9 +93,10 @@ crash_guard::crash_guard() {
 crash_guard::~crash_guard() { remove_fatal_error_handler(); }
 
 // NOLINTNEXTLINE(readability-convert-member-functions-to-static): it needs the guard's handler
-Error crash_guard::compile(StringRef bitcode, container::part& part, const target& device) const {
+Error crash_guard::compile(StringRef bitcode, container::part& part, const target& device,
+                           std::vector<remark>& remarks) const {
   const TimeTraceScope traced("Sheaf: compile for " + device.name());
-  std::string reason = attempt(bitcode, part, {}, device);
+  std::string reason = attempt(bitcode, part, {}, device, remarks);
   if (reason.empty()) return Error::success();
   const std::string verdict = " cannot be compiled for " + device.name() + ": ";
   if (part.kernels.empty()) {
@@ -104,7 +110,7 @@ Error crash_guard::compile(StringRef bitcode, container::part& part, const targe
     trial.kernels = kernels;
     std::vector<container::kernel> others(ArrayRef(part.kernels).begin(), kernels.begin());
     others.insert(others.end(), kernels.end(), ArrayRef(part.kernels).end());
-    return attempt(bitcode, trial, others, device);
+    return attempt(bitcode, trial, others, device, remarks);
   };
   ArrayRef<container::kernel> suspects = part.kernels;
   // A wrong flag or a missing tool is no kernel's fault.

@@ -18,10 +18,12 @@ std::shared_ptr<const std::string> bitcode_of(const Module& module) {
   return std::make_shared<const std::string>(std::move(bytes));
 }
 
-Error make_images(ArrayRef<image_job> jobs, MutableArrayRef<container::part> parts, const options& settings) {
+Error make_images(ArrayRef<image_job> jobs, MutableArrayRef<container::part> parts, const options& settings,
+                  std::set<remark>& remarks) {
   struct outcome {
     container::part part;
     std::string error;
+    std::vector<remark> remarks;
   };
   std::vector<outcome> outcomes(jobs.size());
   std::atomic<std::size_t> failed = jobs.size(); // any job that has; later ones need not start
@@ -29,15 +31,16 @@ Error make_images(ArrayRef<image_job> jobs, MutableArrayRef<container::part> par
     const crash_guard guard;
     run_jobs(jobs.size(), settings.most_threads, [&](std::size_t index) {
       if (index > failed) return;
-      auto& [part, error] = outcomes[index];
+      auto& [part, error, made] = outcomes[index];
       part = parts[jobs[index].part];
-      error = toString(guard.compile(*jobs[index].bitcode, part, *jobs[index].device));
+      error = toString(guard.compile(*jobs[index].bitcode, part, *jobs[index].device, made));
       if (!error.empty()) failed = index;
     });
   }
 
   for (const auto& [job, result] : zip(jobs, outcomes)) {
     if (!result.error.empty()) return failure(result.error);
+    remarks.insert(result.remarks.begin(), result.remarks.end());
     container::part& part = parts[job.part];
     std::ranges::move(result.part.images, std::back_inserter(part.images));
     for (const auto& [kernel, compiled] : zip(part.kernels, result.part.kernels))

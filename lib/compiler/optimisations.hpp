@@ -38,6 +38,9 @@ enum class optimisation {
   tested_extremes,
   whole_sub_groups,
   async_copies,
+  wide_items,
+  vector_lanes,
+  vector_costs,
   count
 };
 
@@ -69,7 +72,10 @@ inline constexpr auto optimisation_names = std::to_array<std::string_view>({"con
                                                                             "pinned-maths",
                                                                             "tested-extremes",
                                                                             "whole-sub-groups",
-                                                                            "async-copies"});
+                                                                            "async-copies",
+                                                                            "wide-items",
+                                                                            "vector-lanes",
+                                                                            "vector-costs"});
 static_assert(optimisation_names.size() == static_cast<std::size_t>(optimisation::count));
 
 bool is_enabled(optimisation which);

@@ -204,13 +204,16 @@ Error compile_with_real_groups(Module& module, container::part& part, const targ
   const std::size_t kernels = part.kernels.size();
   container::part extended = part;
   std::vector<std::uint32_t> originals;
-  for (std::uint32_t index = 0; index < kernels && device.runs_real_groups(); ++index) {
+  for (std::uint32_t index = 0; index < kernels; ++index) {
     container::kernel kernel = part.kernels[index];
     Function& original = *module.getFunction(kernel.symbol);
     if (kernel.kind != abi::kernel_kind::nd_range || calls_to(original, builtin::begin_items).empty())
       continue;
+    original.addFnAttr(one_thread_a_group);
+    if (!device.runs_real_groups()) continue;
     ValueToValueMapTy copies;
     Function* copy = CloneFunction(&original, copies);
+    copy->removeFnAttr(one_thread_a_group);
     if (!make_real_group(*copy, kernel.dimensions)) {
       copy->eraseFromParent();
       continue;

@@ -48,7 +48,9 @@ public:
       for (const auto& roots : split())
         if (Error error = add_part(roots)) return error;
       parses_.clear();
-      if (Error error = make_images(jobs_, built_.unit.parts, settings_)) return error;
+      std::set<remark> remarks;
+      if (Error error = make_images(jobs_, built_.unit.parts, settings_, remarks)) return error;
+      for (const remark& each : remarks) show_remark(host_, each);
     }
     for (const std::string& path : settings_.attached_files)
       if (Error error = attach(path)) return error;
@@ -109,6 +111,7 @@ private:
       }
       if (!sound) return false;
       erase_calls(*code.module, builtin::attribute);
+      keep_places_for_remarks(*code.module);
       if (!keeps_line_tables()) StripDebugInfo(*code.module);
     }
     return true;

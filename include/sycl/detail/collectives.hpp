@@ -73,7 +73,8 @@ class published_values {
 
 public:
   template <class T> static bool suit() noexcept {
-    return sizeof(T) <= slot_size && !__sheaf_has(device_feature::hardware_lanes);
+    return sizeof(T) <= slot_size && !__sheaf_has(device_feature::hardware_lanes) &&
+           !__sheaf_has(device_feature::whole_rows);
   }
 
   // Returns what the leader's `work(slots, count)` has left in the caller's slot.

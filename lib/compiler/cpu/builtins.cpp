@@ -32,6 +32,10 @@ Value* position(builder& build, StringRef query, unsigned axis) {
   return pure_call(build, query, build.getInt64Ty(), build.getInt32(axis));
 }
 
+Value* lane_in_row(builder& build) {
+  return build.CreateAnd(linear_local_id(build), abi::sub_group_size - 1);
+}
+
 void lower_positions(Module& module) {
   for (const StringRef query : {builtin::local_id, builtin::group_id})
     replace_calls(module, query, [&](builder& build, CallInst& call) {
@@ -48,54 +52,37 @@ void lower_positions(Module& module) {
     });
   });
   replace_calls(module, builtin::lane_id, [](builder& build, CallInst& call) {
-    return build.CreateTrunc(build.CreateAnd(linear_local_id(build), abi::sub_group_size - 1),
-                             call.getType());
+    return build.CreateTrunc(lane_in_row(build), call.getType());
   });
 }
 
 // Every lane publishes a value; between two barriers, `read` may look at those of its sub-group.
 Value* exchange(builder& build, StringRef wait, Value* members, Value* value,
-                function_ref<Value*(Value* lanes, Value* lane)> read) {
+                function_ref<Value*(Value* lanes)> read) {
   Value* values = work_pointer(build, current_work(build), offsetof(cpu_work, exchange));
   Value* item = linear_local_id(build);
   Value* own = build.CreateInBoundsGEP(value->getType(), values, item);
   build.CreateStore(value, own);
   barrier(build, wait, members);
   Value* lane = build.CreateAnd(item, abi::sub_group_size - 1);
-  Value* result = read(build.CreateInBoundsGEP(value->getType(), values, build.CreateSub(item, lane)), lane);
+  Value* result = read(build.CreateInBoundsGEP(value->getType(), values, build.CreateSub(item, lane)));
   barrier(build, wait, members);
   // As on a GPU, a lane that has returned casts no vote.
   build.CreateStore(Constant::getNullValue(value->getType()), own);
   return result;
 }
 
-Value* source_lane(builder& build, sycl::detail::shuffle_mode mode, Value* lane, Value* operand,
-                   Value* width) {
-  using enum sycl::detail::shuffle_mode;
-  // The GPU reads five bits of the operand.
-  Value* amount = build.CreateAnd(build.CreateZExt(operand, lane->getType()), abi::sub_group_size - 1);
-  if (mode == butterfly) return build.CreateXor(lane, amount);
-  Value* last = build.CreateSub(build.CreateZExt(width, lane->getType()), build.getInt64(1));
-  Value* first = build.CreateAnd(lane, build.CreateNot(last));
-  if (mode == index) return build.CreateOr(first, build.CreateAnd(amount, last));
-  Value* source = mode == up ? build.CreateSub(lane, amount) : build.CreateAdd(lane, amount);
-  return build.CreateSelect(build.CreateICmpULE(build.CreateSub(source, first), last), source, lane);
-}
-
 void lower_exchanges(Module& module, StringRef shuffle, StringRef ballot, StringRef wait) {
   replace_calls(module, shuffle, [&](builder& build, CallInst& call) {
-    return exchange(
-        build, wait, call.getArgOperand(1), call.getArgOperand(2), [&](Value* lanes, Value* lane) {
-          Value* source = source_lane(build, enum_argument<sycl::detail::shuffle_mode>(call, 0), lane,
-                                      call.getArgOperand(3), call.getArgOperand(4));
-          return build.CreateLoad(call.getType(), build.CreateInBoundsGEP(call.getType(), lanes, source));
-        });
+    return exchange(build, wait, call.getArgOperand(1), call.getArgOperand(2), [&](Value* lanes) {
+      Value* source = source_lane(build, call);
+      return build.CreateLoad(call.getType(), build.CreateInBoundsGEP(call.getType(), lanes, source));
+    });
   });
   replace_calls(module, ballot, [&](builder& build, CallInst& call) {
     Value* members = call.getArgOperand(0);
     return exchange(
-        build, wait, members, build.CreateZExt(call.getArgOperand(1), call.getType()),
-        [&](Value* lanes, Value*) {
+        build, wait, members, build.CreateZExt(call.getArgOperand(1), call.getType()), [&](Value* lanes) {
           Value* votes = build.CreateAlignedLoad(FixedVectorType::get(call.getType(), abi::sub_group_size),
                                                  lanes, Align(4));
           return build.CreateAnd(build.CreateBitCast(build.CreateIsNotNull(votes), call.getType()), members);
@@ -108,8 +95,7 @@ void lower_collectives(Module& module) {
   lower_exchanges(module, builtin::part_shuffle, builtin::part_ballot, builtin::part_barrier);
   // Items run one at a time.
   replace_calls(module, builtin::running_lanes, [](builder& build, CallInst& call) {
-    Value* lane = build.CreateAnd(linear_local_id(build), abi::sub_group_size - 1);
-    return build.CreateShl(build.getInt32(1), build.CreateTrunc(lane, call.getType()));
+    return build.CreateShl(build.getInt32(1), build.CreateTrunc(lane_in_row(build), call.getType()));
   });
   replace_calls(module, builtin::root_barrier,
                 [](builder& build, CallInst&) { return barrier(build, "__sheaf_cpu_root_barrier"); });
@@ -136,19 +122,19 @@ void lower_memory(Module& module) {
     return work_pointer(build, current_work(build), offsetof(cpu_work, collective_memory));
   });
   replace_calls(module, builtin::space_of, [](builder& build, CallInst& call) {
-    return call_by_name(build, "__sheaf_cpu_address_space", call.getType(), call.getArgOperand(0));
+    return call_by_name(build, space_service, call.getType(), call.getArgOperand(0));
   });
 }
 
 // A failing kernel must not take the process with it.
 void lower_faults(Module& module) {
-  constexpr StringLiteral fault = "__sheaf_cpu_fault";
   replace_calls(module, assert_function, [&](builder& build, CallInst& call) {
-    return call_by_name(build, fault, build.getVoidTy(), SmallVector<Value*>(call.args()));
+    return call_by_name(build, fault_service, build.getVoidTy(), SmallVector<Value*>(call.args()));
   });
   replace_calls(module, "llvm.trap", [&](builder& build, CallInst&) {
     Value* nothing = ConstantPointerNull::get(build.getPtrTy());
-    return call_by_name(build, fault, build.getVoidTy(), {nothing, nothing, build.getInt32(0), nothing});
+    return call_by_name(build, fault_service, build.getVoidTy(),
+                        {nothing, nothing, build.getInt32(0), nothing});
   });
 }
 
@@ -179,6 +165,22 @@ Value* linear_local_id(builder& build) {
     id = build.CreateNUWAdd(before, position(build, builtin::local_id, axis));
   }
   return id;
+}
+
+Value* source_lane(builder& build, const CallInst& shuffle) {
+  using enum sycl::detail::shuffle_mode;
+  const auto mode = enum_argument<sycl::detail::shuffle_mode>(shuffle, 0);
+  Value* lane = lane_in_row(build);
+  // The GPU reads five bits of the operand.
+  Value* amount =
+      build.CreateAnd(build.CreateZExt(shuffle.getArgOperand(3), lane->getType()), abi::sub_group_size - 1);
+  if (mode == butterfly) return build.CreateXor(lane, amount);
+  Value* last =
+      build.CreateSub(build.CreateZExt(shuffle.getArgOperand(4), lane->getType()), build.getInt64(1));
+  Value* first = build.CreateAnd(lane, build.CreateNot(last));
+  if (mode == index) return build.CreateOr(first, build.CreateAnd(amount, last));
+  Value* source = mode == up ? build.CreateSub(lane, amount) : build.CreateAdd(lane, amount);
+  return build.CreateSelect(build.CreateICmpULE(build.CreateSub(source, first), last), source, lane);
 }
 
 barrier_kind barrier_kind_of(const Instruction& instruction) {
@@ -239,7 +241,6 @@ void lower_to_item_services(Module& module) {
     return call_by_name(build, "__sheaf_cpu_function_local_memory", call.getType(),
                         {site, call.getArgOperand(0), call.getArgOperand(1)});
   });
-  // The plugin's fibers can wait only at barriers.
   replace_calls(module, builtin::yield,
                 [](builder& build, CallInst&) { return barrier(build, "__sheaf_cpu_yield"); });
   replace_calls(module, builtin::group_barrier,

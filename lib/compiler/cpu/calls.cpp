@@ -1,6 +1,7 @@
 // Lets a kernel that runs as loops over its items call functions that were not inlined.
 #include "compiler/builtins.hpp"
 #include "compiler/cpu/lower.hpp"
+#include "compiler/cpu/wide/lanes.hpp"
 
 #include <llvm/ADT/SCCIterator.h>
 #include <llvm/Analysis/CallGraph.h>
@@ -91,7 +92,7 @@ bool may_pause(const Instruction& instruction, const StringSet<>& imports) {
 bool is_silent_call(const Instruction& instruction) {
   const Function* callee = defined_callee(instruction);
   return callee ? callee->hasFnAttribute(never_pauses) && !callee->hasFnAttribute(may_signal)
-                : callee_name(instruction) == item_query;
+                : callee_name(instruction) == item_query || wide::joins_lanes(instruction);
 }
 
 void pass_item_to_calls(Module& module) {

@@ -1,4 +1,6 @@
 #include "compiler/cpu/group_writer.hpp"
+#include "compiler/cpu/wide/lanes.hpp"
+#include "compiler/cpu/wide/widen.hpp"
 
 namespace sheaf::compiler::cpu {
 
@@ -9,7 +11,10 @@ namespace {
 // A group is a state machine: run a region for all items, then go to the region that they all chose.
 class loop_writer final : public group_writer {
 public:
-  using group_writer::group_writer;
+  loop_writer(Function& body, const container::kernel& kernel, const cut_kernel& cut, entry_style style)
+      : group_writer(body, kernel, cut), style_(style) {}
+
+  [[nodiscard]] bool is_complete() const { return is_complete_; }
 
 private:
   void write_regions() override {
@@ -35,6 +40,7 @@ private:
   }
 
   void write_item_loops(const region& part, const item_loop& items, unsigned axis) {
+    if (axis == 0 && style_ >= entry_style::wide) return write_wide_row(part, items);
     Instruction* back_edge = emit_loop(build_, build_.getInt64(0), size_along(axis), [&](Value* id) {
       local_id_[axis] = id;
       if (axis == 0)
@@ -48,11 +54,40 @@ private:
       keep_rolled(*back_edge);
   }
 
+  void write_wide_row(const region& part, const item_loop& items) {
+    const auto [item, others] = outline_item(part, items);
+    const auto arguments_at = [&, &rest = others](Value* x) {
+      SmallVector<Value*> arguments{x};
+      arguments.append(rest);
+      return arguments;
+    };
+    const auto widened = is_complete_ ? wide::widen_item(*item, {0, true, usual_row()}) : std::nullopt;
+    Value* size = size_along(0);
+    Value* done = build_.getInt64(0);
+    if (widened) done = wide::write_wide_loop(build_, *widened, done, size, arguments_at);
+    if (!widened && any_of(instructions(*item), wide::joins_lanes)) is_complete_ = false;
+    if (!is_complete_ || (widened && style_ == entry_style::whole_rows)) return item->eraseFromParent();
+    emit_if(build_, build_.CreateICmpULT(done, size), [&, code = item] {
+      items.finish(*emit_loop(build_, done, size,
+                              [&](Value* x) { items.add(*build_.CreateCall(code, arguments_at(x))); }),
+                   true);
+    });
+  }
+
+  [[nodiscard]] std::uint64_t usual_row() const {
+    constexpr std::uint64_t side_of_a_small_tile = 8;
+    if (kernel_.required_group_size[0] != 0) return kernel_.required_group_size[0];
+    return kernel_.dimensions == 1 || style_ == entry_style::whole_rows ? abi::max_group_size
+                                                                        : side_of_a_small_tile;
+  }
+
   void note_next_region(std::size_t next) override {
     next_regions_.insert(next);
     build_.CreateStore(build_.getInt32(next), chosen_region_);
   }
 
+  entry_style style_;
+  bool is_complete_ = true;
   AllocaInst* chosen_region_ = nullptr;
   std::vector<BasicBlock*> states_;             // a block for each region, then one for the group's end
   SmallSetVector<std::size_t, 4> next_regions_; // of the region being written
@@ -60,8 +95,12 @@ private:
 
 } // namespace
 
-void write_as_loops(Function& body, const container::kernel& kernel, const cut_kernel& cut) {
-  loop_writer(body, kernel, cut).write();
+bool write_as_loops(Function& body, const container::kernel& kernel, const cut_kernel& cut,
+                    entry_style style) {
+  loop_writer writer(body, kernel, cut, style);
+  Function& entry = writer.write();
+  if (!writer.is_complete()) entry.eraseFromParent();
+  return writer.is_complete();
 }
 
 } // namespace sheaf::compiler::cpu

@@ -1,9 +1,8 @@
 #include "compiler/cpu/group_writer.hpp"
 
 #include "compiler/builtins.hpp"
-#include "compiler/inlining.hpp"
-#include "compiler/optimisations.hpp"
 
+#include <llvm/ADT/MapVector.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 #include <llvm/Transforms/Utils/ValueMapper.h>
 
@@ -14,11 +13,6 @@ using abi::cpu_work;
 
 namespace {
 
-// Regions overlap, so a kernel with very many barriers could grow with their square. They overlap more
-// where barriers stand in branches.
-constexpr std::size_t most_uniform_barriers = most_visible_barriers;
-constexpr std::size_t most_divergent_barriers = 128;
-
 Type* type_of(const carried_value& value) { return value.slot->getAllocatedType(); }
 
 } // namespace
@@ -27,7 +21,7 @@ group_writer::group_writer(Function& body, const container::kernel& kernel, cons
     : kernel_(kernel), cut_(cut), build_(body.getContext()), body_(body),
       entry_(begin_entry(build_, body, kernel)), work_(entry_.getArg(1)) {}
 
-void group_writer::write() {
+Function& group_writer::write() {
   for (Instruction& instruction : instructions(body_))
     if (isa<AllocaInst>(instruction)) variables_[&instruction] = build_.Insert(instruction.clone());
   for (const carried_value& value : cut_.values) {
@@ -45,6 +39,7 @@ void group_writer::write() {
   build_.CreateRetVoid();
   replace_calls(entry_, work_query, [&](builder&, CallInst&) { return work_; });
   body_.eraseFromParent();
+  return entry_;
 }
 
 void group_writer::write_group(Value* linear) {
@@ -123,6 +118,57 @@ void group_writer::write_item(const region& part, const item_loop& items) {
   build_.SetInsertPoint(item_done);
 }
 
+std::pair<Function*, SmallVector<Value*>> group_writer::outline_item(const region& part,
+                                                                     const item_loop& items) {
+  const builder::InsertPointGuard resume(build_);
+  auto* x = cast<Instruction>(build_.CreateFreeze(PoisonValue::get(build_.getInt64Ty())));
+  local_id_[0] = x;
+  BasicBlock* start = new_block();
+  build_.SetInsertPoint(start);
+  write_item(part, items);
+  build_.CreateRetVoid();
+
+  // No variable of the body keeps its value from one region to the next, so each function has its own.
+  SmallPtrSet<const Value*, 16> own;
+  for (const auto& [original, variable] : variables_) own.insert(variable);
+  if (item_record_) own.insert(item_record_);
+  const auto blocks = make_range(start->getIterator(), entry_.end());
+  SmallPtrSet<const BasicBlock*, 16> inside;
+  for (const BasicBlock& block : blocks) inside.insert(&block);
+  MapVector<Value*, SmallVector<Use*, 2>> outside;
+  outside[x];
+  for (BasicBlock& block : blocks)
+    for (Instruction& instruction : make_early_inc_range(block))
+      if (callee_name(instruction) == work_query) replace_instruction(instruction, work_);
+  for (BasicBlock& block : blocks)
+    for (Instruction& instruction : block)
+      for (Use& operand : instruction.operands())
+        if (const auto* source = dyn_cast<Instruction>(operand);
+            source ? !inside.contains(source->getParent()) : isa<Argument>(operand))
+          outside[operand].push_back(&operand);
+
+  SmallVector<Value*> arguments;
+  for (const auto& [value, uses] : outside)
+    if (own.contains(value)) {
+      Value* copy = builder(start, start->begin()).Insert(cast<Instruction>(value)->clone());
+      for (Use* use : uses) use->set(copy);
+    } else {
+      arguments.push_back(value);
+    }
+  const auto types = to_vector(map_range(arguments, [](const Value* value) { return value->getType(); }));
+  Function* item = Function::Create(FunctionType::get(build_.getVoidTy(), types, false),
+                                    GlobalValue::InternalLinkage, "item", entry_.getParent());
+  item->addFnAttr(Attribute::AlwaysInline);
+  item->setDoesNotThrow();
+  item->setConvergent();
+  item->splice(item->end(), &entry_, blocks.begin(), blocks.end());
+  for (const auto& [value, parameter] : zip(arguments, item->args()))
+    for (Use* use : outside[value]) use->set(&parameter);
+  x->eraseFromParent();
+  arguments.erase(arguments.begin());
+  return {item, std::move(arguments)};
+}
+
 void group_writer::finish_block(BasicBlock& block, const item_loop& items) {
   for (Instruction& instruction : make_early_inc_range(block)) {
     const StringRef callee = callee_name(instruction);
@@ -183,24 +229,6 @@ void group_writer::leave_for(std::size_t next) {
       build_.CreateStore(latest, uniforms_[index].after);
     }
   }
-}
-
-std::optional<std::uint32_t> write_group_entry(Function& body, const container::kernel& kernel,
-                                               const StringSet<>& imports) {
-  const uniformity analysis(body);
-  std::size_t barriers = 0;
-  bool diverges = !calls_to(body, builtin::yield).empty() || !is_enabled(optimisation::group_loops);
-  for (const Instruction& instruction : instructions(body)) {
-    if (may_pause(instruction, imports)) return std::nullopt;
-    if (!is_barrier(instruction)) continue;
-    ++barriers;
-    diverges |= analysis.diverges(*instruction.getParent());
-  }
-  if (diverges && !is_enabled(optimisation::group_turns)) return std::nullopt;
-  if (barriers > (diverges ? most_divergent_barriers : most_uniform_barriers)) return std::nullopt;
-  const cut_kernel cut = cut_at_barriers(body, diverges);
-  (diverges ? write_in_turns : write_as_loops)(body, kernel, cut);
-  return static_cast<std::uint32_t>(cut.private_memory);
 }
 
 } // namespace sheaf::compiler::cpu

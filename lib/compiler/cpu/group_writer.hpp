@@ -13,7 +13,7 @@ public:
   virtual ~group_writer() = default;
 
   // Writes the entry, and erases the body that it was made from.
-  void write();
+  llvm::Function& write();
 
 protected:
   virtual void write_regions() = 0;
@@ -25,6 +25,9 @@ protected:
   void end_region();
   // Copies the region's blocks, to run them for the item at `local_id_`.
   void write_item(const region& part, const item_loop& items);
+  // The same as a function of its own. Its first argument, which is left out of the list, is the item's x.
+  std::pair<llvm::Function*, llvm::SmallVector<llvm::Value*>> outline_item(const region& part,
+                                                                           const item_loop& items);
 
   [[nodiscard]] std::size_t finished() const { return cut_.regions.size(); }
   llvm::BasicBlock* new_block() { return llvm::BasicBlock::Create(build_.getContext(), "", &entry_); }
@@ -62,8 +65,10 @@ private:
   llvm::AllocaInst* item_record_ = nullptr; // a cpu_item, for calls
 };
 
-// Every region is a loop over all items, which can be vectorised. All barriers must be uniform.
-void write_as_loops(llvm::Function& body, const container::kernel& kernel, const cut_kernel& cut);
+// Every region is a loop over all items, which can be vectorised. All barriers must be uniform. Returns
+// false, and leaves no entry, if a region that joins lanes cannot be widened.
+bool write_as_loops(llvm::Function& body, const container::kernel& kernel, const cut_kernel& cut,
+                    entry_style style);
 
 // Each item keeps its own place, and the lanes of a sub-group take turns.
 void write_in_turns(llvm::Function& body, const container::kernel& kernel, const cut_kernel& cut);

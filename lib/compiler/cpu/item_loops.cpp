@@ -1,5 +1,6 @@
 #include "compiler/cpu/flat_ranges.hpp"
 #include "compiler/cpu/lower.hpp"
+#include "compiler/cpu/wide/widen.hpp"
 #include "compiler/optimisations.hpp"
 
 #include <llvm/Analysis/ValueTracking.h>
@@ -76,7 +77,7 @@ Value* pitches_match(builder& build, const flat_body& flat, Value* arguments, Ar
 
 } // namespace
 
-void write_range_entry(Function& body, const container::kernel& kernel, bool is_optimised) {
+void write_range_entry(Function& body, const container::kernel& kernel, entry_style style) {
   builder build(body.getContext());
   Function& entry = begin_entry(build, body, kernel);
   Value* arguments = entry.getArg(0);
@@ -96,16 +97,26 @@ void write_range_entry(Function& body, const container::kernel& kernel, bool is_
 
   const item_loop items(body.getContext(), instructions(body));
   const auto run_row = [&](Function& item, Value* from, Value* to, Value* y, Value* z) {
-    Instruction* back_edge = emit_loop(build, from, to, [&](Value* x) {
-      items.add(*build.CreateCall(&item, {arguments, x, y, z, size[0], size[1], size[2]}));
-    });
-    items.finish(*back_edge, false);
+    const auto arguments_at = [&](Value* x) {
+      return SmallVector<Value*>{arguments, x, y, z, size[0], size[1], size[2]};
+    };
+    const auto run_from = [&](Value* first) {
+      items.finish(*emit_loop(build, first, to,
+                              [&](Value* x) { items.add(*build.CreateCall(&item, arguments_at(x))); }),
+                   false);
+    };
+    const auto widened =
+        style == entry_style::wide ? wide::widen_item(item, {1, false, UINT64_MAX}) : std::nullopt;
+    if (!widened) return run_from(from);
+    Value* rest = wide::write_wide_loop(build, *widened, from, to, arguments_at);
+    emit_if(build, build.CreateICmpULT(rest, to), [&] { run_from(rest); });
   };
   emit_if(build, build.CreateICmpULT(begin, end), [&] {
     Value* zero = build.getInt64(0);
     Value* one = build.getInt64(1);
     if (kernel.dimensions == 1) return run_row(body, begin, end, zero, zero);
-    if (const auto flat = is_optimised ? make_flat_body(body, kernel.dimensions) : std::nullopt) {
+    if (const auto flat =
+            style != entry_style::plain ? make_flat_body(body, kernel.dimensions) : std::nullopt) {
       if (flat->pitches.empty()) return run_row(*flat->code, begin, end, zero, zero);
       Value* match = pitches_match(build, *flat, arguments, size);
       emit_if(build, match, [&] { run_row(*flat->code, begin, end, zero, zero); });

@@ -16,6 +16,8 @@ namespace sheaf::compiler::cpu {
 inline constexpr llvm::StringLiteral work_query = "__sheaf_work";
 void lower_positions_and_collectives(llvm::Module& module);
 void lower_memory_and_faults(llvm::Module& module);
+inline constexpr llvm::StringLiteral fault_service = "__sheaf_cpu_fault";
+inline constexpr llvm::StringLiteral space_service = "__sheaf_cpu_address_space";
 // Returns the bytes that the kernel's own local arrays take.
 std::uint32_t lay_out_static_local_memory(llvm::Function& kernel);
 
@@ -24,6 +26,7 @@ llvm::Value* work_pointer(builder& build, llvm::Value* work, std::size_t offset)
 llvm::Value* work_number(builder& build, llvm::Value* work, std::size_t offset, unsigned axis = 0);
 llvm::Value* group_size(builder& build, llvm::Value* work, unsigned axis);
 llvm::Value* linear_local_id(builder& build);
+llvm::Value* source_lane(builder& build, const llvm::CallInst& shuffle);
 
 // A lane step keeps those lanes of a sub-group together that have come the same way.
 inline constexpr llvm::StringLiteral lane_step = "__sheaf_cpu_lane_step";
@@ -71,14 +74,29 @@ private:
   llvm::MDNode* access_group_ = nullptr;
 };
 
+// From the least effort to the most.
+enum class entry_style : std::uint8_t {
+  plain,
+  scalar,     // vectors come only from LLVM's loop vectoriser
+  wide,       // items are widened where that pays, and the rest of a row runs as before
+  whole_rows, // the same for a copy_for_whole_rows, which has no rest
+};
+
 // Writes the entry of a kernel whose items are independent: a loop over a range, or a single task.
-void write_range_entry(llvm::Function& body, const container::kernel& kernel, bool is_optimised);
+void write_range_entry(llvm::Function& body, const container::kernel& kernel, entry_style style);
 
 // A work-group as loops over its items, cut at the barriers. Returns the private memory that an item keeps
 // across them. If a call may pause, or there are too many barriers, nothing is changed and nothing is
-// returned.
+// returned. A copy for whole rows is used up in any case, and gets no entry unless it can be widened.
 std::optional<std::uint32_t> write_group_entry(llvm::Function& body, const container::kernel& kernel,
-                                               const llvm::StringSet<>& imports);
+                                               const llvm::StringSet<>& imports, entry_style style);
+
+// Null if the kernel has no use for one. Call it before builtins are lowered, and the next once lane steps
+// are in place. The last makes the kernel's entry pass suitable launches on to the copy's.
+llvm::Function* copy_for_whole_rows(llvm::Function& body, const container::kernel& kernel);
+void let_lanes_run_in_step(llvm::Function& copy);
+void prefer_for_whole_rows(llvm::Function& entry, llvm::Function& rows_entry,
+                           const container::kernel& kernel);
 
 // For the other kernels, and for functions that may pause: the plugin keeps track of the item,
 // and hands out static local memory.

@@ -1,9 +1,12 @@
 #include "compiler/cpu/target.hpp"
 
 #include "compiler/cpu/lower.hpp"
+#include "compiler/cpu/wide/levels.hpp"
 #include "compiler/device_library.hpp"
 #include "compiler/inlining.hpp"
 #include "compiler/item_body.hpp"
+#include "compiler/optimisations.hpp"
+#include "compiler/real_groups.hpp"
 
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/Support/CommandLine.h>
@@ -32,13 +35,43 @@ Expected<std::unique_ptr<TargetMachine>> cpu_machine(StringRef architecture) {
   return make_target_machine("x86_64-pc-linux-gnu", architecture, "", FPOpFusion::Standard);
 }
 
-void add_entry(Function& body, const container::kernel& kernel, const StringSet<>& imports,
+entry_style best_style() {
+  if (spare_flag) return entry_style::plain;
+  const bool has_vectors = any_of(levels_flag, [](const std::string& architecture) {
+    return wide::vector_level_of(architecture) != wide::vector_level::none;
+  });
+  return has_vectors && is_enabled(optimisation::item_vectors) && is_enabled(optimisation::wide_items)
+             ? entry_style::wide
+             : entry_style::scalar;
+}
+
+struct kernel_forms {
+  Function* body;
+  Function* whole_rows; // or null
+  entry_style style;
+};
+
+void add_entry(const kernel_forms& forms, const container::kernel& kernel, const StringSet<>& imports,
                abi::entry_resources& resources) {
-  if (kernel.kind != abi::kernel_kind::nd_range) return write_range_entry(body, kernel, !spare_flag);
-  if (const auto private_memory = write_group_entry(body, kernel, imports))
-    resources.private_memory = *private_memory;
+  if (kernel.kind != abi::kernel_kind::nd_range) return write_range_entry(*forms.body, kernel, forms.style);
+  Module& module = *forms.body->getParent();
+  container::kernel rows = kernel;
+  rows.symbol += ".rows";
+  const auto rows_memory = forms.whole_rows
+                               ? write_group_entry(*forms.whole_rows, rows, imports, entry_style::whole_rows)
+                               : std::nullopt;
+  // A line of items is nearly always whole rows, so other lengths are not worth more code.
+  const bool is_seldom_run = rows_memory && (kernel.dimensions == 1 || kernel.required_group_size[0] != 0);
+  const auto private_memory =
+      write_group_entry(*forms.body, kernel, imports, is_seldom_run ? entry_style::scalar : forms.style);
+  if (private_memory)
+    resources.private_memory = std::max(*private_memory, rows_memory.value_or(0));
   else
     resources.flags |= abi::entry_runs_one_item;
+  if (rows_memory && private_memory)
+    prefer_for_whole_rows(*module.getFunction(kernel.symbol), *module.getFunction(rows.symbol), kernel);
+  else if (rows_memory)
+    module.getFunction(rows.symbol)->eraseFromParent();
 }
 
 // The back end adds its calls of these too late for the device library to be linked then.
@@ -81,24 +114,37 @@ Error add_images(Module& module, container::part& part, optimiser_tuning tuning)
 
   StringSet<> imports;
   for (const std::string& name : part.imports) imports.insert(name);
+  std::vector<kernel_forms> forms;
+  for (const container::kernel& kernel : part.kernels) {
+    Function* body = module.getFunction(kernel.symbol);
+    const entry_style style = std::min(
+        best_style(), body->hasFnAttribute(one_thread_a_group) ? entry_style::scalar : entry_style::wide);
+    forms.push_back({body, style == entry_style::wide ? copy_for_whole_rows(*body, kernel) : nullptr, style});
+  }
   lower_positions_and_collectives(module);
   step_at_volatile_accesses(module);
   survey_calls(module, imports);
-  for (const container::kernel& kernel : part.kernels)
-    if (kernel.kind == abi::kernel_kind::nd_range && lockstep_flag)
-      step_between_writes_and_reads(*module.getFunction(kernel.symbol), imports);
+  for (const auto& [form, kernel] : zip(forms, part.kernels))
+    for (Function* code : {form.body, form.whole_rows})
+      if (code && kernel.kind == abi::kernel_kind::nd_range && lockstep_flag)
+        step_between_writes_and_reads(*code, imports);
   lower_memory_and_faults(module);
   std::vector<abi::entry_resources> entries(part.kernels.size());
-  for (const auto& [entry, kernel] : zip(entries, part.kernels))
-    entry.static_local_memory = lay_out_static_local_memory(*module.getFunction(kernel.symbol));
+  for (const auto& [entry, form] : zip(entries, forms)) {
+    entry.static_local_memory = lay_out_static_local_memory(*form.body);
+    if (!form.whole_rows) continue;
+    entry.static_local_memory =
+        std::max(entry.static_local_memory, lay_out_static_local_memory(*form.whole_rows));
+    let_lanes_run_in_step(*form.whole_rows);
+  }
   pass_item_to_calls(module);
   if (Error error = verify(module)) return error;
   // What a kept function is found not to do, such as touching memory, need not be feared of its calls.
   if (has_kept_calls(module)) run_passes(module, portable->get(), "cgscc(function-attrs)");
   run_passes(module, portable->get(), spare_flag ? spare_passes : simplify_passes);
 
-  for (const auto& [entry, kernel] : zip(entries, part.kernels))
-    add_entry(*module.getFunction(kernel.symbol), kernel, imports, entry);
+  for (const auto& [entry, form, kernel] : zip(entries, forms, part.kernels))
+    add_entry(form, kernel, imports, entry);
   lower_to_item_services(module);
   if (Error error = provide_bfloat_rounding(module)) return error;
   set_code_attributes(module);
@@ -111,10 +157,14 @@ Error add_images(Module& module, container::part& part, optimiser_tuning tuning)
     const std::unique_ptr<Module> copy =
         &architecture == &levels_flag[levels_flag.size() - 1] ? nullptr : CloneModule(module);
     Module& variant = copy ? *copy : module;
+    const wide::vector_level level = wide::vector_level_of(architecture);
+    wide::choose_code_for(variant, level);
     if (spare_flag)
       (*machine)->setOptLevel(CodeGenOptLevel::None);
     else
       run_passes(variant, machine->get(), second_half_of_o3, tuning);
+    wide::lower_vectors_for(variant, level);
+    if (getenv("SHEAF_DUMP")) variant.print(errs(), nullptr);
     auto object = generate_code(variant, **machine, CodeGenFileType::ObjectFile);
     if (!object) return object.takeError();
     part.images.push_back({abi::target::cpu, abi::image_format::elf_object, architecture, 0,

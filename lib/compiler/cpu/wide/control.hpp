@@ -1,0 +1,12 @@
+// Writes a function's control flow for all lanes at once.
+#pragma once
+
+#include "compiler/cpu/wide/plan.hpp"
+
+namespace sheaf::compiler::cpu::wide {
+
+// Fills `wide`, which is empty. It has the parameters of the plan's function, as vectors where they vary, and
+// perhaps a last one: the mask of the lanes to run, which must not be empty.
+void write_wide_body(const lane_plan& plan, llvm::Function& wide);
+
+} // namespace sheaf::compiler::cpu::wide

@@ -1,0 +1,169 @@
+#include "compiler/cpu/wide/cost.hpp"
+
+#include "compiler/cpu/wide/operations.hpp"
+
+#include <llvm/Analysis/AssumptionCache.h>
+#include <llvm/Analysis/ScalarEvolutionExpressions.h>
+#include <llvm/Analysis/TargetLibraryInfo.h>
+#include <llvm/TargetParser/Triple.h>
+
+#include <cmath>
+
+namespace sheaf::compiler::cpu::wide {
+
+using namespace llvm;
+
+namespace {
+
+constexpr double rounds_of_a_loop = 16;
+constexpr double share_of_lanes_under_mask = 0.7;
+constexpr double register_bits = 256;
+// Each of these is for one item.
+constexpr double gather_cost = 2.5;
+constexpr double lane_loop_cost = 4;
+constexpr double division_cost = 12;
+constexpr double call_cost = 50;
+constexpr double exchange_cost = 8;
+// A sum that a loop carries waits for its latency in each round, where the sums of many lanes overlap.
+constexpr double recurrence_cost = 8;
+constexpr double gain_of_inner_vectors = 5;
+
+double scalar_cost(const Instruction& instruction) {
+  if (isa<PHINode, GetElementPtrInst, FreezeInst>(instruction)) return 0;
+  if (instruction.isIntDivRem()) return isa<Constant>(instruction.getOperand(1)) ? 3 : division_cost;
+  if (instruction.getOpcode() == Instruction::FDiv || callee_name(instruction).starts_with("llvm.sqrt"))
+    return division_cost;
+  if (instruction.isAtomic() && !isa<LoadInst, StoreInst>(instruction)) return call_cost;
+  return isa<CallInst>(instruction) && !isa<IntrinsicInst>(instruction) &&
+                 !cast<CallInst>(instruction).getCalledFunction()->getName().starts_with("__sheaf_cpu_")
+             ? call_cost
+             : 1;
+}
+
+class estimator {
+public:
+  explicit estimator(lane_plan& plan)
+      : plan_(plan), known_(Triple(plan.function.getParent()->getTargetTriple())), library_(known_),
+        assumptions_(plan.function),
+        evolution_(plan.function, library_, assumptions_, plan.dominators, plan.loops) {}
+
+  estimate run() {
+    result_.suits_loop_vectoriser = plan_.loops.empty();
+    for (BasicBlock& block : plan_.function) add(block);
+    return result_;
+  }
+
+private:
+  void add(BasicBlock& block) {
+    const Loop* loop = plan_.loops.getLoopFor(&block);
+    const double rounds = std::pow(rounds_of_a_loop, plan_.loops.getLoopDepth(&block));
+    const bool is_masked = plan_.may_lack_lanes(block);
+    double items = is_masked ? plan_.width * share_of_lanes_under_mask : plan_.width;
+    if (is_masked && has_one_lane(block)) items = 1;
+    if (loop && runs_in_vectors_by_itself(*loop)) items /= gain_of_inner_vectors;
+    if (is_masked) result_.suits_loop_vectoriser = false;
+    if (loop && loop->getHeader() == &block &&
+        any_of(block.phis(), [](const PHINode& phi) { return phi.getType()->isFloatingPointTy(); }))
+      result_.scalar += rounds * items * recurrence_cost;
+
+    for (Instruction& instruction : block) {
+      const bool is_exchange = method_for(instruction) == method::exchange;
+      result_.scalar += rounds * items * (is_exchange ? exchange_cost : scalar_cost(instruction));
+      const double by_lanes =
+          rounds * lane_cost(instruction) * (is_masked ? std::max(items, 4.) : plan_.width);
+      const double cost = by_lanes > 0 ? by_lanes : rounds * vector_cost(instruction);
+      result_.by_lanes += by_lanes;
+      result_.wide += cost;
+      if (cost > highest_) highest_ = cost, result_.costliest = &instruction;
+      if (by_lanes > 0 || isa<AllocaInst>(instruction) || method_for(instruction) == method::wide_call)
+        result_.suits_loop_vectoriser = false;
+    }
+  }
+
+  [[nodiscard]] bool is_gather(Instruction& instruction) const {
+    if (method_for(instruction) != method::access) return false;
+    const shape form = plan_.shape_of(*getLoadStorePointerOperand(&instruction));
+    return !form.has_base() || (form.stride != 0 && std::abs(form.stride) != size_of(instruction));
+  }
+  static std::int64_t size_of(Instruction& access) {
+    return static_cast<std::int64_t>(access.getDataLayout().getTypeStoreSize(getLoadStoreType(&access)));
+  }
+  [[nodiscard]] bool has_only_a_base(const Instruction& instruction) const {
+    return instruction.isTerminator() ||
+           (!instruction.getType()->isVoidTy() && plan_.shape_of(instruction).has_base());
+  }
+
+  // Zero unless the lanes take turns.
+  [[nodiscard]] double lane_cost(Instruction& instruction) const {
+    if (has_only_a_base(instruction) || isa<PHINode>(instruction)) return 0;
+    if (is_gather(instruction)) return gather_cost;
+    if (instruction.isIntDivRem() && instruction.getType()->getScalarSizeInBits() > 32)
+      return scalar_cost(instruction) + gather_cost;
+    switch (method_for(instruction)) {
+    case method::unrolled: return gather_cost;
+    case method::lane_loop: return scalar_cost(instruction) + lane_loop_cost;
+    default: return 0;
+    }
+  }
+
+  [[nodiscard]] double vector_cost(const Instruction& instruction) const {
+    if (has_only_a_base(instruction)) return scalar_cost(instruction);
+    const auto bits = [](const Value* value) {
+      return value->getType()->isPointerTy() ? 64 : value->getType()->getScalarSizeInBits();
+    };
+    const Value* widest = isa<StoreInst, CmpInst>(instruction) ? instruction.getOperand(0) : &instruction;
+    const double registers = std::max(1., bits(widest) * plan_.width / register_bits);
+    const auto* phi = dyn_cast<PHINode>(&instruction);
+    return registers * (phi && plan_.mixes_lanes(*phi->getParent()) ? 1 : scalar_cost(instruction));
+  }
+
+  // As under `if (group.leader())`.
+  [[nodiscard]] bool has_one_lane(BasicBlock& block) const {
+    for (const DomTreeNode* node = plan_.dominators.getNode(&block); node; node = node->getIDom()) {
+      const BasicBlock* before = node->getBlock()->getSinglePredecessor();
+      const auto* branch = before ? dyn_cast<BranchInst>(before->getTerminator()) : nullptr;
+      const auto* test =
+          branch && branch->isConditional() ? dyn_cast<ICmpInst>(branch->getCondition()) : nullptr;
+      if (!test || !test->isEquality() ||
+          branch->getSuccessor(test->isTrueWhenEqual() ? 0 : 1) != node->getBlock())
+        continue;
+      const shape left = plan_.shape_of(*test->getOperand(0));
+      const shape right = plan_.shape_of(*test->getOperand(1));
+      if (left.has_base() && right.has_base() && left.stride != right.stride) return true;
+    }
+    return false;
+  }
+
+  // Such as a loop over an item's own stretch of an array.
+  bool runs_in_vectors_by_itself(const Loop& loop) {
+    const auto [known, is_new] = inner_vectors_.try_emplace(&loop, false);
+    if (!is_new || loop.getNumBlocks() != 1 || !evolution_.hasLoopInvariantBackedgeTakenCount(&loop))
+      return known->second;
+    const auto allows_them = [&](Instruction& instruction) {
+      if (isa<PHINode>(instruction)) return !instruction.getType()->isFloatingPointTy();
+      if (!isa<LoadInst, StoreInst>(instruction)) return method_for(instruction) == method::vector;
+      const SCEV* place = evolution_.getSCEV(getLoadStorePointerOperand(&instruction));
+      const auto* walk = dyn_cast<SCEVAddRecExpr>(place);
+      const auto* stride = walk ? dyn_cast<SCEVConstant>(walk->getStepRecurrence(evolution_)) : nullptr;
+      return evolution_.isLoopInvariant(place, &loop) ||
+             (stride && stride->getAPInt().getSExtValue() == size_of(instruction));
+    };
+    return known->second = any_of(*loop.getHeader(), [&](Instruction& each) { return is_gather(each); }) &&
+                           all_of(drop_end(*loop.getHeader()), allows_them);
+  }
+
+  lane_plan& plan_;
+  TargetLibraryInfoImpl known_;
+  TargetLibraryInfo library_;
+  AssumptionCache assumptions_;
+  ScalarEvolution evolution_;
+  DenseMap<const Loop*, bool> inner_vectors_;
+  estimate result_;
+  double highest_ = 0;
+};
+
+} // namespace
+
+estimate estimate_cost(lane_plan& plan) { return estimator(plan).run(); }
+
+} // namespace sheaf::compiler::cpu::wide

@@ -1,0 +1,16 @@
+// What widened code needs for one x86-64 level.
+#pragma once
+
+#include "compiler/ir.hpp"
+
+namespace sheaf::compiler::cpu::wide {
+
+enum class vector_level : std::uint8_t { none, avx2, avx512 };
+vector_level vector_level_of(llvm::StringRef architecture);
+
+// Keeps or removes the widened code.
+void choose_code_for(llvm::Module& module, vector_level level);
+// Spells out the gathers and masks that the back end would handle badly. No optimisation may follow.
+void lower_vectors_for(llvm::Module& module, vector_level level);
+
+} // namespace sheaf::compiler::cpu::wide
