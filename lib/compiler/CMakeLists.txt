@@ -19,14 +19,19 @@ function(sheaf_add_compiler_sources group)
   target_sources(sheaf_compiler PRIVATE ${sources})
 endfunction()
 
-# Defines sheaf_NAME_bitcode: the device library, for code that is parsed with this triple.
-function(sheaf_add_device_library name triple)
-  add_custom_command(OUTPUT ${name}_bitcode.cpp DEPENDS device/library.cpp embed_bitcode.cmake
-    COMMAND ${SHEAF_CLANG} --target=${triple} -std=c++20 -O1 -ffreestanding -fno-exceptions -fno-math-errno
-            -ffp-contract=off -Wall -Wextra -Xclang -disable-llvm-passes -emit-llvm
-            -c ${CMAKE_CURRENT_SOURCE_DIR}/device/library.cpp -o ${name}.bc
+# Defines sheaf_NAME_bitcode: a file of device/, compiled with the flags that follow.
+function(sheaf_add_bitcode name source)
+  add_custom_command(OUTPUT ${name}_bitcode.cpp DEPENDS device/${source} embed_bitcode.cmake DEPFILE ${name}.d
+    COMMAND ${SHEAF_CLANG} -std=c++20 -ffreestanding -fno-exceptions -fno-math-errno -Wall -Wextra ${ARGN}
+            -MD -MF ${name}.d -MT ${name}_bitcode.cpp -emit-llvm
+            -c ${CMAKE_CURRENT_SOURCE_DIR}/device/${source} -o ${name}.bc
     COMMAND ${CMAKE_COMMAND} -Dname=${name} -P ${CMAKE_CURRENT_SOURCE_DIR}/embed_bitcode.cmake)
   target_sources(sheaf_compiler PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${name}_bitcode.cpp)
+endfunction()
+
+# The device library, for code that is parsed with this triple.
+function(sheaf_add_device_library name triple)
+  sheaf_add_bitcode(${name} library.cpp --target=${triple} -O1 -ffp-contract=off -Xclang -disable-llvm-passes)
 endfunction()
 
 sheaf_add_compiler_sources(steps builtins captures check copy describe device_library ir lift pipeline
@@ -40,6 +45,9 @@ sheaf_add_compiler_sources(frontend frontend/action frontend/annotator frontend/
   frontend/capture_check frontend/closure frontend/device_action frontend/fingerprint
   frontend/function_properties frontend/local_extents frontend/parse_command frontend/source_survey)
 sheaf_add_device_library(host x86_64-pc-linux-gnu)
+# Optimised here, so that a user's compile need not.
+sheaf_add_bitcode(wide_maths wide_maths.cpp --target=x86_64-pc-linux-gnu -O2 -ffp-contract=on -fno-slp-vectorize
+  -Wno-bitwise-instead-of-logical)
 
 file(GLOB targets CONFIGURE_DEPENDS */target.cmake)
 foreach(target IN LISTS targets)

@@ -4,7 +4,7 @@
 
 #include <llvm/Bitcode/BitcodeReader.h>
 
-extern const std::string_view sheaf_host_bitcode; // made by sheaf_add_device_library
+extern const std::string_view sheaf_host_bitcode; // made by sheaf_add_bitcode
 
 namespace sheaf::compiler {
 

@@ -90,6 +90,11 @@ template <typename T, typename Visit> void for_each_function(Visit visit) {
   FUNCTION(4, sinpi(x), exact_sinpi(x));
   FUNCTION(6, tanpi(x), exact_sinpi(x) / exact_cospi(x));
   FUNCTION(3, exp10(x), std::pow(10.L, x));
+  FUNCTION(16, pow(x, T(-1)), 1 / x);
+  FUNCTION(16, pow(x, T(0.5)), x == 0 || std::isinf(x) ? std::fabs(x) : std::sqrt(x));
+  FUNCTION(16, pow(x, T(3)), x * x * x);
+  FUNCTION(16, pow(x, T(4)), x * x * x * x);
+  FUNCTION(16, pow(T(2), x), std::exp2(x));
   FUNCTION(16, pown(x, n), std::pow(x, n));
   FUNCTION(16, powr(x, y), exact_powr(x, y));
   FUNCTION(16, rootn(x, n), exact_rootn(x, n));
@@ -111,7 +116,37 @@ template <typename T, typename Visit> void for_each_function(Visit visit) {
 #undef FUNCTION
 }
 
-// Every pair of special values, then random values: moderate ones, and any pattern of bits.
+// Arguments at which a careless algorithm goes wrong.
+template <typename T> void add_hard_arguments(std::vector<arguments<T>>& all) {
+  using limits = std::numeric_limits<T>;
+  const auto add_neighbours = [&](exact x, exact y) {
+    for (const T centre : {T(double(x)), T(double(-x))})
+      for (const T near : {sycl::nextafter(centre, T(0)), centre, sycl::nextafter(centre, centre + centre)})
+        all.push_back({near, T(double(y)), 1, 3});
+  };
+  // Where results overflow, become subnormal and vanish. The last base magnifies a logarithm's error most.
+  for (const exact bits : {limits::max_exponent, limits::max_exponent + 1, 1 - limits::min_exponent,
+                           limits::digits - limits::min_exponent, limits::digits}) {
+    for (const exact x :
+         {bits, bits * std::log(2.L), bits * std::log10(2.L), std::sqrt(bits * std::log(2.L))})
+      add_neighbours(x, 1);
+    for (const exact base : {1 + 4 * exact(double(limits::epsilon())), 1.1L, 1.414L})
+      for (const int sign : {-1, 1}) add_neighbours(base, sign * (bits - 0.3L) / std::log2(base));
+  }
+  // Floats and doubles lie nearest to 161 and to 29 quarter turns. The largest are left to the C library.
+  for (const exact quarters : {1, 2, 3, 29, 58, 161, 322, 8147, 8149, 204'551, 8'276'057, 8'276'059, 1 << 30})
+    add_neighbours(quarters * pi / 2, 1);
+  // Where one formula hands over to another.
+  for (const exact x : {0x1p-54L, 0x1p-25L, 0.34657359L, 0.4142L, 0.5L, std::sqrt(0.5L), pi / 4, 1.L,
+                        std::sqrt(2.L), 2.41429L, 4.L, 6.L, 20.L, 40.L})
+    add_neighbours(x, -1);
+  // The last fraction, and the last odd numbers.
+  const exact units = std::ldexp(1.L, limits::digits - 1);
+  for (const exact y : {units - 0.5L, units - 1, units + 1, 2 * units - 1, 2 * units + 2})
+    add_neighbours(1, y);
+}
+
+// Every pair of special values, hard ones, then random values: moderate ones, and any pattern of bits.
 template <typename T> std::vector<arguments<T>> make_arguments() {
   using limits = std::numeric_limits<T>;
   std::vector<T> special{limits::quiet_NaN()};
@@ -122,6 +157,7 @@ template <typename T> std::vector<arguments<T>> make_arguments() {
   for (T x : special)
     for (T y : special) all.push_back({x, y, special[all.size() % 11], int(all.size() % 7) - 3});
   all.push_back({-1 - limits::epsilon(), 1, 1, (1 << 24) + 1});
+  add_hard_arguments(all);
 
   std::mt19937_64 random(1);
   const auto moderate = [&](double reach) {
@@ -159,7 +195,7 @@ TEMPLATE_TEST_CASE("maths functions keep within their bounds", "", sycl::half, f
   const auto inputs = make_arguments<real>();
   const test::place where = GENERATE(test::on_host, test::in_kernel);
   const auto results = test::evaluate(where, inputs, [](arguments<real> a) {
-    std::array<real, 64> values{};
+    std::array<real, 72> values{};
     std::size_t column = 0;
     for_each_function<real>(
         [&](auto, auto, auto function, auto) { values[column++] = function(a.x, a.y, a.z, a.n); });
@@ -184,4 +220,26 @@ TEMPLATE_TEST_CASE("maths functions keep within their bounds", "", sycl::half, f
   };
   for_each_function<real>(
       [&](auto name, double bound, auto, auto reference) { check(name, bound, reference); });
+}
+
+TEMPLATE_TEST_CASE("powers and logarithms of round numbers are exact on the CPU", "", float, double) {
+  using real = TestType;
+  if (!test::queue().get_device().is_cpu()) return;
+  struct power {
+    real base, exponent, value;
+  };
+  std::vector<power> inputs;
+  for (const real base : {2, 3, 7, 10, 255})
+    for (power next{base, 0, 1}; next.value < 1 / std::numeric_limits<real>::epsilon(); next.value *= base) {
+      inputs.push_back(next);
+      ++next.exponent;
+    }
+  const auto results = test::evaluate(test::in_kernel, inputs, [](power a) {
+    const real logarithm = a.base == 2    ? sycl::log2(a.value)
+                           : a.base == 10 ? sycl::log10(a.value)
+                                          : a.exponent;
+    return std::array{sycl::pow(a.base, a.exponent), logarithm, sycl::cbrt(a.base * a.base * a.base)};
+  });
+  for (std::size_t row = 0; row < inputs.size(); ++row)
+    CHECK(results[row] == std::array{inputs[row].value, inputs[row].exponent, inputs[row].base});
 }
