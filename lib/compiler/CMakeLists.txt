@@ -39,7 +39,7 @@ sheaf_add_compiler_sources(steps builtins captures check copy describe device_li
 sheaf_add_compiler_sources(unit device_code device_globals device_parse embed fold options parse_choice pass
   scan source_facts targets unit_builder)
 sheaf_add_compiler_sources(passes call_tables group_statics group_variables guard host_flags image_jobs
-  inlining jobs kernel_size long_double optimisations refusals throw_helpers vectoriser_faults)
+  inlining jobs kernel_size long_double optimisations refusals remarks throw_helpers vectoriser_faults)
 sheaf_add_compiler_sources(items indirect_calls tangles group_scope item_body item_scopes item_terms real_groups)
 sheaf_add_compiler_sources(frontend frontend/action frontend/annotator frontend/attributes
   frontend/capture_check frontend/closure frontend/device_action frontend/fingerprint

@@ -41,6 +41,7 @@ enum class optimisation {
   wide_items,
   vector_lanes,
   vector_costs,
+  own_maths,
   count
 };
 
@@ -75,7 +76,8 @@ inline constexpr auto optimisation_names = std::to_array<std::string_view>({"con
                                                                             "async-copies",
                                                                             "wide-items",
                                                                             "vector-lanes",
-                                                                            "vector-costs"});
+                                                                            "vector-costs",
+                                                                            "own-maths"});
 static_assert(optimisation_names.size() == static_cast<std::size_t>(optimisation::count));
 
 bool is_enabled(optimisation which);

@@ -21,10 +21,12 @@ constexpr std::uint64_t pieces_per_thread = 16;
 constexpr float cycles_per_piece = 500;
 // Pieces of a range that are multiples of this keep vector loops whole and cache lines unshared.
 constexpr std::uint64_t whole_vectors = 64;
+// A shorter piece of a range would run its items one by one.
+constexpr std::uint64_t one_vector = 16;
 
-std::uint64_t piece_size(std::uint64_t units, std::uint64_t pieces) {
+std::uint64_t piece_size(std::uint64_t units, std::uint64_t pieces, std::uint64_t least) {
   const std::uint64_t size = divide_up(units, pieces);
-  return size < whole_vectors ? size : round_up(size, whole_vectors);
+  return round_up(size, size < whole_vectors ? least : whole_vectors);
 }
 
 } // namespace
@@ -111,10 +113,11 @@ void launchable::divide(std::uint64_t units, std::uint64_t unit_items, origin fr
   };
   const float items = static_cast<float>(units) * static_cast<float>(unit_items);
   bool is_short = cycles_per_item_.load(std::memory_order_relaxed) * items < cycles_worth_sharing;
+  const std::uint64_t least = unit_items == 1 && units >= one_vector * pool.width() ? one_vector : 1;
   std::uint64_t done = 0;
   float cycles = 0;
   if (is_short) {
-    done = piece_size(units, trial_fraction);
+    done = piece_size(units, trial_fraction, least);
     cycles = cycles_of([&] { run_units(0, done); });
     is_short = cycles < cycles_worth_sharing;
   }
@@ -127,7 +130,7 @@ void launchable::divide(std::uint64_t units, std::uint64_t unit_items, origin fr
       const float spent = cycles_of([&] { run_units(begin, end); }) - cycles_per_piece;
       if (spent > 0) shared_cycles.fetch_add(spent, std::memory_order_relaxed);
     };
-    pool.share(from, done, units, piece_size(units, pool.width() * pieces_per_thread), run_piece);
+    pool.share(from, done, units, piece_size(units, pool.width() * pieces_per_thread, least), run_piece);
     cycles += shared_cycles;
   }
   cycles_per_item_.store(cycles / items, std::memory_order_relaxed);

@@ -5,11 +5,16 @@
 namespace fuzz {
 namespace {
 
-std::array<u32, std::size_t{maths_functions} * maths_arguments> plain_results;
+std::array<u32, maths_results> plain_results;
 
 } // namespace
 
-void find_plain_results(sycl::queue& queue) {
+void find_plain_results(sycl::queue& queue, maths_launch in_program) {
+  if (queue.get_device().is_cpu()) {
+    for (u32 index = 0; index < maths_results; ++index)
+      queue.submit([&](sycl::handler& handler) { in_program(handler, plain_results.data(), index); });
+    return queue.wait_and_throw();
+  }
   sycl::buffer results(plain_results);
   queue.submit([&](sycl::handler& handler) {
     const sycl::accessor out(results, handler, sycl::write_only);

@@ -1,5 +1,6 @@
 // Functions whose last bits are each device's own. The host looks up what they gave in a kernel that does
-// nothing else, and has none of Sheaf's optimisations.
+// nothing else. For a GPU it has none of Sheaf's optimisations. For the CPU, where a switch chooses the
+// functions, it is one item of the program under test.
 #pragma once
 
 #include "fuzz/kernel.hpp"
@@ -20,7 +21,15 @@ inline u32 on_device(maths function, u32 argument) {
   }
 }
 
+inline constexpr u32 maths_results = maths_functions * maths_arguments;
+
+// A template, so that only a program that names it has the kernel.
+template <class = void> void evaluate_alone(sycl::handler& handler, u32* results, u32 index) {
+  handler.single_task(
+      [=] { results[index] = on_device(maths(index / maths_arguments), index % maths_arguments); });
+}
+
 // Fills the table of plain_result().
-void find_plain_results(sycl::queue& queue);
+void find_plain_results(sycl::queue& queue, maths_launch in_program);
 
 } // namespace fuzz

@@ -30,13 +30,14 @@ template <std::size_t Size> void note(char (&field)[Size], const std::string& te
   text.copy(field, Size - 1);
 }
 
-[[noreturn]] void check_the_rest(u64 seed, std::span<const kernel_case> kernels, progress& state) try {
+[[noreturn]] void check_the_rest(u64 seed, std::span<const kernel_case> kernels, maths_launch in_program,
+                                 progress& state) try {
   for (const std::string& variable : disabled_at_run_time(seed)) setenv(variable.c_str(), "off", 1);
   if (seed % 2 == 0) setenv("SHEAF_SPECIALIZATION", "always", 0);
   const auto rethrow = [](const sycl::exception_list& errors) { std::rethrow_exception(*errors.begin()); };
   sycl::queue queue(rethrow, sycl::property::queue::in_order{});
   note(state.device, queue.get_device().get_info<sycl::info::device::name>());
-  find_plain_results(queue);
+  find_plain_results(queue, in_program);
   for (; state.kernel < kernels.size(); ++state.kernel) {
     alarm(seconds_for_kernel);
     compare_with_host(queue, kernels[state.kernel], seed);
@@ -54,7 +55,7 @@ std::string why_it_ended(int status, const progress& state) {
 
 } // namespace
 
-int check_kernels(u64 seed, std::span<const kernel_case> kernels) {
+int check_kernels(u64 seed, std::span<const kernel_case> kernels, maths_launch in_program) {
   void* page = mmap(nullptr, sizeof(progress), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
   if (page == MAP_FAILED) throw std::bad_alloc();
   progress& state = *static_cast<progress*>(page);
@@ -62,7 +63,7 @@ int check_kernels(u64 seed, std::span<const kernel_case> kernels) {
   while (state.kernel < kernels.size()) {
     state = {state.kernel, {}, {}};
     const pid_t child = fork();
-    if (child == 0) check_the_rest(seed, kernels, state);
+    if (child == 0) check_the_rest(seed, kernels, in_program, state);
     int status = 0;
     if (child < 0 || waitpid(child, &status, 0) < 0) throw std::system_error(errno, std::generic_category());
     if (state.kernel == kernels.size()) break;

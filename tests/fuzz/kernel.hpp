@@ -97,7 +97,10 @@ struct kernel_case {
   void (*run_on_host)(const arguments&);
 };
 
+using maths_launch = void (*)(sycl::handler&, u32* results, u32 index);
+
 // The main function of a generated file. Returns its exit status.
-[[gnu::visibility("default")]] int check_kernels(u64 seed, std::span<const kernel_case> kernels);
+[[gnu::visibility("default")]] int check_kernels(u64 seed, std::span<const kernel_case> kernels,
+                                                 maths_launch in_program);
 
 } // namespace fuzz

@@ -1,6 +1,6 @@
 // Reduce, scan and broadcast over a group, for any device-copyable type. Values are combined in the
-// order of their items. Every barrier sits in control flow that is the same for the whole group, which
-// lets the CPU run these as loops.
+// order of their items, unless the operator is known to commute. Every barrier sits in control flow that is
+// the same for the whole group, which lets the CPU run these as loops.
 #pragma once
 
 #include <sycl/functional.hpp>
@@ -191,12 +191,26 @@ template <class T> bool has_few_whole_sub_groups() noexcept {
          __builtin_expect(((items_in_group() - lane_count) & ~multiples_of_lanes) == 0, 1);
 }
 
+// In the CPU's form for whole rows, one row runs after another, so each can go on from the last one's result.
+inline bool rows_take_turns() noexcept {
+  return __sheaf_has(device_feature::whole_rows) && !__sheaf_has(device_feature::hardware_lanes);
+}
+
 // Here and in the scan, the barrier that protects the previous call's results comes first: a GPU passes it
 // while it waits for `x` to be loaded.
 template <class Group, class T, class Op> T reduce_work_group(const Group& group, T x, const Op& op) {
   T* const results = local_array<T, lane_count>();
   gather_rows();
   __sheaf_reuse_barrier();
+  // The standard operators commute, so only the last row need look across its lanes.
+  if constexpr (operation_of<Op, T>() != operation::other && is_number_v<T>)
+    if (rows_take_turns()) {
+      if (rank_in(group) >= lane_count) x = static_cast<T>(op(results[__sheaf_lane_id()], x));
+      if (rank_in(group) >= size_of(group) - lane_count) x = reduce_lanes(whole_row, lane_count, x, op);
+      results[__sheaf_lane_id()] = x;
+      __sheaf_group_barrier();
+      return results[0];
+    }
   x = reduce_sub_group<false>(lane_count, x, op);
   if (rank_in(group) % lane_count == 0) results[rank_in(group) / lane_count] = x;
   __sheaf_group_barrier();
@@ -249,6 +263,17 @@ T scan_work_group(const Group& group, T x, const Op& op) {
   };
   gather_rows();
   __sheaf_reuse_barrier();
+  if (rows_take_turns()) {
+    // Every lane keeps the total so far, so that no address is the same for the whole group.
+    T& before = results[__sheaf_lane_id()];
+    T inclusive = scan_lanes(whole_row, x, op);
+    x = Inclusive ? inclusive : detail::shuffle(shuffle_mode::up, whole_row, inclusive, 1);
+    inclusive = detail::shuffle(shuffle_mode::index, whole_row, inclusive, lane_count - 1);
+    if (rank >= lane_count) x = behind(before), inclusive = static_cast<T>(op(before, inclusive));
+    before = inclusive;
+    __sheaf_group_barrier();
+    return x;
+  }
   if (has_few_whole_sub_groups<T>()) {
     x = scan_own_sub_group(whole_row);
     __sheaf_group_barrier();

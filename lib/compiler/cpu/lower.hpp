@@ -91,8 +91,9 @@ void write_range_entry(llvm::Function& body, const container::kernel& kernel, en
 std::optional<std::uint32_t> write_group_entry(llvm::Function& body, const container::kernel& kernel,
                                                const llvm::StringSet<>& imports, entry_style style);
 
-// Null if the kernel has no use for one. Call it before builtins are lowered, and the next once lane steps
-// are in place. The last makes the kernel's entry pass suitable launches on to the copy's.
+// Null if the kernel has no use for one. Call it before builtins are lowered, and again if lane steps have
+// given it one. Call the next once those are in place. The last makes the kernel's entry pass suitable
+// launches on to the copy's.
 llvm::Function* copy_for_whole_rows(llvm::Function& body, const container::kernel& kernel);
 void let_lanes_run_in_step(llvm::Function& copy);
 void prefer_for_whole_rows(llvm::Function& entry, llvm::Function& rows_entry,

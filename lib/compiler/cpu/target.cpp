@@ -1,6 +1,7 @@
 #include "compiler/cpu/target.hpp"
 
 #include "compiler/cpu/lower.hpp"
+#include "compiler/cpu/maths.hpp"
 #include "compiler/cpu/wide/levels.hpp"
 #include "compiler/device_library.hpp"
 #include "compiler/inlining.hpp"
@@ -122,12 +123,17 @@ Error add_images(Module& module, container::part& part, optimiser_tuning tuning)
     forms.push_back({body, style == entry_style::wide ? copy_for_whole_rows(*body, kernel) : nullptr, style});
   }
   lower_positions_and_collectives(module);
+  if (!spare_flag && is_enabled(optimisation::own_maths))
+    if (Error error = link_wide_maths(module)) return error;
   step_at_volatile_accesses(module);
   survey_calls(module, imports);
-  for (const auto& [form, kernel] : zip(forms, part.kernels))
+  for (const auto& [form, kernel] : zip(forms, part.kernels)) {
     for (Function* code : {form.body, form.whole_rows})
       if (code && kernel.kind == abi::kernel_kind::nd_range && lockstep_flag)
         step_between_writes_and_reads(*code, imports);
+    if (!form.whole_rows && form.style == entry_style::wide)
+      form.whole_rows = copy_for_whole_rows(*form.body, kernel);
+  }
   lower_memory_and_faults(module);
   std::vector<abi::entry_resources> entries(part.kernels.size());
   for (const auto& [entry, form] : zip(entries, forms)) {

@@ -36,7 +36,7 @@ bool is_row_length(const Instruction& instruction) {
 
 Function* copy_for_whole_rows(Function& body, const container::kernel& kernel) {
   const auto involves_lanes = [](const Instruction& instruction) {
-    return is_contained({builtin::shuffle, builtin::ballot, builtin::sub_group_barrier},
+    return is_contained({builtin::shuffle, builtin::ballot, builtin::sub_group_barrier, lane_step},
                         callee_name(instruction));
   };
   if (!is_enabled(optimisation::vector_lanes) || kernel.kind != abi::kernel_kind::nd_range ||

@@ -18,9 +18,9 @@ void write_program(std::uint64_t seed, int first, int count, const char* path) {
   file << fmt::format("constexpr kernel_case kernels[] = {{\n");
   for (int number = first; number < first + count; ++number)
     file << fmt::format("    case_of<kernel_{0}>({0}),\n", number);
-  file << fmt::format(
-      "}};\n\n}} // namespace fuzz\n\nint main() {{ return fuzz::check_kernels({}U, fuzz::kernels); }}\n",
-      seed);
+  file << fmt::format("}};\n\n}} // namespace fuzz\n\nint main() {{ return fuzz::check_kernels({}U, "
+                      "fuzz::kernels, fuzz::evaluate_alone<>); }}\n",
+                      seed);
   if (!file.flush()) throw std::runtime_error(fmt::format("cannot write {}", path));
 }
 

@@ -22,6 +22,8 @@ std::vector<std::string> compiler_flags(std::uint64_t seed) {
     for (const std::string_view name : sheaf::compiler::optimisation_names)
       if (roll.one_in(3)) flags.push_back("--sheaf-disable=" + std::string(name));
   if (roll.one_in(2)) flags.emplace_back("--sheaf-cpu-real-groups");
+  // Most random kernels are all gathers and masks, and would be left scalar.
+  if (!roll.one_in(3)) flags.emplace_back("--sheaf-disable=vector-costs");
   return flags;
 }
 

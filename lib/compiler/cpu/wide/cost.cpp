@@ -48,7 +48,7 @@ public:
         evolution_(plan.function, library_, assumptions_, plan.dominators, plan.loops) {}
 
   estimate run() {
-    result_.suits_loop_vectoriser = plan_.loops.empty();
+    result_.suits_loop_vectoriser = plan_.function.size() == 1;
     for (BasicBlock& block : plan_.function) add(block);
     return result_;
   }
@@ -61,7 +61,6 @@ private:
     double items = is_masked ? plan_.width * share_of_lanes_under_mask : plan_.width;
     if (is_masked && has_one_lane(block)) items = 1;
     if (loop && runs_in_vectors_by_itself(*loop)) items /= gain_of_inner_vectors;
-    if (is_masked) result_.suits_loop_vectoriser = false;
     if (loop && loop->getHeader() == &block &&
         any_of(block.phis(), [](const PHINode& phi) { return phi.getType()->isFloatingPointTy(); }))
       result_.scalar += rounds * items * recurrence_cost;

@@ -12,17 +12,6 @@ using namespace llvm;
 
 namespace {
 
-// The back end would call a library for every lane of the others, running or not.
-bool has_vector_form(const IntrinsicInst& call) {
-  using enum Intrinsic::IndependentIntrinsics;
-  return isa<BinaryOpIntrinsic, MinMaxIntrinsic>(call) ||
-         is_contained({fabs,       sqrt,       fma,        fmuladd, minnum, maxnum,     minimum, maximum,
-                       copysign,   floor,      ceil,       trunc,   rint,   nearbyint,  round,   roundeven,
-                       abs,        ctpop,      ctlz,       cttz,    bswap,  bitreverse, fshl,    fshr,
-                       is_fpclass, fptosi_sat, fptoui_sat, scmp,    ucmp},
-                      call.getIntrinsicID());
-}
-
 bool has_vector_operand(const Instruction& instruction) {
   return instruction.getType()->isVectorTy() || any_of(instruction.operand_values(), [](const Value* value) {
            return value->getType()->isVectorTy();
@@ -48,6 +37,27 @@ Value* divide(value_table& values, const Instruction& division, Value* dividend,
                        build.CreateFDiv(above, build.CreateCast(to_real, divisor, reals)), type);
   if (operation == Instruction::SDiv || operation == Instruction::UDiv) return quotient;
   return build.CreateSub(dividend, build.CreateMul(quotient, divisor));
+}
+
+// A 64-bit id against a limit. The lanes' own small numbers need only half the registers.
+Value* compare_by_lane_numbers(value_table& values, ICmpInst& test) {
+  builder& build = values.build;
+  const unsigned width = values.plan.width;
+  const shape id = values.plan.shape_of(*test.getOperand(0));
+  const bool cannot_wrap = id.zeros >= Log2_32(width);
+  if (!test.getOperand(0)->getType()->isIntegerTy(64) || id.form != shape::linear || id.stride != 1 ||
+      !values.plan.shape_of(*test.getOperand(1)).is_uniform() ||
+      !(test.isEquality() || (test.isUnsigned() && cannot_wrap)))
+    return nullptr;
+  Value* first = values.base(test.getOperand(0));
+  Value* limit = values.base(test.getOperand(1));
+  Value* distance = build.CreateTrunc(
+      build.CreateBinaryIntrinsic(Intrinsic::umin, build.CreateSub(limit, first), build.getInt64(width)),
+      build.getInt32Ty());
+  if (!test.isEquality())
+    distance = build.CreateSelect(build.CreateICmpULT(limit, first), build.getInt32(~0U), distance);
+  Value* numbers = values.spread(build.getInt32(0), 1);
+  return build.CreateICmp(test.getSignedPredicate(), numbers, splat(build, distance, width));
 }
 
 Value* move_members(value_table& values, Instruction& instruction) {
@@ -117,6 +127,8 @@ Value* loop_over_lanes(value_table& values, Instruction& instruction) {
 Value* write_lanes(value_table& values, Instruction& instruction) {
   switch (method_for(instruction)) {
   case method::vector:
+    if (auto* test = dyn_cast<ICmpInst>(&instruction))
+      if (Value* narrow = compare_by_lane_numbers(values, *test)) return narrow;
     return write_vector_operation(values, instruction, [&](Value* operand) { return values.lanes(operand); });
   case method::members: return move_members(values, instruction);
   case method::access: return write_access(values, instruction);
@@ -160,8 +172,9 @@ method method_for(Instruction& instruction) {
     if (!call->getCalledFunction()->isDeclaration())
       return is_silent_call(*call) ? method::wide_call : method::lane_loop;
     const auto* intrinsic = dyn_cast<IntrinsicInst>(call);
-    return intrinsic && has_vector_form(*intrinsic) && !has_vector_operand(*call) ? method::vector
-                                                                                  : method::lane_loop;
+    return intrinsic && has_vector_form(intrinsic->getIntrinsicID()) && !has_vector_operand(*call)
+               ? method::vector
+               : method::lane_loop;
   }
   const bool is_whole_struct = instruction.getType()->isAggregateType();
   return is_whole_struct || has_vector_operand(instruction) ? method::unrolled : method::vector;

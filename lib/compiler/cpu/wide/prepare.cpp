@@ -9,6 +9,8 @@
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/Analysis/CFG.h>
 #include <llvm/Analysis/LoopInfo.h>
+#include <llvm/Analysis/TargetLibraryInfo.h>
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/Dominators.h>
 
@@ -37,6 +39,16 @@ void split_vector_access(Instruction& access) {
       build.CreateAlignedStore(build.CreateExtractElement(whole, index), place, alignment);
   }
   replace_instruction(access, whole);
+}
+
+// The back end makes instructions of these calls too, but only the intrinsics have vector forms.
+void use_intrinsic(CallInst& call, const TargetLibraryInfo& library) {
+  const Intrinsic::ID operation =
+      isa<IntrinsicInst>(call) ? Intrinsic::not_intrinsic : getIntrinsicForCallSite(call, &library);
+  if (!has_vector_form(operation)) return;
+  builder build(&call);
+  replace_instruction(
+      call, build.CreateIntrinsic(call.getType(), operation, SmallVector<Value*>(call.args()), &call));
 }
 
 bool is_only_a_hint(const Instruction& instruction) {
@@ -103,12 +115,16 @@ std::optional<obstacle> prepare(Function& function) {
   if (function.getInstructionCount() > most_instructions)
     return obstacle{&function.front().front(), "it has over " + std::to_string(most_instructions) +
                                                    " instructions between two barriers"};
+  const TargetLibraryInfoImpl known{Triple(function.getParent()->getTargetTriple())};
+  const TargetLibraryInfo library(known);
   for (Instruction& instruction : make_early_inc_range(instructions(function)))
     if (isa<LoadInst, StoreInst>(instruction))
       split_vector_access(instruction);
     else if (is_only_a_hint(instruction))
       instruction.eraseFromParent();
-  run_passes(function, nullptr, "scalarizer,instsimplify,adce,lower-switch");
+    else if (auto* call = dyn_cast<CallInst>(&instruction))
+      use_intrinsic(*call, library);
+  run_passes(function, nullptr, "scalarizer,instsimplify,adce,sink,lower-switch");
   give_dead_ends_a_way_out(function);
   run_passes(function, nullptr, "mergereturn,loop-simplify,lcssa");
 

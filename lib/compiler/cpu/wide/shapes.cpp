@@ -28,6 +28,7 @@ public:
     if (callee == lane_vote || (callee == lane_read && operand(1).is_uniform())) return {uniform_shape};
     if (orders_memory(instruction_) || isa<MemIntrinsic>(instruction_)) return {};
     if (every_operand(&shape::is_uniform)) return {uniform_shape};
+    if (const auto* test = dyn_cast<ICmpInst>(&instruction_)) return compare(*test);
     if (bits_of(instruction_) < 8 || bits_of(instruction_) > address_bits) return {};
     if (isa<SelectInst>(instruction_)) return choose();
     if (!every_operand(&shape::has_base)) return {};
@@ -151,6 +152,18 @@ private:
     if (const unsigned kept = constant()->countr_one(); kept > 0)
       return unless_crossing(with_stride(operand(0).stride, zeros_of(0)), doubt::carry, kept);
     return unless_crossing(with_stride(0), doubt::carry, constant()->countr_zero());
+  }
+
+  // As in `local_id < 32`: the limit cannot fall among lanes that lie between two of its possible values.
+  [[nodiscard]] derivation compare(const ICmpInst& test) const {
+    if (!test.isRelational() || !test.getOperand(0)->getType()->isIntegerTy() || !is_certain(operand(0)) ||
+        operand(0).stride < 0 || !operand(1).is_uniform())
+      return {};
+    const KnownBits limit = computeKnownBits(test.getOperand(1), layout_);
+    const bool is_first_of_run = ICmpInst::isLT(test.getPredicate()) || ICmpInst::isGE(test.getPredicate());
+    const unsigned bits = is_first_of_run ? limit.countMinTrailingZeros() : limit.countMinTrailingOnes();
+    return spans_less_than(std::min({bits, zeros_of(0), limit.getBitWidth() - 1})) ? derivation{uniform_shape}
+                                                                                   : derivation();
   }
 
   // As in the row and the column of a linear id.

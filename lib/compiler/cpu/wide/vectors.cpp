@@ -48,6 +48,18 @@ bool is_plain_element(const Type* scalar) {
          (!has_members(scalar) && is_contained({8U, 16U, 32U, 64U}, scalar->getScalarSizeInBits()));
 }
 
+bool has_vector_form(Intrinsic::ID operation) {
+  using enum Intrinsic::IndependentIntrinsics;
+  // clang-format off
+  return is_contained({fabs, sqrt, fma, fmuladd, minnum, maxnum, minimum, maximum, copysign, is_fpclass,
+                       floor, ceil, trunc, rint, nearbyint, round, roundeven, fptosi_sat, fptoui_sat,
+                       abs, smin, smax, umin, umax, scmp, ucmp, ctpop, ctlz, cttz, bswap, bitreverse, fshl, fshr,
+                       sadd_sat, uadd_sat, ssub_sat, usub_sat, sadd_with_overflow, uadd_with_overflow,
+                       ssub_with_overflow, usub_with_overflow, smul_with_overflow, umul_with_overflow},
+                      operation);
+  // clang-format on
+}
+
 Value* splat(builder& build, Value* scalar, unsigned width) {
   if (!has_members(scalar->getType())) return build.CreateVectorSplat(width, scalar);
   return assemble(build, wide_type(scalar->getType(), width),

@@ -9,6 +9,9 @@ llvm::Type* wide_type(llvm::Type* scalar, unsigned width);
 // Whether a vector of them lies in memory as an array does.
 bool is_plain_element(const llvm::Type* scalar);
 
+// For the other intrinsics the back end would call a library in every lane, running or not.
+bool has_vector_form(llvm::Intrinsic::ID operation);
+
 llvm::Value* splat(builder& build, llvm::Value* scalar, unsigned width);
 llvm::Value* blend(builder& build, llvm::Value* mask, llvm::Value* chosen, llvm::Value* other);
 llvm::Value* lane_of(builder& build, llvm::Value* wide, llvm::Type* scalar, unsigned lane);
