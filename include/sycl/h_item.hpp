@@ -112,13 +112,15 @@ private:
 namespace detail {
 
 template <int Dimension = 0, int Dimensions, class Visit>
-void for_each_id(id<Dimensions> index, const id<Dimensions>& end, const id<Dimensions>& step,
+void for_each_id(id<Dimensions> index, const id<Dimensions>& end, const id<Dimensions>& step, bool is_one_id,
                  const Visit& visit) {
   if constexpr (Dimension == Dimensions)
     visit(index);
   else
-    for (; index[Dimension] < end[Dimension]; index[Dimension] += step[Dimension])
-      detail::for_each_id<Dimension + 1>(index, end, step, visit);
+    for (; is_one_id || index[Dimension] < end[Dimension]; index[Dimension] += step[Dimension]) {
+      detail::for_each_id<Dimension + 1>(index, end, step, is_one_id, visit);
+      if (is_one_id) break;
+    }
 }
 
 // The first item that this thread runs.
@@ -140,12 +142,11 @@ template <int Dimensions>
 template <class Function>
 void group<Dimensions>::parallel_for_work_item(const Function& function) const noexcept {
   detail::in_item_scope([&] {
-    const id_type first = detail::first_own_id<Dimensions>();
-    const id_type end = detail::has_real_groups() ? first + 1 : id_type(size_);
-    detail::for_each_id(first, end, id_type() + 1, [&](const id_type& index) {
-      detail::visit_item(function,
-                         detail::item_factory::make<h_item<Dimensions>>(*this, index, index, size_));
-    });
+    detail::for_each_id(detail::first_own_id<Dimensions>(), id_type(size_), id_type() + 1,
+                        detail::has_real_groups(), [&](const id_type& index) {
+                          detail::visit_item(function, detail::item_factory::make<h_item<Dimensions>>(
+                                                           *this, index, index, size_));
+                        });
   });
 }
 
@@ -156,7 +157,7 @@ void group<Dimensions>::parallel_for_work_item(range_type logical_range,
   detail::in_item_scope([&] {
     const id_type first = detail::first_own_id<Dimensions>();
     const id_type step = detail::has_real_groups() ? id_type(size_) : id_type() + 1;
-    detail::for_each_id(first, id_type(logical_range), step, [&](const id_type& index) {
+    detail::for_each_id(first, id_type(logical_range), step, false, [&](const id_type& index) {
       const id_type physical = detail::has_real_groups() ? first : id_type(index % size_);
       detail::visit_item(
           function, detail::item_factory::make<h_item<Dimensions>>(*this, physical, index, logical_range));

@@ -233,8 +233,9 @@ Error compile_with_real_groups(Module& module, container::part& part, const targ
   if (Error error = device.compile(module, extended)) return error;
   for (container::image& image : drop_begin(extended.images, part.images.size())) {
     for (const auto& [extra, original] : enumerate(originals))
-      image.real_groups.push_back(
-          {original, extended.kernels[kernels + extra].symbol, image.entries[kernels + extra]});
+      if ((image.entries[kernels + extra].flags & abi::entry_runs_one_item) == 0) // else one thread is faster
+        image.real_groups.push_back(
+            {original, extended.kernels[kernels + extra].symbol, image.entries[kernels + extra]});
     image.entries.resize(kernels);
     if (!image.items.empty()) image.items.resize(kernels);
   }

@@ -29,7 +29,9 @@ LoadInst* invariant_load(builder& build, Type* type, Value* base, std::size_t of
 }
 
 Value* position(builder& build, StringRef query, unsigned axis) {
-  return pure_call(build, query, build.getInt64Ty(), build.getInt32(axis));
+  auto* id = cast<CallInst>(pure_call(build, query, build.getInt64Ty(), build.getInt32(axis)));
+  if (query == builtin::local_id) id->addRangeRetAttr({APInt(64, 0), APInt(64, abi::max_group_size)});
+  return id;
 }
 
 Value* lane_in_row(builder& build) {

@@ -23,7 +23,7 @@ namespace {
 cl::list<std::string> levels_flag("sheaf-cpu-arch", cl::CommaSeparated, cl::desc("CPU architectures"));
 cl::opt<bool> spare_flag("sheaf-cpu-spare", cl::desc("Compile for the CPU quickly, not well"));
 cl::opt<bool> lockstep_flag("sheaf-cpu-lockstep", cl::init(true), cl::desc("Lanes see each other's stores"));
-// Slower here, but it lets tests run that form without a GPU.
+// That form pays only where it is widened.
 cl::opt<bool> real_groups_flag("sheaf-cpu-real-groups", cl::desc("Run hierarchical kernels as GPUs do"));
 
 // Enough to keep a kernel's variables out of memory.
@@ -188,7 +188,9 @@ public:
   }
   [[nodiscard]] StringRef device_library() const override { return host_device_library(); }
   [[nodiscard]] optimiser_tuning tuning() const override { return {.vectorises = true}; }
-  [[nodiscard]] bool runs_real_groups() const override { return real_groups_flag; }
+  [[nodiscard]] bool runs_real_groups() const override {
+    return real_groups_flag || best_style() == entry_style::wide;
+  }
   Error compile(Module& module, container::part& part) const override {
     return add_images(module, part, tuning());
   }

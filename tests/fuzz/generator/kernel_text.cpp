@@ -31,6 +31,11 @@ shape pick_shape(dice& roll) {
                                                      : roll.pick({1, 2, 3, 4, 4, 5});
       form.group_count[axis] = 1 + roll.below(axis == 0 ? 3 : 2);
     }
+  // Rows that are whole sub-groups have a form of their own on the CPU.
+  if (form.kind != launch::range && roll.one_in(3)) {
+    form.group_size[0] = form.dimensions == 1 ? roll.pick({32, 64, 96, 288}) : 32;
+    form.group_size[1] = std::min<std::size_t>(form.group_size[1], 3);
+  }
   form.sub_group_size = form.kind == launch::nd_range ? roll.pick({32, 32, 32, 32, 16, 16, 8, 4}) : 32;
   return form;
 }

@@ -31,6 +31,9 @@ constexpr rule statements[] = {
     {"s", 2, 0, "{ $table; const u32 $k = $v % 7; mix(t.at[$k], $v); mix($var, get(t.at[$k])); }"},
     {"s", 2, 0, "{ $table; if ($c) mix(t.at[$v % 7], $v); mix($var, get(t.at[$v % 7])); }"},
     {"s", 1, roomy, "{ $table; __builtin_memset(t.at, 1, $v % 8); mix($var, get(t.at[$v % 7])); }"},
+    {"s", 2, kernel | roomy,
+     "{ u32 t[12] = {}; for (u32 $k = 0; $k <= given.small; ++$k) if ($c) t[$k + $v % 3] += $v; mix($var, "
+     "t[given.small] + t[$v % 12]); }"},
     {"table", 2, 0, "auto t = constants"},
     {"table", 2, kernel, "auto t = given.table"},
     {"table", 3, 0, "record<$scalar, 7> t{{9, 4, 1, 6, 3, 8, 5}}"},
