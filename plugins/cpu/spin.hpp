@@ -29,6 +29,16 @@ template <class Condition> bool spin_until(std::chrono::nanoseconds patience, co
   return false;
 }
 
+// The same for a thread that has work of its own, and so must keep its processor.
+template <class Condition> bool spin_briefly(std::chrono::nanoseconds patience, const Condition& holds) {
+  const auto start = std::chrono::steady_clock::now();
+  while (!holds()) {
+    if (std::chrono::steady_clock::now() - start >= patience) return false;
+    _mm_pause();
+  }
+  return true;
+}
+
 class spin_lock {
 public:
   void lock() {

@@ -12,6 +12,10 @@
 namespace sheaf::plugin::cpu {
 namespace {
 
+// How long work is left to a thread of the program before a worker is woken, which costs the waker about as
+// much.
+constexpr std::chrono::microseconds grace{4};
+
 std::atomic<thread_pool*> started_pool{nullptr};
 
 } // namespace
@@ -117,6 +121,12 @@ void thread_pool::post(std::shared_ptr<runnable> work) {
   }
   posted_.push_back(std::move(work));
   ++posted_count_;
+  // With all processors in use, a helper that takes the work is better than one more thread.
+  if (posted_count_ > looking() && helpers_ != 0 && awake() == width_) {
+    lock.unlock();
+    if (spin_briefly(grace, [this] { return !has_posted_work(); })) return;
+    lock.lock();
+  }
   wake_workers(std::move(lock));
 }
 
@@ -131,6 +141,13 @@ void thread_pool::share_pieces(origin from, std::uint64_t begin, std::uint64_t e
     std::unique_lock lock{lock_};
     jobs_.push_back(&shared);
     open_seats_ += shared.seats;
+    // The last processor is probably that of a thread which is submitting, and is about to wait.
+    if (expects_helper_ && helpers_ == 0 && open_seats_ > looking() && awake() + 1 == width_) {
+      lock.unlock();
+      const bool has_come = spin_briefly(grace, [this] { return helpers_ != 0; });
+      lock.lock();
+      expects_helper_ = has_come;
+    }
     wake_workers(std::move(lock));
   }
   shared.run_pieces(place_of_this_thread());
@@ -167,8 +184,9 @@ void thread_pool::join(job& open, std::unique_lock<spin_lock>& lock) {
 // Posted work always gets a thread. Seats get one only while a processor is free.
 void thread_pool::wake_workers(std::unique_lock<spin_lock> lock) {
   const auto less = [](unsigned from, unsigned amount) { return from - std::min(from, amount); };
-  const unsigned for_seats = std::min(less(posted_count_ + open_seats_, searching_), less(width_, awake()));
-  const unsigned count = std::min(std::max(less(posted_count_, searching_), for_seats), sleeping_);
+  const unsigned coming = looking();
+  const unsigned for_seats = std::min(less(posted_count_ + open_seats_, coming), less(width_, awake()));
+  const unsigned count = std::min(std::max(less(posted_count_, coming), for_seats), sleeping_);
   sleeping_ -= count;
   searching_ += count;
   wake_ups_ += count;
@@ -178,6 +196,10 @@ void thread_pool::wake_workers(std::unique_lock<spin_lock> lock) {
     wake_up_.notify_all();
   else
     for (unsigned woken = 0; woken < count; ++woken) wake_up_.notify_one();
+}
+
+void thread_pool::hand_on_work() {
+  if (posted_count_ + open_seats_ != 0) wake_workers(std::unique_lock{lock_});
 }
 
 void thread_pool::work() {
@@ -222,7 +244,7 @@ void thread_pool::idle(std::unique_lock<spin_lock>& lock) {
   --searching_;
 }
 
-thread_pool::helper::helper(origin awaited) : awaited_{awaited} { ++pool_.helpers_; }
+thread_pool::helper::helper(interest awaited) : awaited_{std::move(awaited)} { ++pool_.helpers_; }
 
 thread_pool::helper::~helper() {
   --pool_.helpers_;
@@ -230,23 +252,26 @@ thread_pool::helper::~helper() {
   if (pool_.open_seats_ != 0) pool_.wake_workers(std::unique_lock{pool_.lock_});
 }
 
-bool thread_pool::helper::take_source() {
-  if (!pool_.has_posted_work()) return false;
+std::shared_ptr<runnable> thread_pool::helper::take_source() {
+  if (!pool_.has_posted_work()) return nullptr;
   const std::lock_guard lock{pool_.lock_};
-  if (std::erase_if(pool_.posted_, [&](const auto& work) { return work.get() == awaited_.source; }) == 0)
-    return false;
+  const auto found =
+      std::ranges::find_if(pool_.posted_, [&](const auto& work) { return awaited_(work.get()) != 0; });
+  if (found == pool_.posted_.end()) return nullptr;
+  std::shared_ptr<runnable> source = std::move(*found);
+  pool_.posted_.erase(found);
   --pool_.posted_count_;
-  return true;
+  return source;
 }
 
 bool thread_pool::helper::join_job() {
   if (pool_.open_seats_.load(std::memory_order_relaxed) == 0) return false;
   std::unique_lock lock{pool_.lock_};
   const auto found = std::ranges::find_if(pool_.jobs_, [&](const job* open) {
-    return open->seats != 0 && open->from.source == awaited_.source &&
-           open->from.position <= awaited_.position;
+    return open->seats != 0 && open->from.position <= awaited_(open->from.source);
   });
   if (found == pool_.jobs_.end()) return false;
+  pool_.expects_helper_ = true;
   pool_.join(**found, lock);
   return true;
 }

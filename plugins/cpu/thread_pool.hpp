@@ -49,22 +49,36 @@ public:
     share_pieces(from, begin, end, piece, std::cref(body));
   }
 
+  // Lets a worker stay a moment with its empty source. Meanwhile no other is woken for posted work, so it
+  // must then either return to the pool or call `hand_on_work`.
+  template <class Condition> void linger(std::chrono::nanoseconds time, const Condition& has_more) {
+    ++lingering_;
+    spin_until(time, [&] { return has_more() || has_work(); });
+    --lingering_;
+  }
+  // Wakes workers for what was left to the calling thread.
+  void hand_on_work();
+
   // One of the program's threads, while it waits for a command and takes the place of a worker.
   class helper {
   public:
-    explicit helper(origin awaited);
+    // Gives the position up to which the thread waits for a source's commands, or zero. It runs under the
+    // pool's lock.
+    using interest = std::function<std::uint64_t(const runnable*)>;
+
+    explicit helper(interest awaited);
     helper(const helper&) = delete;
     helper& operator=(const helper&) = delete;
     ~helper();
 
-    // True if the awaited source was posted, and is now the caller's to run.
-    bool take_source();
-    // True if it ran pieces of the awaited command or of an earlier one.
+    // An awaited source that was posted, and is now the caller's to run; or null.
+    std::shared_ptr<runnable> take_source();
+    // True if it ran pieces of an awaited command.
     bool join_job();
 
   private:
     thread_pool& pool_ = instance();
-    origin awaited_;
+    interest awaited_;
   };
 
 private:
@@ -76,6 +90,7 @@ private:
                     const piece_function& body);
   unsigned place_of_this_thread() const;
   unsigned awake() const { return static_cast<unsigned>(workers_.size()) - sleeping_ + helpers_; }
+  unsigned looking() const { return searching_ + lingering_; }
   void work();
   void close(job& open);
   void join(job& open, std::unique_lock<spin_lock>& lock);
@@ -95,9 +110,12 @@ private:
   unsigned sleeping_ = 0;  // workers that nobody has woken
   unsigned wake_ups_ = 0;  // given, and not yet taken
   bool stopped_ = false;
+  bool expects_helper_ = false; // one came to the last job that could use it
   alignas(cache_line) std::atomic<unsigned> posted_count_{0};
   std::atomic<unsigned> open_seats_{0};
-  alignas(cache_line) std::atomic<unsigned> helpers_{0}; // needs no lock
+  // These two need no lock. Whoever lowers one then looks for work, and whoever adds work then reads them.
+  alignas(cache_line) std::atomic<unsigned> helpers_{0};
+  alignas(cache_line) std::atomic<unsigned> lingering_{0};
 };
 
 } // namespace sheaf::plugin::cpu

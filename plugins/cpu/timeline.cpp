@@ -19,37 +19,93 @@ std::uint64_t steady_nanoseconds() {
 
 } // namespace
 
+// What a thread may help with while it waits: its own milestone, and some that this one needs first.
+class timeline::goals {
+public:
+  explicit goals(milestone awaited) {
+    add(std::move(awaited));
+    for (std::size_t next = 0; next < count_; ++next) add_needs(all_[next]);
+  }
+
+  // Zero if the thread has no business with `source`.
+  std::uint64_t position_in(const runnable* source) const {
+    for (const milestone& goal : std::span{all_}.first(count_))
+      if (goal.line.get() == source && !goal.line->has_reached(goal.position)) return goal.position;
+    return 0;
+  }
+
+private:
+  void add(milestone goal) {
+    const auto known = std::span{all_}.first(count_);
+    if (const auto same = std::ranges::find(known, goal.line, &milestone::line); same != known.end())
+      same->position = std::max(same->position, goal.position);
+    else if (count_ < all_.size())
+      all_[count_++] = std::move(goal);
+  }
+
+  void add_needs(const milestone& goal) {
+    timeline& line = *goal.line;
+    if (line.has_reached(line.last_needing_step_)) return;
+    const std::lock_guard lock{line.needs_lock_};
+    for (const need& each : line.needs_)
+      if (each.step <= goal.position && !line.has_reached(each.step))
+        if (auto other = each.line.lock()) add({std::move(other), each.position});
+  }
+
+  std::array<milestone, 8> all_;
+  std::size_t count_ = 0;
+};
+
 void timeline::append(step next, std::span<const std::byte> bytes, std::size_t alignment) {
   thread_pool& pool = thread_pool::instance();
+  const auto* awaited = std::get_if<milestone>(&next);
+  const bool only_waits = awaited != nullptr;
+  if (only_waits) note_need(*awaited);
   steps_.push(std::move(next), bytes, alignment);
   ++appended_;
-  if (!active_ && !active_.exchange(true)) pool.post(shared_from_this());
+  if (active_ || active_.exchange(true)) return;
+  // No thread need wake just to make this timeline a follower.
+  if (auto ready = only_waits ? run_until(0) : shared_from_this()) pool.post(std::move(ready));
 }
 
-void timeline::run() { run_until(never); }
+void timeline::note_need(const milestone& awaited) {
+  const std::lock_guard lock{needs_lock_};
+  last_needing_step_ = appended_ + 1;
+  needs_[need_count_++ % needs_.size()] = {awaited.line, awaited.position, last_needing_step_};
+}
 
-// The caller has taken the timeline from the pool. On return it is idle, posted again, or a follower.
-void timeline::run_until(std::uint64_t limit) {
+void timeline::run() {
+  thread_pool& pool = thread_pool::instance();
+  std::shared_ptr<timeline> next = run_until(never);
+  while (next && !pool.has_posted_work()) next = next->run_until(never);
+  if (next) pool.post(std::move(next));
+}
+
+// The caller has taken the timeline, and runs no command beyond `limit`. On return it is idle, posted again,
+// or a follower. The result is a follower that its last steps released, or null. That one is the caller's to
+// run or post, so a chain that goes from stream to stream can stay on one thread.
+std::shared_ptr<timeline> timeline::run_until(std::uint64_t limit) {
   thread_pool& pool = thread_pool::instance();
   const bool is_worker = limit == never;
-  for (std::uint64_t turn = 0;; ++turn) {
-    if (!has_next_step(is_worker)) return;
+  std::shared_ptr<timeline> released;
+  for (std::uint64_t turn = 0; has_next_step(is_worker && !released); ++turn) {
     const std::uint64_t done = completed_.load(std::memory_order_relaxed);
-    if (done >= limit || (is_worker && turn >= steps_per_turn && pool.has_posted_work())) {
-      pool.post(shared_from_this());
-      return;
-    }
     auto& [current, bytes] = steps_.front();
     if (const auto* awaited = std::get_if<milestone>(&current)) {
       // A copy, since another thread may run this step as soon as we follow.
       const milestone other = *awaited;
-      if (other.line->resume_at(other.position, shared_from_this())) return;
+      if (other.line->resume_at(other.position, shared_from_this())) break;
+    } else if (done >= limit || (is_worker && turn >= steps_per_turn && pool.has_posted_work())) {
+      pool.post(shared_from_this());
+      break;
     } else {
+      if (released) pool.post(std::exchange(released, nullptr));
       run_step(current, bytes, done + 1);
     }
     steps_.pop();
-    complete(done + 1);
+    complete(done + 1, released);
   }
+  return released;
 }
 
 // False if the caller has given the timeline up.
@@ -57,12 +113,14 @@ bool timeline::has_next_step(bool may_linger) {
   std::uint64_t done = completed_.load(std::memory_order_relaxed);
   const auto has_more = [&] { return appended_ != done; };
   if (has_more()) return true;
-  if (may_linger) spin_until(linger_time, [&] { return has_more() || thread_pool::instance().has_work(); });
+  thread_pool& pool = thread_pool::instance();
+  if (may_linger) pool.linger(linger_time, has_more);
   while (!has_more()) {
     active_ = false;
     if (!has_more() || active_.exchange(true)) return false;
     done = completed_; // another thread may have had a turn in between
   }
+  if (may_linger) pool.hand_on_work();
   return true;
 }
 
@@ -86,23 +144,29 @@ void timeline::run_step(step& current, const void* bytes, std::uint64_t position
 }
 
 // Sleepers set the alarm and then read `completed_`; this does the reverse. So one sees the other.
-void timeline::complete(std::uint64_t position) {
+// Posts the followers that are due, but for one that goes to `released` if that is empty.
+void timeline::complete(std::uint64_t position, std::shared_ptr<timeline>& released) {
   completed_ = position;
   if (position < next_alarm_) return;
   std::vector<milestone> ready;
+  bool wakes_sleepers = false;
   {
     const std::lock_guard lock{mutex_};
-    std::uint64_t alarm = never;
+    wakes_sleepers = position >= sleepers_alarm_;
+    if (wakes_sleepers) sleepers_alarm_ = never; // threads that wake too early set it again
+    std::uint64_t alarm = sleepers_alarm_;
     for (milestone& follower : followers_) {
-      if (follower.position <= position)
+      if (follower.position > position)
+        alarm = std::min(alarm, follower.position);
+      else if (released)
         ready.push_back(std::move(follower));
       else
-        alarm = std::min(alarm, follower.position);
+        released = std::move(follower.line);
     }
     std::erase_if(followers_, [](const milestone& follower) { return !follower.line; });
-    next_alarm_ = alarm; // threads that wake too early set it again
+    next_alarm_ = alarm;
   }
-  progressed_.notify_all();
+  if (wakes_sleepers) progressed_.notify_all();
   for (milestone& follower : ready) thread_pool::instance().post(std::move(follower.line));
 }
 
@@ -118,11 +182,16 @@ bool timeline::resume_at(std::uint64_t position, std::shared_ptr<timeline> waiti
 
 // False if there has been nothing to help with for a while.
 bool timeline::help_until(std::uint64_t position) {
-  thread_pool::helper helper{{this, position}};
+  const goals wanted{{shared_from_this(), position}};
+  const auto position_in = [&](const runnable* source) { return wanted.position_in(source); };
+  thread_pool::helper helper{std::cref(position_in)};
   const auto made_progress = [&] {
-    if (has_reached(position)) return true;
-    if (!helper.take_source()) return helper.join_job();
-    run_until(position);
+    // A job first: commands that share their data out alike find it in the right caches.
+    if (has_reached(position) || helper.join_job()) return true;
+    auto next = std::static_pointer_cast<timeline>(helper.take_source());
+    if (!next) return false;
+    while (const std::uint64_t limit = position_in(next.get())) next = next->run_until(limit);
+    if (next) thread_pool::instance().post(std::move(next));
     return true;
   };
   while (!has_reached(position))
@@ -133,7 +202,9 @@ bool timeline::help_until(std::uint64_t position) {
 void timeline::sleep_until(std::uint64_t position) {
   std::unique_lock lock{mutex_};
   progressed_.wait(lock, [&] {
-    if (!has_reached(position)) next_alarm_ = std::min(next_alarm_.load(), position);
+    if (has_reached(position)) return true;
+    sleepers_alarm_ = std::min(sleepers_alarm_, position);
+    next_alarm_ = std::min(next_alarm_.load(), position);
     return has_reached(position);
   });
 }

@@ -7,6 +7,7 @@
 
 #include <sheaf/plugin.hpp>
 
+#include <array>
 #include <limits>
 #include <variant>
 
@@ -45,11 +46,19 @@ private:
     std::exception_ptr error;
   };
 
+  // Our `step` waits for `position` of `line`.
+  struct need {
+    std::weak_ptr<timeline> line;
+    std::uint64_t position = 0, step = 0;
+  };
+  class goals;
+
+  void note_need(const milestone& awaited);
   void run() override;
-  void run_until(std::uint64_t limit);
+  std::shared_ptr<timeline> run_until(std::uint64_t limit);
   bool has_next_step(bool may_linger);
   void run_step(step& current, const void* bytes, std::uint64_t position);
-  void complete(std::uint64_t position);
+  void complete(std::uint64_t position, std::shared_ptr<timeline>& released);
   bool resume_at(std::uint64_t position, std::shared_ptr<timeline> waiting);
   bool help_until(std::uint64_t position);
   void sleep_until(std::uint64_t position);
@@ -64,10 +73,16 @@ private:
   std::atomic<std::uint64_t> next_alarm_{never}; // the earliest position that anything sleeps for
   std::atomic<bool> has_faults_{false};
 
-  alignas(cache_line) std::mutex mutex_; // guards the rest, and changes of the two above
+  alignas(cache_line) std::mutex mutex_; // guards this group, and changes of the two above
   std::condition_variable progressed_;
-  std::vector<milestone> followers_; // other timelines, each with the position of ours that it waits for
+  std::uint64_t sleepers_alarm_ = never; // a follower's earlier alarm must not wake them
+  std::vector<milestone> followers_;     // other timelines, each with the position of ours that it waits for
   std::vector<fault> faults_;
+
+  alignas(cache_line) spin_lock needs_lock_; // guards the rest
+  std::array<need, 8> needs_;                // the latest ones, as a ring
+  std::size_t need_count_ = 0;
+  std::atomic<std::uint64_t> last_needing_step_{0}; // also read without the lock
 };
 
 } // namespace sheaf::plugin::cpu

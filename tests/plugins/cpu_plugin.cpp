@@ -1,9 +1,12 @@
 // What only the CPU plugin does: loading objects, fibers, and surviving faults.
 #include "plugin_fixture.hpp"
 
+#include <sys/resource.h>
+
 #include <algorithm>
 #include <atomic>
 #include <random>
+#include <thread>
 
 using namespace test;
 
@@ -74,6 +77,58 @@ TEST_CASE_METHOD(plugin_fixture, "threads may join a shared launch at any moment
   }
   finish();
   CHECK(std::ranges::count(words, launches) == 3 * 8192);
+}
+
+TEST_CASE_METHOD(plugin_fixture,
+                 "a chain from stream to stream keeps its order, and wakes no thread for each link",
+                 "[cpu]") {
+  constexpr unsigned links = 3000;
+  const std::span words = make_words(2);
+  abi::kernel_object* append_digit = kernel("append_digit");
+  const std::array streams{stream, make_stream(), make_stream()};
+  abi::event_object* last = make_event();
+  // Held back until the waiting thread sleeps, so that workers run it.
+  submit(launch(kernel("await_value"), pointer_and_value{&words[0], 1}));
+  unsigned expected = 0;
+  for (unsigned link = 0; link < links; ++link) {
+    abi::stream_object* next = streams[link % 3];
+    if (link != 0) ok(table.stream_wait(next, last));
+    submit(launch(append_digit, pointer_and_value{&words[1], link % 10}), next);
+    ok(table.record_event(last, next));
+    expected = 10 * expected + link % 10;
+  }
+  const auto sleeps = [] {
+    rusage usage{};
+    getrusage(RUSAGE_SELF, &usage);
+    return usage.ru_nvcsw;
+  };
+  const long before = sleeps();
+  const std::jthread starter([&] {
+    std::this_thread::sleep_for(std::chrono::milliseconds{5});
+    std::atomic_ref{words[0]} = 1;
+  });
+  ok(table.finish_event(last, true));
+  CHECK(words[1] == expected);
+  CHECK(sleeps() - before < 40);
+}
+
+TEST_CASE_METHOD(plugin_fixture, "work is never left to a thread that goes on to a kernel that waits for it",
+                 "[cpu]") {
+  const std::span words = make_words(2);
+  abi::kernel_object *count = kernel("count", abi::kernel_kind::range), *await_value = kernel("await_value");
+  abi::stream_object* other = make_stream();
+  abi::event_object* counted = make_event();
+  for (unsigned round = 1; round <= 50; ++round) {
+    submit(launch(count, pointer_and_value{&words[1], 1}));
+    // Every other time the second stream follows the first.
+    ok(table.record_event(counted, stream));
+    if (round % 2 == 0) ok(table.stream_wait(other, counted));
+    submit(launch(count, pointer_and_value{&words[0], 1}), other);
+    submit(launch(await_value, pointer_and_value{&words[0], round}));
+    // Only asks, since a thread that waits would help.
+    while (table.finish_stream(stream, false) == status::not_ready) std::this_thread::yield();
+  }
+  CHECK(words[0] == 50);
 }
 
 TEST_CASE_METHOD(plugin_fixture, "a fault is reported once, and the stream goes on", "[cpu]") {
