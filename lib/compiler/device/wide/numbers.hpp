@@ -99,10 +99,9 @@ template <class T, class... Rest> T sum_of_pairs(T x, T square, T even, T odd, R
 
 // The coefficients start with the constant. Taking them in pairs halves the chain of dependent operations.
 //
-// Each polynomial is a minimax fit by Remez's exchange, at 200 bits, weighted to give the least relative
-// error in the function that it serves. Its first three coefficients were rounded one by one, and the rest
-// fitted again after each. Its comment gives what it stands for, the interval, and that error for float and
-// double.
+// A fitted polynomial is minimax, by Remez's exchange at 200 bits, weighted for the least relative error in
+// the function that it serves. Its first three coefficients were rounded one by one, and the rest fitted
+// again after each. Its comment gives what it stands for, the interval, and that error in float and double.
 template <class T, class... Rest> T polynomial(T x, T constant, Rest... rest) {
   return sum_of_pairs(x, x * x, rest...) * x + constant;
 }
