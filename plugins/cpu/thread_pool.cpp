@@ -12,8 +12,7 @@
 namespace sheaf::plugin::cpu {
 namespace {
 
-// How long work is left to a thread of the program before a worker is woken, which costs the waker about as
-// much.
+// How long work is left to a thread of the program. Waking a worker costs the waker about as much.
 constexpr std::chrono::microseconds grace{4};
 
 std::atomic<thread_pool*> started_pool{nullptr};

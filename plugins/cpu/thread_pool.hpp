@@ -62,8 +62,7 @@ public:
   // One of the program's threads, while it waits for a command and takes the place of a worker.
   class helper {
   public:
-    // Gives the position up to which the thread waits for a source's commands, or zero. It runs under the
-    // pool's lock.
+    // The last of a source's commands that the thread waits for, or zero. Called under the pool's lock.
     using interest = std::function<std::uint64_t(const runnable*)>;
 
     explicit helper(interest awaited);

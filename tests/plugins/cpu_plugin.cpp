@@ -109,7 +109,7 @@ TEST_CASE_METHOD(plugin_fixture,
   });
   ok(table.finish_event(last, true));
   CHECK(words[1] == expected);
-  CHECK(sleeps() - before < 40);
+  CHECK(sleeps() - before < links / 20);
 }
 
 TEST_CASE_METHOD(plugin_fixture, "work is never left to a thread that goes on to a kernel that waits for it",
