@@ -97,12 +97,16 @@ bool seems_same_for_all_items(const Value& value, const item_scopes& scopes, con
 bool has_evident_race(Function& kernel, const item_scopes& scopes) {
   const DominatorTree order(kernel);
   const LoopInfo loops(order);
+  DenseMap<const CallInst*, const BasicBlock*> ends;
+  for (const CallInst* end : calls_to(kernel, builtin::end_items))
+    ends[scopes.scope_of(*end)] = end->getParent();
   const auto is_run_by_all = [&](const Instruction& instruction) {
     const BasicBlock* block = instruction.getParent();
     for (const Loop* loop = loops.getLoopFor(block); loop && scopes.scope_of(loop->getHeader()->front());
          block = loop->getHeader(), loop = loop->getParentLoop())
       if (loop->getLoopLatch() && !order.dominates(block, loop->getLoopLatch())) return false;
-    return true;
+    const BasicBlock* end = ends.lookup(scopes.scope_of(instruction));
+    return !end || order.dominates(block, end);
   };
   return any_of(instructions(kernel), [&](const Instruction& instruction) {
     const auto* store = dyn_cast<StoreInst>(&instruction);

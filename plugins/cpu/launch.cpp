@@ -16,7 +16,8 @@ namespace {
 constexpr float cycles_worth_sharing = 25'000;
 // A launch that was short last time runs this fraction first, in case its arguments make it long now.
 constexpr std::uint64_t trial_fraction = 16;
-constexpr std::uint64_t pieces_per_thread = 16;
+// More pieces even out the threads' loads, but shorter ones move too many cache lines between them.
+constexpr float fewest_pieces_per_thread = 3, most_pieces_per_thread = 16, cycles_worth_a_piece = 20'000;
 // What a piece costs beside its items: the call, and cache lines that other threads held.
 constexpr float cycles_per_piece = 500;
 // Pieces of a range that are multiples of this keep vector loops whole and cache lines unshared.
@@ -112,7 +113,8 @@ void launchable::divide(std::uint64_t units, std::uint64_t unit_items, origin fr
     return static_cast<float>(__rdtsc() - start);
   };
   const float items = static_cast<float>(units) * static_cast<float>(unit_items);
-  bool is_short = cycles_per_item_.load(std::memory_order_relaxed) * items < cycles_worth_sharing;
+  const float expected = cycles_per_item_.load(std::memory_order_relaxed) * items;
+  bool is_short = expected < cycles_worth_sharing;
   const std::uint64_t least = unit_items == 1 && units >= one_vector * pool.width() ? one_vector : 1;
   std::uint64_t done = 0;
   float cycles = 0;
@@ -130,6 +132,9 @@ void launchable::divide(std::uint64_t units, std::uint64_t unit_items, origin fr
       const float spent = cycles_of([&] { run_units(begin, end); }) - cycles_per_piece;
       if (spent > 0) shared_cycles.fetch_add(spent, std::memory_order_relaxed);
     };
+    const float worth = std::max(expected, cycles * trial_fraction) / cycles_worth_a_piece / pool.width();
+    const auto pieces_per_thread =
+        static_cast<std::uint64_t>(std::clamp(worth, fewest_pieces_per_thread, most_pieces_per_thread));
     pool.share(from, done, units, piece_size(units, pool.width() * pieces_per_thread, least), run_piece);
     cycles += shared_cycles;
   }

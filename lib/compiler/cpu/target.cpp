@@ -129,7 +129,8 @@ Error add_images(Module& module, container::part& part, optimiser_tuning tuning)
   survey_calls(module, imports);
   for (const auto& [form, kernel] : zip(forms, part.kernels)) {
     for (Function* code : {form.body, form.whole_rows})
-      if (code && kernel.kind == abi::kernel_kind::nd_range && lockstep_flag)
+      if (code && kernel.kind == abi::kernel_kind::nd_range && lockstep_flag &&
+          !code->hasFnAttribute(one_thread_a_group))
         step_between_writes_and_reads(*code, imports);
     if (!form.whole_rows && form.style == entry_style::wide)
       form.whole_rows = copy_for_whole_rows(*form.body, kernel);

@@ -40,24 +40,31 @@ Value* divide(value_table& values, const Instruction& division, Value* dividend,
 }
 
 // A 64-bit id against a limit. The lanes' own small numbers need only half the registers.
-Value* compare_by_lane_numbers(value_table& values, ICmpInst& test) {
+Value* compare_by_lane_numbers(value_table& values, ICmpInst& test, function_ref<Value*()> in_full) {
   builder& build = values.build;
   const unsigned width = values.plan.width;
-  const shape id = values.plan.shape_of(*test.getOperand(0));
-  const bool cannot_wrap = id.zeros >= Log2_32(width);
-  if (!test.getOperand(0)->getType()->isIntegerTy(64) || id.form != shape::linear || id.stride != 1 ||
-      !values.plan.shape_of(*test.getOperand(1)).is_uniform() ||
-      !(test.isEquality() || (test.isUnsigned() && cannot_wrap)))
-    return nullptr;
-  Value* first = values.base(test.getOperand(0));
-  Value* limit = values.base(test.getOperand(1));
-  Value* distance = build.CreateTrunc(
-      build.CreateBinaryIntrinsic(Intrinsic::umin, build.CreateSub(limit, first), build.getInt64(width)),
-      build.getInt32Ty());
-  if (!test.isEquality())
-    distance = build.CreateSelect(build.CreateICmpULT(limit, first), build.getInt32(~0U), distance);
-  Value* numbers = values.spread(build.getInt32(0), 1);
-  return build.CreateICmp(test.getSignedPredicate(), numbers, splat(build, distance, width));
+  const bool is_swapped = values.plan.shape_of(*test.getOperand(0)).is_uniform();
+  Value* id = test.getOperand(is_swapped ? 1 : 0);
+  Value* limit = test.getOperand(is_swapped ? 0 : 1);
+  const shape form = values.plan.shape_of(*id);
+  if (!id->getType()->isIntegerTy(64) || form.form != shape::linear || form.stride != 1 || test.isSigned() ||
+      !values.plan.shape_of(*limit).is_uniform())
+    return in_full();
+  Value* first = values.base(id);
+  Value* bound = values.base(limit);
+  const auto narrow = [&] {
+    Value* distance = build.CreateTrunc(
+        build.CreateBinaryIntrinsic(Intrinsic::umin, build.CreateSub(bound, first), build.getInt64(width)),
+        build.getInt32Ty());
+    if (!test.isEquality())
+      distance = build.CreateSelect(build.CreateICmpULT(bound, first), build.getInt32(~0U), distance);
+    const CmpInst::Predicate order = test.getSignedPredicate();
+    return build.CreateICmp(is_swapped ? CmpInst::getSwappedPredicate(order) : order,
+                            values.spread(build.getInt32(0), 1), splat(build, distance, width));
+  };
+  if (test.isEquality() || form.zeros >= Log2_32(width)) return narrow();
+  Value* does_not_wrap = build.CreateICmpULE(first, build.getInt64(-std::uint64_t{width}));
+  return usually(build, build.CreateFreeze(does_not_wrap), narrow, in_full);
 }
 
 Value* move_members(value_table& values, Instruction& instruction) {
@@ -126,10 +133,14 @@ Value* loop_over_lanes(value_table& values, Instruction& instruction) {
 
 Value* write_lanes(value_table& values, Instruction& instruction) {
   switch (method_for(instruction)) {
-  case method::vector:
-    if (auto* test = dyn_cast<ICmpInst>(&instruction))
-      if (Value* narrow = compare_by_lane_numbers(values, *test)) return narrow;
-    return write_vector_operation(values, instruction, [&](Value* operand) { return values.lanes(operand); });
+  case method::vector: {
+    const auto in_full = [&] {
+      return write_vector_operation(values, instruction,
+                                    [&](Value* operand) { return values.lanes(operand); });
+    };
+    auto* test = dyn_cast<ICmpInst>(&instruction);
+    return test ? compare_by_lane_numbers(values, *test, in_full) : in_full();
+  }
   case method::members: return move_members(values, instruction);
   case method::access: return write_access(values, instruction);
   case method::wide_call: {
