@@ -16,10 +16,10 @@ sheaf_register(bench_compile KIND bench COMMAND bench_compile ../bin/sheaf++ ${S
 
 find_package(OpenMP QUIET)
 if(OpenMP_CXX_FOUND)
-  add_library(bench_openmp STATIC openmp_baselines.cpp)
-  target_compile_options(bench_openmp PRIVATE -O3 -march=native)
+  add_library(bench_openmp STATIC openmp_baselines.cpp openmp_vectors.cpp)
+  target_compile_options(bench_openmp PRIVATE -O3 -march=native -fno-math-errno)
   target_link_libraries(bench_openmp PRIVATE OpenMP::OpenMP_CXX)
-  sheaf_add_sycl_program(bench_cpu SOURCES cpu_main.cpp OPTIONS ${bench_options}
+  sheaf_add_sycl_program(bench_cpu SOURCES cpu_main.cpp cpu_vector_rows.cpp OPTIONS ${bench_options}
                          LIBRARIES bench_common bench_harness bench_openmp)
   # OpenMP's idle threads must leave the processors to the other side.
   sheaf_register(bench KIND bench DEVICES cpu ENVIRONMENT KMP_BLOCKTIME=1 GOMP_SPINCOUNT=20000 COMMAND bench_cpu)

@@ -3,22 +3,12 @@
 #include "rows.hpp"
 
 #include <cmath>
-#include <thread>
 
 namespace bench {
 namespace {
 
 constexpr std::size_t elements = std::size_t{1} << 24;
 constexpr int matrix = 512;
-
-// Each side's idle threads spin for a while, so the other's start only after a pause and a warm-up.
-sample after_warm_up(const std::function<void()>& work) {
-  return [=] {
-    std::this_thread::sleep_for(std::chrono::milliseconds{3});
-    work();
-    return microseconds_of(work);
-  };
-}
 
 void add_cpu_kernel_rows(report& table, sycl::queue& queue) {
   const device_array<double> first{queue, elements}, second{queue, elements}, output{queue, elements};
@@ -56,10 +46,6 @@ void add_cpu_kernel_rows(report& table, sycl::queue& queue) {
       "nd_range matmul, blocked", no_target, std::size_t{matrix} * matrix,
       [&] { with_sycl::matmul(queue, out, a, b, matrix); },
       [&] { with_openmp::blocked_matmul(out, a, b, matrix); });
-  add(
-      "nd_range tree reduction", no_target, elements / group_size,
-      [&] { with_sycl::tree_reduction(queue, out, a, elements); },
-      [&] { with_openmp::group_sums(out, a, elements); });
 }
 
 void add_cpu_fusion_row(report& table, sycl::queue& queue) {
@@ -100,6 +86,7 @@ int main(int argc, char** argv) {
                  std::to_string(queue.get_device().get_info<sycl::info::device::max_compute_units>()) +
                  " threads");
   add_cpu_kernel_rows(table, queue);
+  add_cpu_vector_rows(table, queue);
   add_cpu_fusion_row(table, queue);
   add_form_rows(table, queue);
   add_launch_rows(table, queue, {});

@@ -4,6 +4,7 @@
 #include <chrono>
 #include <functional>
 #include <string>
+#include <thread>
 #include <vector>
 
 namespace bench {
@@ -25,6 +26,15 @@ template <class Step, class Finish> sample batch_of(int count, Step step, Finish
              finish();
            }) /
            count;
+  };
+}
+
+// Each side's idle threads spin for a while, so the other's start only after a pause and a warm-up.
+inline sample after_warm_up(const std::function<void()>& work) {
+  return [=] {
+    std::this_thread::sleep_for(std::chrono::milliseconds{3});
+    work();
+    return microseconds_of(work);
   };
 }
 

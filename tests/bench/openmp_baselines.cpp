@@ -1,7 +1,5 @@
 #include "openmp_baselines.hpp"
 
-#include "shapes.hpp"
-
 #include <algorithm>
 
 namespace bench::with_openmp {
@@ -49,16 +47,6 @@ void blocked_matmul(double* out, const double* a, const double* b, int n) {
         }
       }
     }
-  }
-}
-
-void group_sums(double* out, const double* a, std::size_t n) {
-#pragma omp parallel for
-  for (std::size_t group = 0; group < n / group_size; ++group) {
-    double sum = 0;
-#pragma omp simd reduction(+ : sum)
-    for (int item = 0; item < group_size; ++item) sum += a[group * group_size + item];
-    out[group] = sum;
   }
 }
 

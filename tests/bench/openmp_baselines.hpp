@@ -10,7 +10,5 @@ void dot(double* out, const double* a, const double* b, std::size_t n);
 void matmul(double* out, const double* a, const double* b, int n);
 // The same, blocked for the caches and the registers. `n` is a multiple of 64.
 void blocked_matmul(double* out, const double* a, const double* b, int n);
-// The sum of each group_size elements.
-void group_sums(double* out, const double* a, std::size_t n);
 
 } // namespace bench::with_openmp

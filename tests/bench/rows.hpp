@@ -47,6 +47,9 @@ void add_form_rows(report& table, sycl::queue& queue);
 void add_growth_rows(report& table, sycl::queue& queue);
 void add_scaling_rows(report& table, sycl::queue& queue);
 
+// CPU only.
+void add_cpu_vector_rows(report& table, sycl::queue& queue);
+
 // GPU only.
 void add_gpu_kernel_rows(report& table, sycl::queue& queue);
 void add_gpu_memory_rows(report& table, sycl::queue& queue);

@@ -171,7 +171,6 @@ Error add_images(Module& module, container::part& part, optimiser_tuning tuning)
     else
       run_passes(variant, machine->get(), second_half_of_o3, tuning);
     wide::lower_vectors_for(variant, level);
-    if (getenv("SHEAF_DUMP")) variant.print(errs(), nullptr);
     auto object = generate_code(variant, **machine, CodeGenFileType::ObjectFile);
     if (!object) return object.takeError();
     part.images.push_back({abi::target::cpu, abi::image_format::elf_object, architecture, 0,
