@@ -41,6 +41,7 @@ enum class optimisation {
   wide_items,
   vector_lanes,
   vector_costs,
+  idle_items,
   own_maths,
   count
 };
@@ -77,6 +78,7 @@ inline constexpr auto optimisation_names = std::to_array<std::string_view>({"con
                                                                             "wide-items",
                                                                             "vector-lanes",
                                                                             "vector-costs",
+                                                                            "idle-items",
                                                                             "own-maths"});
 static_assert(optimisation_names.size() == static_cast<std::size_t>(optimisation::count));
 

@@ -85,6 +85,14 @@ constexpr rule statements[] = {
     {"total", 1, 0, "sum>(given.total->subnormal_sum, std::bit_cast<float>($any % 4))"},
 
     {"s", 2, whole_group, "$wait"},
+    {"s", 4, whole_group,
+     "$wait if ($narrow(at.rank) $compare $narrow($edge)) mix(tile[at.rank], at.x); $wait"},
+    {"s", 2, whole_group,
+     "for (u32 $k = at.size / 2; $k > 0; $k /= 2) { $wait if (at.rank < $k) mix(tile[at.rank], "
+     "get(tile[at.rank + $k])); } "
+     "if (at.rank == given.small) mix(given.digests[i], at.x); $wait"},
+    {"edge", 1, 0, "$limit"},
+    {"edge", 1, 0, "$same % 100"},
     {"s", 8, whole_group, "{ const u32 $k = $any; $wait set(tile[(at.rank + $turn) % at.size], $k); $wait }"},
     {"s", 3, whole_group, "{ const bool $k = $anyc; $wait if ($k) mix(tile[at.rank], at.x); $wait }"},
     {"s", 2, whole_group,

@@ -22,8 +22,8 @@ bool is_cheaper_to_run_than_skip(const step& next) {
 
 class control_writer {
 public:
-  control_writer(const lane_plan& plan, Function& wide)
-      : plan_(plan), wide_(wide), build_(new_block()), values_(plan, build_),
+  control_writer(const lane_plan& plan, const id_guards& guards, Function& wide)
+      : plan_(plan), guards_(guards), wide_(wide), build_(new_block()), values_(plan, build_),
         mask_type_(wide_type(build_.getInt1Ty(), plan.width)) {}
 
   void write() {
@@ -31,6 +31,7 @@ public:
       values_.define(scalar, plan_.shape_of(scalar).is_uniform() ? forms{&given} : forms{.lanes = &given});
     Type* type = wide_.getReturnType();
     if (!type->isVoidTy()) result_ = new_variable(build_, type);
+    if (!guards_.empty()) build_.CreateStore(build_.getFalse(), result_);
     Value* mask = Constant::getAllOnesValue(mask_type_);
     if (wide_.arg_size() > plan_.function.arg_size()) mask = wide_.getArg(plan_.function.arg_size());
     write_section(plan_.whole(), mask);
@@ -68,9 +69,18 @@ private:
     values_.enter(block, mask);
     for (Instruction& instruction : block)
       if (!isa<PHINode>(instruction) && !instruction.isTerminator()) write_instruction(values_, instruction);
-    if (const auto* end = dyn_cast<ReturnInst>(block.getTerminator()); end && result_)
+    if (const auto* end = dyn_cast<ReturnInst>(block.getTerminator()); end && end->getReturnValue())
       build_.CreateStore(values_.lanes(end->getReturnValue()), result_);
+    if (const auto guard = guards_.find(&block); guard != guards_.end())
+      note_if_last_lane_passes(guard->second);
     return dyn_cast<BranchInst>(block.getTerminator());
+  }
+
+  void note_if_last_lane_passes(const id_guard& guard) {
+    Value* last =
+        build_.CreateAdd(values_.base(guard.id), ConstantInt::get(guard.id->getType(), plan_.width - 1));
+    Value* passes = build_.CreateFreeze(build_.CreateICmp(guard.order, last, values_.base(guard.limit)));
+    build_.CreateStore(build_.CreateOr(passes, build_.CreateLoad(build_.getInt1Ty(), result_)), result_);
   }
 
   void write_with_branches(const section& part, Value* mask) {
@@ -168,6 +178,7 @@ private:
   }
 
   const lane_plan& plan_;
+  const id_guards& guards_;
   Function& wide_;
   builder build_;
   value_table values_;
@@ -177,6 +188,8 @@ private:
 
 } // namespace
 
-void write_wide_body(const lane_plan& plan, Function& wide) { control_writer(plan, wide).write(); }
+void write_wide_body(const lane_plan& plan, const id_guards& guards, Function& wide) {
+  control_writer(plan, guards, wide).write();
+}
 
 } // namespace sheaf::compiler::cpu::wide

@@ -10,7 +10,9 @@ vector_level vector_level_of(llvm::StringRef architecture);
 
 // Keeps or removes the widened code.
 void choose_code_for(llvm::Module& module, vector_level level);
-// Spells out the gathers and masks that the back end would handle badly. No optimisation may follow.
+// Takes the next two steps, after which nothing may be optimised.
 void lower_vectors_for(llvm::Module& module, vector_level level);
+void lower_masked_accesses(llvm::Function& function, vector_level level);
+void keep_masks_as_elements(llvm::Function& function);
 
 } // namespace sheaf::compiler::cpu::wide

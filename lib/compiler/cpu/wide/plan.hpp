@@ -36,6 +36,11 @@ public:
   // Whether the block may run for only some of the lanes that entered the function.
   [[nodiscard]] bool may_lack_lanes(llvm::BasicBlock& block) const;
 
+  // The first block that every way from this one comes to.
+  [[nodiscard]] const llvm::BasicBlock* join_after(const llvm::BasicBlock& block) const {
+    return joins_.getNode(&block)->getIDom()->getBlock();
+  }
+
   [[nodiscard]] const section& whole() const { return *sections_.getTopLevelRegion(); }
   // Each comes after all that lead to it, other than round a loop.
   [[nodiscard]] llvm::ArrayRef<step> steps_of(const section& part) const { return steps_.at(&part); }

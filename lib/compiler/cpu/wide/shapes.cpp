@@ -156,14 +156,17 @@ private:
 
   // As in `local_id < 32`: the limit cannot fall among lanes that lie between two of its possible values.
   [[nodiscard]] derivation compare(const ICmpInst& test) const {
-    if (!test.isRelational() || !test.getOperand(0)->getType()->isIntegerTy() || !is_certain(operand(0)) ||
-        operand(0).stride < 0 || !operand(1).is_uniform())
+    const unsigned id = operand(0).is_uniform() ? 1 : 0;
+    if (!test.isRelational() || !test.getOperand(0)->getType()->isIntegerTy() || !is_certain(operand(id)) ||
+        operand(id).stride < 0 || !operand(1 - id).is_uniform())
       return {};
-    const KnownBits limit = computeKnownBits(test.getOperand(1), layout_);
-    const bool is_first_of_run = ICmpInst::isLT(test.getPredicate()) || ICmpInst::isGE(test.getPredicate());
+    const KnownBits limit = computeKnownBits(test.getOperand(1 - id), layout_);
+    const CmpInst::Predicate order = id == 0 ? test.getPredicate() : test.getSwappedPredicate();
+    const bool is_first_of_run = ICmpInst::isLT(order) || ICmpInst::isGE(order);
     const unsigned bits = is_first_of_run ? limit.countMinTrailingZeros() : limit.countMinTrailingOnes();
-    return spans_less_than(std::min({bits, zeros_of(0), limit.getBitWidth() - 1})) ? derivation{uniform_shape}
-                                                                                   : derivation();
+    return spans_less_than(std::min({bits, zeros_of(id), limit.getBitWidth() - 1}), id)
+               ? derivation{uniform_shape}
+               : derivation();
   }
 
   // As in the row and the column of a linear id.

@@ -44,19 +44,20 @@ unsigned preferred_width(const Function& item, const item_row& row) {
                                                                                           : many_lanes;
 }
 
-void count_x_by_lanes(Function& item, const item_row& row, unsigned width) {
+Value* count_x_by_lanes(Function& item, const item_row& row, unsigned width) {
   Argument* first = item.getArg(row.x_parameter);
   const auto uses = to_vector(make_pointer_range(first->uses()));
   builder build(&*item.front().getFirstNonPHIOrDbgOrAlloca());
-  Value* start = row.starts_aligned ? build.CreateAnd(first, ~std::uint64_t{width - 1}) : first;
+  Value* start = row.counts_local_ids ? build.CreateAnd(first, ~std::uint64_t{width - 1}) : first;
   Value* x = build.CreateAdd(start, own_lane(build));
   for (Use* use : uses) use->set(x);
+  return x;
 }
 
-Function* write_wide(const lane_plan& plan, FunctionType* type, const Twine& name) {
+Function* write_wide(const lane_plan& plan, const id_guards& guards, FunctionType* type, const Twine& name) {
   Function* wide = Function::Create(type, GlobalValue::InternalLinkage, name, plan.function.getParent());
   wide->setDoesNotThrow();
-  write_wide_body(plan, *wide);
+  write_wide_body(plan, guards, *wide);
   run_passes(*wide, nullptr, "mem2reg,adce");
   return wide;
 }
@@ -68,7 +69,7 @@ std::nullopt_t give_up(const obstacle& found) {
 
 std::optional<wide_item> widen_prepared(Function& prepared, const item_row& row, unsigned width) {
   const scratch_function scalar = copy_of(prepared);
-  count_x_by_lanes(*scalar, row, width);
+  const Value* x = count_x_by_lanes(*scalar, row, width);
   if (const auto found = spread_private_arrays(*scalar, width)) return give_up(*found);
   lane_plan plan(*scalar, width, false);
   if (width <= many_lanes && is_enabled(optimisation::vector_costs)) {
@@ -80,7 +81,11 @@ std::optional<wide_item> widen_prepared(Function& prepared, const item_row& row,
       return give_up({cost.costliest ? cost.costliest : &scalar->front().front(),
                       "vectors would not be faster, as the lanes would mostly take turns or wait"});
   }
-  Function* wide = write_wide(plan, scalar->getFunctionType(), "wide_items");
+  const id_guards guards =
+      row.counts_local_ids && is_enabled(optimisation::idle_items) ? find_id_guards(plan, *x) : id_guards();
+  Type* result = guards.empty() ? scalar->getReturnType() : Type::getInt1Ty(scalar->getContext());
+  Function* wide = write_wide(
+      plan, guards, FunctionType::get(result, scalar->getFunctionType()->params(), false), "wide_items");
   wide->addFnAttr(Attribute::AlwaysInline);
   return wide_item{wide, width};
 }
@@ -110,7 +115,7 @@ Function* wide_form_of(Function& pure, unsigned width) {
   SmallVector<Type*> parameters(pure.getFunctionType()->params());
   parameters.push_back(Type::getInt1Ty(pure.getContext()));
   for (Type*& each : parameters) each = wide_type(each, width);
-  return write_wide(lane_plan(*scalar, width, true),
+  return write_wide(lane_plan(*scalar, width, true), id_guards(),
                     FunctionType::get(wide_type(pure.getReturnType(), width), parameters, false), name);
 }
 
@@ -128,10 +133,18 @@ Value* write_wide_loop(builder& build, const wide_item& item, Value* begin, Valu
   const auto x_at = [&](Value* vector) {
     return build.CreateNUWAdd(begin, build.CreateNUWMul(vector, width));
   };
+  auto* after = BasicBlock::Create(build.getContext(), "", build.GetInsertBlock()->getParent());
   emit_if(build, build.CreateIsNotNull(vectors), [&] {
-    keep_rolled(*emit_loop(build, build.getInt64(0), vectors,
-                           [&](Value* vector) { build.CreateCall(item.code, arguments_at(x_at(vector))); }));
+    keep_rolled(*emit_loop(build, build.getInt64(0), vectors, [&](Value* vector) {
+      Value* has_more = build.CreateCall(item.code, arguments_at(x_at(vector)));
+      if (has_more->getType()->isVoidTy()) return;
+      auto* onward = BasicBlock::Create(build.getContext(), "", after->getParent());
+      build.CreateCondBr(has_more, onward, after);
+      build.SetInsertPoint(onward);
+    }));
   });
+  build.CreateBr(after);
+  build.SetInsertPoint(after);
   return x_at(vectors);
 }
 

@@ -11,12 +11,13 @@ namespace sheaf::compiler::cpu::wide {
 
 struct item_row {
   unsigned x_parameter;      // it counts up from one item to the next; all others stay
-  bool starts_aligned;       // at a multiple of any width
+  bool counts_local_ids;     // from zero to a group's size
   std::uint64_t usual_items; // no more lanes than this are of use
 };
 
 struct wide_item {
-  llvm::Function* code; // called as the item's function is, with the first x of `width` items
+  llvm::Function* code; // called as the item's function is, with the first x of `width` items; it may return
+                        // whether later ones have anything to do
   unsigned width;
 };
 
