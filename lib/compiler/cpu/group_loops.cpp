@@ -61,7 +61,7 @@ private:
       arguments.append(rest);
       return arguments;
     };
-    const auto widened = is_complete_ ? wide::widen_item(*item, {0, true, usual_row()}) : std::nullopt;
+    const auto widened = is_complete_ ? wide::widen_item(*item, row()) : std::nullopt;
     Value* size = size_along(0);
     Value* done = build_.getInt64(0);
     if (widened) done = wide::write_wide_loop(build_, *widened, done, size, arguments_at);
@@ -74,11 +74,10 @@ private:
     });
   }
 
-  [[nodiscard]] std::uint64_t usual_row() const {
-    constexpr std::uint64_t side_of_a_small_tile = 8;
-    if (kernel_.required_group_size[0] != 0) return kernel_.required_group_size[0];
-    return kernel_.dimensions == 1 || style_ == entry_style::whole_rows ? abi::max_group_size
-                                                                        : side_of_a_small_tile;
+  [[nodiscard]] wide::item_row row() const {
+    const std::uint32_t required = kernel_.required_group_size[0];
+    return {0, true, required != 0 ? required : abi::max_group_size,
+            required == 0 && kernel_.dimensions > 1 && style_ != entry_style::whole_rows};
   }
 
   void note_next_region(std::size_t next) override {

@@ -106,7 +106,7 @@ void write_range_entry(Function& body, const container::kernel& kernel, entry_st
                    false);
     };
     const auto widened =
-        style == entry_style::wide ? wide::widen_item(item, {1, false, UINT64_MAX}) : std::nullopt;
+        style == entry_style::wide ? wide::widen_item(item, {1, false, UINT64_MAX, false}) : std::nullopt;
     if (!widened) return run_from(from);
     Value* rest = wide::write_wide_loop(build, *widened, from, to, arguments_at);
     emit_if(build, build.CreateICmpULT(rest, to), [&] { run_from(rest); });

@@ -50,6 +50,13 @@ public:
   estimate run() {
     result_.suits_loop_vectoriser = plan_.function.size() == 1;
     for (BasicBlock& block : plan_.function) add(block);
+    // LLVM's loop would make them again for each register of lanes.
+    constexpr int many_shared_loads = 8;
+    const auto is_shared_load = [&](const Instruction& each) {
+      return isa<LoadInst>(each) && each.getType()->isFloatingPointTy() && plan_.shape_of(each).is_uniform();
+    };
+    if (count_if(plan_.function.front(), is_shared_load) >= many_shared_loads)
+      result_.suits_loop_vectoriser = false;
     return result_;
   }
 

@@ -40,8 +40,10 @@ unsigned preferred_width(const Function& item, const item_row& row) {
     return count_if(instructions(item),
                     [&](const Instruction& each) { return each.getType()->getTypeID() == type; });
   };
-  return row.usual_items < many_lanes || count(Type::DoubleTyID) > count(Type::FloatTyID) ? few_lanes
-                                                                                          : many_lanes;
+  if (row.most_items < many_lanes) return few_lanes;
+  // What a short row leaves of straight code still gets LLVM's vectors.
+  if (item.size() == 1) return many_lanes;
+  return row.is_side_of_tile || count(Type::DoubleTyID) > count(Type::FloatTyID) ? few_lanes : many_lanes;
 }
 
 Value* count_x_by_lanes(Function& item, const item_row& row, unsigned width) {
@@ -95,7 +97,7 @@ std::optional<wide_item> widen_prepared(Function& prepared, const item_row& row,
 std::optional<wide_item> widen_item(Function& item, const item_row& row) {
   const TimeTraceScope traced("Sheaf: widen");
   const bool is_whole_row = any_of(instructions(item), joins_lanes);
-  if (!is_whole_row && row.usual_items < few_lanes) return std::nullopt;
+  if (!is_whole_row && row.most_items < few_lanes) return std::nullopt;
   const scratch_function prepared = copy_of(item);
   if (const auto found = prepare(*prepared)) return give_up(*found);
   return widen_prepared(*prepared, row, is_whole_row ? abi::sub_group_size : preferred_width(*prepared, row));

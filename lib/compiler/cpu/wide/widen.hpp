@@ -10,9 +10,10 @@
 namespace sheaf::compiler::cpu::wide {
 
 struct item_row {
-  unsigned x_parameter;      // it counts up from one item to the next; all others stay
-  bool counts_local_ids;     // from zero to a group's size
-  std::uint64_t usual_items; // no more lanes than this are of use
+  unsigned x_parameter;  // it counts up from one item to the next; all others stay
+  bool counts_local_ids; // from zero to a group's size
+  std::uint64_t most_items;
+  bool is_side_of_tile; // so perhaps as short as 8
 };
 
 struct wide_item {
