@@ -26,8 +26,8 @@ template <> struct native_type<backend::ext_oneapi_cuda, device> {
 
 template <> struct native_type<backend::ext_oneapi_cuda, platform> {
   using type = std::vector<int>;
-  static type get(const platform& object) {
-    type natives;
+  template <typename Native = type> static Native get(const platform& object) {
+    Native natives;
     for (const device& member : object.get_devices())
       natives.push_back(static_cast<int>(native_device(member)));
     return natives;

@@ -263,14 +263,14 @@ private:
   template <class Destination>
   static std::function<void(const void*, std::size_t)> writer_to([[maybe_unused]] Destination destination) {
     if constexpr (std::is_null_pointer_v<Destination>) {
-      return nullptr;
+      return {};
     } else if constexpr (detail::is_smart_pointer<Destination>) {
       return [weak = std::weak_ptr(destination)](const void* data, std::size_t size) {
         if (const auto alive = weak.lock()) writer_to(alive.get())(data, size);
       };
     } else {
       if constexpr (std::is_pointer_v<Destination>)
-        if (destination == nullptr) return nullptr;
+        if (destination == nullptr) return {};
       return [destination](const void* data, std::size_t size) {
         if constexpr (std::is_pointer_v<Destination>)
           if (destination == data) return;

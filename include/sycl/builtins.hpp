@@ -23,34 +23,40 @@
 #define SHEAF_LIST_1(first, second, third) first
 #define SHEAF_LIST_2(first, second, third) first, second
 #define SHEAF_LIST_3(first, second, third) first, second, third
-#define SHEAF_AS(T, parameter) static_cast<detail::argument_t<T>>(parameter)
+#define SHEAF_AS_HALF(parameter) static_cast<const half&>(parameter)
 
 // An overload for one scalar type. It is a template only so that it loses, instead of being ambiguous,
 // where `using namespace sycl` puts it beside the same function of <cmath>. Naming the working type
 // as a parameter puts off the analysis of the body until it is used.
 #define SHEAF_SCALAR(arity, Result, name, T, Working, function)                                              \
-  template <int = 0, typename W = Working> Result name(SHEAF_PARAMETERS_##arity(detail::parameter_t<T>)) {   \
-    return function(SHEAF_LIST_##arity(W(SHEAF_AS(T, x)), W(SHEAF_AS(T, y)), W(SHEAF_AS(T, z))));            \
+  template <int = 0, typename W = Working> Result name(SHEAF_PARAMETERS_##arity(T)) {                        \
+    return function(SHEAF_LIST_##arity(W(x), W(y), W(z)));                                                   \
+  }
+#define SHEAF_HALF(arity, Result, name, Working, function)                                                   \
+  template <int = 0, typename W = Working> Result name(SHEAF_PARAMETERS_##arity(detail::like_half)) {        \
+    return function(SHEAF_LIST_##arity(W(SHEAF_AS_HALF(x)), W(SHEAF_AS_HALF(y)), W(SHEAF_AS_HALF(z))));      \
   }
 // The overload that applies a function object to each element of the arguments that `kind` admits.
 #define SHEAF_ELEMENTS(arity, kind, name, function)                                                          \
-  SHEAF_TEMPLATE_##arity detail::kind<SHEAF_LIST_##arity(X, Y, Z)> name(SHEAF_LIST_##arity(X x, Y y, Z z),   \
-                                                                        SHEAF_LAST) {                        \
-    return detail::map<detail::value_t<X>>(function, SHEAF_LIST_##arity(x, y, z));                           \
+  SHEAF_TEMPLATE_##arity typename detail::kind<SHEAF_LIST_##arity(X, Y, Z)>::type name(                      \
+      SHEAF_LIST_##arity(X x, Y y, Z z), SHEAF_LAST) {                                                       \
+    return detail::map<typename detail::shape<X>::type>(function, SHEAF_LIST_##arity(x, y, z));              \
   }
-// Function objects that pass elements as they are, or with half and bfloat16 widened to float.
-#define SHEAF_PLAIN(function) [](auto... e) { return function(e...); }
-#define SHEAF_WIDENED(function) [](auto... e) { return function(detail::working_t<decltype(e)>(e)...); }
+// Function objects that pass elements as they are, or with half and bfloat16 widened to float. The
+// unused capture spares the compiler their conversions to function pointers.
+#define SHEAF_PLAIN(function) [&](auto... e) { return function(e...); }
+#define SHEAF_WIDENED(function)                                                                              \
+  [&](auto... e) { return function(typename detail::working_type<decltype(e)>::type(e)...); }
 
 #define SHEAF_MATH(arity, name, function)                                                                    \
   SHEAF_SCALAR(arity, float, name, float, float, function)                                                   \
   SHEAF_SCALAR(arity, double, name, double, double, function)                                                \
-  SHEAF_SCALAR(arity, half, name, half, float, function)                                                     \
-  SHEAF_ELEMENTS(arity, other_reals_t, name, SHEAF_WIDENED(function))
+  SHEAF_HALF(arity, half, name, float, function)                                                             \
+  SHEAF_ELEMENTS(arity, other_reals, name, SHEAF_WIDENED(function))
 #define SHEAF_UNWIDENED_SCALARS(arity, name)                                                                 \
   SHEAF_SCALAR(arity, float, name, float, float, detail::maths::name)                                        \
   SHEAF_SCALAR(arity, double, name, double, double, detail::maths::name)                                     \
-  SHEAF_SCALAR(arity, half, name, half, half, detail::maths::name)
+  SHEAF_HALF(arity, half, name, half, detail::maths::name)
 #define SHEAF_MULTIPLY_ADD(name)                                                                             \
   SHEAF_UNWIDENED_SCALARS(3, name)                                                                           \
   SHEAF_TEMPLATE_3 detail::other_reals_t<X, Y, Z> name(X x, Y y, Z z, SHEAF_LAST) {                          \
@@ -63,20 +69,19 @@
 #define SHEAF_WITH_INTEGER(name, function)                                                                   \
   template <int = 0> float name(float x, int n) { return function(x, n); }                                   \
   template <int = 0> double name(double x, int n) { return function(x, n); }                                 \
-  template <int = 0> half name(detail::like_half x, int n) { return function(float(SHEAF_AS(half, x)), n); } \
+  template <int = 0> half name(detail::like_half x, int n) { return function(float(SHEAF_AS_HALF(x)), n); }  \
   SHEAF_TEMPLATE_2 detail::beside_t<detail::other_reals_t<X>, Y, int> name(X x, Y n, SHEAF_LAST) {           \
     return detail::map<detail::value_t<X>>(SHEAF_WIDENED(function), x, n);                                   \
   }
-#define SHEAF_TWO_RESULTS_SCALAR(arity, name, T, second)                                                     \
+#define SHEAF_TWO_RESULTS_SCALAR(arity, name, T, Parameter, argument, second)                                \
   template <typename Pointer>                                                                                \
-  detail::writing_t<T, Pointer, second(T)> name(SHEAF_PARAMETERS_##arity(detail::parameter_t<T>),            \
-                                                Pointer out) {                                               \
-    return detail::maths::name(*out, SHEAF_LIST_##arity(SHEAF_AS(T, x), SHEAF_AS(T, y), ));                  \
+  detail::writing_t<T, Pointer, second(T)> name(SHEAF_PARAMETERS_##arity(Parameter), Pointer out) {          \
+    return detail::maths::name(*out, SHEAF_LIST_##arity(argument(x), argument(y), ));                        \
   }
 #define SHEAF_TWO_RESULTS(arity, name, second)                                                               \
-  SHEAF_TWO_RESULTS_SCALAR(arity, name, float, second)                                                       \
-  SHEAF_TWO_RESULTS_SCALAR(arity, name, double, second)                                                      \
-  SHEAF_TWO_RESULTS_SCALAR(arity, name, half, second)                                                        \
+  SHEAF_TWO_RESULTS_SCALAR(arity, name, float, float, float, second)                                         \
+  SHEAF_TWO_RESULTS_SCALAR(arity, name, double, double, double, second)                                      \
+  SHEAF_TWO_RESULTS_SCALAR(arity, name, half, detail::like_half, SHEAF_AS_HALF, second)                      \
   template <SHEAF_LIST_##arity(typename X, typename Y, ), typename Pointer, int... None>                     \
   detail::writing_t<detail::other_reals_t<SHEAF_LIST_##arity(X, Y, )>, Pointer, second(X)> name(             \
       SHEAF_LIST_##arity(X x, Y y, ), Pointer out, SHEAF_LAST) {                                             \
@@ -89,12 +94,12 @@
 
 #define SHEAF_FLOAT_ONLY(arity, name, function)                                                              \
   SHEAF_SCALAR(arity, float, name, float, float, function)                                                   \
-  SHEAF_ELEMENTS(arity, float_elements_t, name, SHEAF_PLAIN(function))
-#define SHEAF_INTEGER(arity, name) SHEAF_ELEMENTS(arity, integers_t, name, SHEAF_PLAIN(detail::maths::name))
-#define SHEAF_COMMON(arity, name) SHEAF_ELEMENTS(arity, reals_t, name, SHEAF_WIDENED(detail::maths::name))
+  SHEAF_ELEMENTS(arity, float_elements, name, SHEAF_PLAIN(function))
+#define SHEAF_INTEGER(arity, name) SHEAF_ELEMENTS(arity, integers, name, SHEAF_PLAIN(detail::maths::name))
+#define SHEAF_COMMON(arity, name) SHEAF_ELEMENTS(arity, reals, name, SHEAF_WIDENED(detail::maths::name))
 // The last two overloads are more specialized than the function of <algorithm> with the same name.
 #define SHEAF_ORDERING(arity, name)                                                                          \
-  SHEAF_ELEMENTS(arity, numbers_t, name, SHEAF_PLAIN(detail::maths::name))                                   \
+  SHEAF_ELEMENTS(arity, numbers, name, SHEAF_PLAIN(detail::maths::name))                                     \
   SHEAF_ORDERING_OF(arity, name, vec, int)                                                                   \
   SHEAF_ORDERING_OF(arity, name, marray, std::size_t)
 #define SHEAF_ORDERING_OF(arity, name, container, Size)                                                      \
@@ -104,7 +109,7 @@
 #define SHEAF_TEST_IN(arity, name, function, WorkingHalf, caller)                                            \
   SHEAF_SCALAR(arity, bool, name, float, float, function)                                                    \
   SHEAF_SCALAR(arity, bool, name, double, double, function)                                                  \
-  SHEAF_SCALAR(arity, bool, name, half, WorkingHalf, function)                                               \
+  SHEAF_HALF(arity, bool, name, WorkingHalf, function)                                                       \
   SHEAF_TEMPLATE_##arity detail::mask_t<detail::other_reals_t<SHEAF_LIST_##arity(X, Y, )>> name(             \
       SHEAF_LIST_##arity(X x, Y y, ), SHEAF_LAST) {                                                          \
     return detail::map_test<X>(caller(function), SHEAF_LIST_##arity(x, y, ));                                \
@@ -168,7 +173,7 @@ SHEAF_MATH(2, maxmag, detail::maths::maxmag)
 SHEAF_MATH(2, minmag, detail::maths::minmag)
 SHEAF_MATH(2, powr, detail::maths::powr)
 SHEAF_UNWIDENED_SCALARS(2, nextafter)
-SHEAF_ELEMENTS(2, other_reals_t, nextafter, SHEAF_PLAIN(detail::maths::nextafter))
+SHEAF_ELEMENTS(2, other_reals, nextafter, SHEAF_PLAIN(detail::maths::nextafter))
 SHEAF_MULTIPLY_ADD(fma)
 SHEAF_MULTIPLY_ADD(mad)
 SHEAF_WITH_INTEGER(ldexp, std::ldexp)
@@ -183,7 +188,7 @@ SHEAF_TWO_RESULTS(2, remquo, SHEAF_INT)
 
 SHEAF_SCALAR(1, int, ilogb, float, float, std::ilogb)
 SHEAF_SCALAR(1, int, ilogb, double, double, std::ilogb)
-SHEAF_SCALAR(1, int, ilogb, half, float, std::ilogb)
+SHEAF_HALF(1, int, ilogb, float, std::ilogb)
 SHEAF_TEMPLATE_1 detail::reshaped_t<detail::other_reals_t<X>, int> ilogb(X x, SHEAF_LAST) {
   return detail::map<detail::reshaped_t<X, int>>(SHEAF_WIDENED(std::ilogb), x);
 }
@@ -229,7 +234,7 @@ SHEAF_FLOAT_ONLY(2, powr, detail::maths::powr)
 } // namespace half_precision
 
 // Integer. abs also takes floating-point values, lest they fall to the abs(int) of <cstdlib>.
-SHEAF_ELEMENTS(1, numbers_t, abs, SHEAF_PLAIN(detail::maths::abs))
+SHEAF_ELEMENTS(1, numbers, abs, SHEAF_PLAIN(detail::maths::abs))
 SHEAF_INTEGER(1, clz)
 SHEAF_INTEGER(1, ctz)
 SHEAF_INTEGER(1, popcount)
@@ -242,8 +247,8 @@ SHEAF_INTEGER(2, rotate)
 SHEAF_INTEGER(2, sub_sat)
 SHEAF_INTEGER(3, mad_hi)
 SHEAF_INTEGER(3, mad_sat)
-SHEAF_ELEMENTS(2, integers32_t, mul24, SHEAF_PLAIN(detail::maths::mul24))
-SHEAF_ELEMENTS(3, integers32_t, mad24, SHEAF_PLAIN(detail::maths::mad24))
+SHEAF_ELEMENTS(2, integers32, mul24, SHEAF_PLAIN(detail::maths::mul24))
+SHEAF_ELEMENTS(3, integers32, mad24, SHEAF_PLAIN(detail::maths::mad24))
 
 template <typename X, typename Y, typename High = detail::element_t<detail::integers_t<X>>,
           typename = detail::beside_t<detail::alike_t<sizeof(High) < 8, X>, Y, std::make_unsigned_t<High>>>
@@ -261,7 +266,7 @@ SHEAF_COMMON(1, radians)
 SHEAF_COMMON(1, sign)
 SHEAF_COMMON(2, step)
 SHEAF_COMMON(3, mix)
-SHEAF_ELEMENTS(3, reals_t, smoothstep, SHEAF_PLAIN(detail::maths::smoothstep))
+SHEAF_ELEMENTS(3, reals, smoothstep, SHEAF_PLAIN(detail::maths::smoothstep))
 
 // The forms in which a scalar stands for every element.
 template <typename X> detail::with_elements_t<detail::reals_t<X>> fmax(X x, detail::element_t<X> y) {
@@ -312,7 +317,7 @@ SHEAF_TEST_IN(1, isnormal, detail::maths::isnormal, half, SHEAF_PLAIN)
 SHEAF_TEST(2, isequal, detail::maths::isequal)
 SHEAF_TEST(2, isnotequal, detail::maths::isnotequal)
 SHEAF_TEST(2, isordered, detail::maths::isordered)
-SHEAF_ELEMENTS(3, numbers_t, bitselect, SHEAF_PLAIN(detail::maths::bitselect))
+SHEAF_ELEMENTS(3, numbers, bitselect, SHEAF_PLAIN(detail::maths::bitselect))
 
 template <typename X> detail::verdict_t<X> any(X mask) {
   bool found = false;
@@ -342,7 +347,7 @@ select(X x, Y y, Mask mask) {
 #undef SHEAF_TEMPLATE_2
 #undef SHEAF_TEMPLATE_3
 #undef SHEAF_LAST
-#undef SHEAF_AS
+#undef SHEAF_AS_HALF
 #undef SHEAF_PARAMETERS_1
 #undef SHEAF_PARAMETERS_2
 #undef SHEAF_PARAMETERS_3
@@ -350,6 +355,7 @@ select(X x, Y y, Mask mask) {
 #undef SHEAF_LIST_2
 #undef SHEAF_LIST_3
 #undef SHEAF_SCALAR
+#undef SHEAF_HALF
 #undef SHEAF_ELEMENTS
 #undef SHEAF_PLAIN
 #undef SHEAF_WIDENED

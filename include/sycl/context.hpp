@@ -1,6 +1,7 @@
 #pragma once
 #include <sycl/detail/prologue.hpp>
 
+#include <sycl/detail/on_use.hpp>
 #include <sycl/exception.hpp>
 #include <sycl/platform.hpp>
 #include <sycl/property_list.hpp>
@@ -71,13 +72,15 @@ public:
 private:
   friend struct detail::impl_access;
   friend class detail::property_interface<context>;
-  explicit context(std::shared_ptr<sheaf::backend::context> impl) noexcept
+  SHEAF_ON_USE explicit context(std::shared_ptr<sheaf::backend::context> impl) noexcept
       : reference_type(std::move(impl)) {}
 
   const property_list& properties() const noexcept;
 
   platform answer(info::context::platform /*descriptor*/) const { return get_platform(); }
-  std::vector<device> answer(info::context::devices /*descriptor*/) const { return get_devices(); }
+  SHEAF_ON_USE std::vector<device> answer(info::context::devices /*descriptor*/) const {
+    return get_devices();
+  }
   template <typename DeviceParam>
   typename DeviceParam::return_type answer(detail::context_capability<DeviceParam> /*descriptor*/) const {
     return get_devices().front().template get_info<DeviceParam>();

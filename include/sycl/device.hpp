@@ -2,6 +2,7 @@
 #include <sycl/detail/prologue.hpp>
 
 #include <sycl/backend_types.hpp>
+#include <sycl/detail/on_use.hpp>
 #include <sycl/detail/reference_type.hpp>
 #include <sycl/device_selector.hpp>
 #include <sycl/info/device.hpp>
@@ -84,6 +85,9 @@ private:
   void check_descriptor(detail::device_key key, const char* query) const;
   std::uint64_t number(detail::device_key key) const;
   detail::plain_vector<std::uint64_t> numbers(detail::device_key key) const;
+  template <typename Use> auto numbers_for(detail::device_key key) const {
+    return numbers(detail::on_use_t<detail::device_key, Use>(key));
+  }
 
   // The null pointer chooses how a fact becomes the descriptor's return type.
   SHEAF_PASSES_STRING std::string answer(detail::device_key key, std::string* /*type*/) const;
@@ -96,12 +100,12 @@ private:
   std::vector<Element> answer(detail::device_key key, std::vector<Element>* /*type*/) const {
     std::vector<Element> list;
     if constexpr (std::is_scalar_v<Element>)
-      for (const std::uint64_t value : numbers(key)) list.push_back(static_cast<Element>(value));
+      for (const std::uint64_t value : numbers_for<Element>(key)) list.push_back(static_cast<Element>(value));
     return list;
   }
   template <typename Element, std::size_t Size>
   std::array<Element, Size> answer(detail::device_key key, std::array<Element, Size>* /*type*/) const {
-    const std::vector<std::uint64_t> values = numbers(key);
+    const auto values = numbers_for<Element>(key);
     std::array<Element, Size> list{};
     for (std::size_t i = 0; i < Size; ++i) list[i] = static_cast<Element>(values[i]);
     return list;
@@ -109,7 +113,7 @@ private:
   // For range and id. The runtime lists the fastest axis first, SYCL last.
   template <template <int> class Index, int Dimensions>
   Index<Dimensions> answer(detail::device_key key, Index<Dimensions>* /*type*/) const {
-    const std::vector<std::uint64_t> axes = numbers(key);
+    const auto axes = numbers_for<Index<Dimensions>>(key);
     if constexpr (Dimensions == 1)
       return Index<1>(axes[0]);
     else if constexpr (Dimensions == 2)

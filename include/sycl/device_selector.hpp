@@ -4,8 +4,10 @@
 
 #include <sycl/aspect.hpp>
 #include <sycl/detail/export.hpp>
+#include <sycl/detail/on_use.hpp>
 
 #include <type_traits>
+#include <utility>
 #include <vector>
 
 namespace sycl {
@@ -27,9 +29,11 @@ public:
 
 namespace detail {
 
+// As std::is_invocable_r, which is slow to compile, and would be asked about each argument of a queue.
+void takes_score(int score);
 template <typename Selector>
-inline constexpr bool is_device_selector = std::is_invocable_r_v<int, const Selector&, const device&>;
-template <typename Selector> using if_device_selector = std::enable_if_t<is_device_selector<Selector>>;
+using if_device_selector =
+    decltype(detail::takes_score(std::declval<const Selector&>()(std::declval<const device&>())));
 
 // Borrows any selector for the length of a call.
 class selector_view {
@@ -82,8 +86,8 @@ class cpu_selector : public detail::selector_class<cpu_selector_v> {};
 class gpu_selector : public detail::selector_class<gpu_selector_v> {};
 class accelerator_selector : public detail::selector_class<accelerator_selector_v> {};
 
-inline detail::aspect_filter aspect_selector(const std::vector<aspect>& required,
-                                             const std::vector<aspect>& denied = {}) {
+SHEAF_ON_USE detail::aspect_filter aspect_selector(const std::vector<aspect>& required,
+                                                   const std::vector<aspect>& denied = {}) {
   return {required, denied};
 }
 

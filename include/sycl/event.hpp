@@ -38,9 +38,12 @@ class SHEAF_API event : public detail::reference_type<event, sheaf::sched::ticke
 public:
   event();
   event(const event& other) noexcept : event(other.impl_) {}
-  event(event&& other) noexcept : reference_type(std::exchange(other.impl_, nullptr)) {}
+  // Without std::exchange and std::swap, whose conditions are slow to compile.
+  event(event&& other) noexcept : reference_type(other.impl_) { other.impl_ = nullptr; }
   event& operator=(event other) noexcept {
-    std::swap(impl_, other.impl_);
+    sheaf::sched::ticket* const replaced = impl_;
+    impl_ = other.impl_;
+    other.impl_ = replaced;
     return *this;
   }
   ~event();

@@ -3,6 +3,7 @@
 #include <sycl/detail/prologue.hpp>
 
 #include <sycl/detail/export.hpp>
+#include <sycl/detail/on_use.hpp>
 
 #include <cstddef>
 #include <exception>
@@ -99,7 +100,8 @@ public:
 
 private:
   friend struct detail::impl_access;
-  explicit exception_list(detail::plain_vector<std::exception_ptr> errors) : errors_(std::move(errors)) {}
+  SHEAF_ON_USE explicit exception_list(detail::plain_vector<std::exception_ptr> errors)
+      : errors_(std::move(errors)) {}
 
   detail::plain_vector<std::exception_ptr> errors_;
 };

@@ -3,6 +3,7 @@
 #include <sycl/detail/prologue.hpp>
 
 #include <sycl/buffer.hpp>
+#include <sycl/detail/on_use.hpp>
 #include <sycl/detail/pixels.hpp>
 #include <sycl/detail/software_sampler.hpp>
 
@@ -46,7 +47,8 @@ inline const std::byte* as_bytes(const void* memory) noexcept {
 }
 inline std::byte* as_bytes(std::nullptr_t) noexcept { return nullptr; }
 // Only a sampled image takes a pointer to const, and nothing writes to that.
-template <class T> std::shared_ptr<std::byte> as_bytes(const std::shared_ptr<T>& memory) noexcept {
+template <class T>
+std::shared_ptr<on_use_t<std::byte, T>> as_bytes(const std::shared_ptr<T>& memory) noexcept {
   return {memory, const_cast<std::byte*>(detail::as_bytes(memory.get()))};
 }
 

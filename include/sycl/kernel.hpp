@@ -5,6 +5,7 @@
 #include <sycl/context.hpp>
 #include <sycl/detail/bundle_use.hpp>
 #include <sycl/detail/kernel_entry.hpp>
+#include <sycl/detail/on_use.hpp>
 #include <sycl/id.hpp>
 #include <sycl/range.hpp>
 
@@ -26,7 +27,7 @@ public:
 
 private:
   friend struct detail::impl_access;
-  explicit kernel_id(std::shared_ptr<const sheaf::program::kernel_identity> impl) noexcept
+  SHEAF_ON_USE explicit kernel_id(std::shared_ptr<const sheaf::program::kernel_identity> impl) noexcept
       : reference_type(std::move(impl)) {}
 };
 
@@ -132,7 +133,8 @@ private:
   using num_sub_groups = ext::oneapi::experimental::info::kernel::num_sub_groups;
 
   friend struct detail::impl_access;
-  explicit kernel(std::shared_ptr<detail::kernel_impl> impl) noexcept : reference_type(std::move(impl)) {}
+  SHEAF_ON_USE explicit kernel(std::shared_ptr<detail::kernel_impl> impl) noexcept
+      : reference_type(std::move(impl)) {}
 
   std::uint32_t answer(info::kernel::num_args) const;
   SHEAF_PASSES_STRING std::string answer(info::kernel::attributes) const;

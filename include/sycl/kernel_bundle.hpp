@@ -2,6 +2,7 @@
 #pragma once
 #include <sycl/detail/prologue.hpp>
 
+#include <sycl/detail/on_use.hpp>
 #include <sycl/ext/oneapi/free_function_kernel_properties.hpp>
 #include <sycl/kernel.hpp>
 
@@ -55,7 +56,7 @@ public:
   }
 
 protected:
-  explicit bundle_base(bundle_pointer impl) noexcept : impl_(std::move(impl)) {}
+  SHEAF_ON_USE explicit bundle_base(bundle_pointer impl) noexcept : impl_(std::move(impl)) {}
 
   bool equals(const bundle_base& other) const noexcept;
   kernel kernel_with(const kernel_id& id) const;
@@ -218,7 +219,7 @@ bool has_kernel_bundle(const context& owner, const std::vector<device>& devices)
 template <bundle_state State>
 bool has_kernel_bundle(const context& owner, const std::vector<device>& devices,
                        const std::vector<kernel_id>& ids) {
-  return detail::bundle_exists(owner, devices, &ids);
+  return detail::bundle_exists(owner, devices, __builtin_addressof(ids));
 }
 
 template <bundle_state State> bool has_kernel_bundle(const context& owner) {
@@ -240,7 +241,7 @@ template <class KernelName, bundle_state State> bool has_kernel_bundle(const con
 }
 
 template <bundle_state State> kernel_bundle<State> join(const std::vector<kernel_bundle<State>>& bundles) {
-  std::vector<detail::bundle_pointer> impls;
+  std::vector<detail::on_use_t<detail::bundle_pointer, kernel_bundle<State>>> impls;
   impls.reserve(bundles.size());
   for (const kernel_bundle<State>& each : bundles) impls.push_back(detail::impl_of(each));
   return detail::from_impl<kernel_bundle<State>>(detail::join_bundles(State, impls));

@@ -47,7 +47,10 @@ private:
   SHEAF_PASSES_STRING std::string answer(info::platform::vendor) const;
   SHEAF_PASSES_STRING std::string answer(info::platform::version) const;
   static std::string answer(info::platform::profile /*descriptor*/) { return "FULL_PROFILE"; }
-  static std::vector<std::string> answer(info::platform::extensions /*descriptor*/) { return {}; }
+  template <class List = std::vector<std::string>>
+  static List answer(info::platform::extensions /*descriptor*/) {
+    return {};
+  }
 };
 
 namespace detail {

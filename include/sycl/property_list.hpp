@@ -70,6 +70,7 @@ inline constexpr bool is_property_of_v = is_property_of<Property, SyclObject>::v
 // Allocates only for properties that carry a value.
 class property_list {
 public:
+  property_list() = default;
   template <typename... Properties, typename = std::enable_if_t<(is_property_v<Properties> && ...)>>
   property_list(Properties... properties) {
     (add(std::move(properties)), ...);

@@ -1,6 +1,7 @@
 #pragma once
 #include <sycl/detail/prologue.hpp>
 
+#include <sycl/detail/on_use.hpp>
 #include <sycl/handler.hpp>
 
 struct CUevent_st;
@@ -251,7 +252,8 @@ public:
 private:
   friend struct detail::impl_access;
   friend class detail::property_interface<queue>;
-  explicit queue(std::shared_ptr<sheaf::sched::queue> impl) noexcept : reference_type(std::move(impl)) {}
+  SHEAF_ON_USE explicit queue(std::shared_ptr<sheaf::sched::queue> impl) noexcept
+      : reference_type(std::move(impl)) {}
 
   template <class Name, class... Arguments> event launch(events after, Arguments&... arguments) {
     return submit_group(after, [&](handler& commands) { commands.parallel_for<Name>(arguments...); });

@@ -4,6 +4,7 @@
 
 #include <sycl/detail/builtins.hpp>
 #include <sycl/detail/export.hpp>
+#include <sycl/detail/on_use.hpp>
 #include <sycl/ext/oneapi/device_global/device_global.hpp>
 
 #include <new>
@@ -61,7 +62,8 @@ struct specialization_table {
 SHEAF_API extern const specialization_table specialization_table_id;
 
 // In device code `&Id` is the address of a copy. This tells it the address on the host.
-template <auto& Id> inline ext::oneapi::experimental::device_global<const void*> host_address_of{&Id};
+template <auto& Id>
+inline ext::oneapi::experimental::device_global<on_use_t<const void*, decltype(Id)>> host_address_of{&Id};
 
 } // namespace detail
 

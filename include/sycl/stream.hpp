@@ -3,6 +3,7 @@
 
 #include <sycl/atomic_ref.hpp>
 #include <sycl/detail/export.hpp>
+#include <sycl/detail/on_use.hpp>
 #include <sycl/detail/stream_log.hpp>
 #include <sycl/h_item.hpp>
 #include <sycl/half.hpp>
@@ -67,17 +68,17 @@ private:
 
   // On the CPU each thread has its own collective memory, but ids only in an nd_range. A GPU is the other way
   // round.
-  static std::uint64_t writer() noexcept {
+  template <int Dimensions = 3> static std::uint64_t writer() noexcept {
     const std::uint64_t item =
-        detail::make_group<3>().get_group_linear_id() * sheaf::abi::max_group_size + detail::rank_in_group();
+        detail::make_group<Dimensions>().get_group_linear_id() * sheaf::abi::max_group_size +
+        detail::rank_in_group();
     if (__sheaf_has(detail::device_feature::hardware_lanes)) return item;
     constexpr std::uint64_t spread = 0x9e3779b97f4a7c15;
     return item + reinterpret_cast<std::uintptr_t>(__sheaf_collective_memory(1, 1)) * spread;
   }
 
-  const stream& put(token kind, std::uint64_t value) const noexcept {
-    const std::uint64_t index =
-        atomic_ref<std::uint64_t, memory_order::relaxed, memory_scope::device>(*count_)++;
+  template <class Count = std::uint64_t> const stream& put(token kind, std::uint64_t value) const noexcept {
+    const std::uint64_t index = atomic_ref<Count, memory_order::relaxed, memory_scope::device>(*count_)++;
     if (index < capacity_) records_[index] = {value, writer(), static_cast<std::uint8_t>(kind)};
     return *this;
   }
@@ -92,7 +93,7 @@ private:
     if constexpr (std::is_same_v<T, double>)
       return out.put(token::float64, sycl::bit_cast<std::uint64_t>(number));
     else if constexpr (detail::is_floating_v<T>)
-      return out.put(token::float32, sycl::bit_cast<std::uint32_t>(static_cast<float>(number)));
+      return out.put(token::float32, __builtin_bit_cast(std::uint32_t, static_cast<float>(number)));
     else if constexpr (std::is_same_v<T, bool>)
       return out.put(token::boolean, number);
     else if constexpr (std::is_same_v<T, char>)
@@ -108,7 +109,7 @@ private:
     return out << +enumerator;
   }
 
-  friend const stream& operator<<(const stream& out, const char* text) {
+  SHEAF_ON_USE friend const stream& operator<<(const stream& out, const char* text) {
     for (token kind = token::text; *text != '\0'; kind = token::more_text) {
       std::uint64_t characters = 0;
       for (unsigned shift = 0; shift < 64 && *text != '\0'; shift += 8)
@@ -125,10 +126,10 @@ private:
     return out << static_cast<const void*>(pointer.get());
   }
 
-  friend const stream& operator<<(const stream& out, stream_manipulator manipulator) {
+  SHEAF_ON_USE friend const stream& operator<<(const stream& out, stream_manipulator manipulator) {
     return out.put(token::manipulator, static_cast<std::uint64_t>(manipulator));
   }
-  friend const stream& operator<<(const stream& out, detail::stream_setting setting) {
+  SHEAF_ON_USE friend const stream& operator<<(const stream& out, detail::stream_setting setting) {
     return out.put(setting.token, static_cast<std::uint64_t>(setting.value));
   }
 

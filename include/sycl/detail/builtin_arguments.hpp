@@ -1,4 +1,5 @@
 // Which arguments the built-in functions take. Each alias names the result, or drops the overload.
+// The conditions are in classes because an alias is expanded anew in each of the hundreds of declarations.
 #pragma once
 
 #include <sycl/detail/elementwise.hpp>
@@ -11,7 +12,9 @@
 namespace sycl::detail {
 
 template <bool Suitable, typename X, typename... Rest>
-using alike_t = std::enable_if_t<Suitable && (std::is_same_v<value_t<X>, value_t<Rest>> && ...), value_t<X>>;
+struct alike : std::enable_if<Suitable && (std::is_same_v<value_t<X>, value_t<Rest>> && ...), value_t<X>> {};
+template <bool Suitable, typename X, typename... Rest>
+using alike_t = typename alike<Suitable, X, Rest...>::type;
 
 template <typename T> inline constexpr bool is_integer_v = std::is_integral_v<T> && !std::is_same_v<T, bool>;
 template <typename T> inline constexpr bool is_real_v = is_floating_v<T> && !std::is_same_v<T, long double>;
@@ -19,20 +22,18 @@ template <typename T> inline constexpr bool is_real_v = is_floating_v<T> && !std
 // The parameter of the overloads that take whatever converts to a half. A half itself goes to the generic
 // overload, which is a last resort; with its own type here, it would beat a library's template.
 using like_half = const narrow_float<half, _Float16>&;
-template <typename T> using parameter_t = std::conditional_t<std::is_same_v<T, half>, like_half, T>;
-template <typename T> using argument_t = std::conditional_t<std::is_same_v<T, half>, const half&, T>;
 
-template <typename X, typename... Rest> using reals_t = alike_t<is_real_v<element_t<X>>, X, Rest...>;
+#define SHEAF_KIND(name, condition)                                                                          \
+  template <typename X, typename... Rest> struct name : alike<condition, X, Rest...> {};                     \
+  template <typename X, typename... Rest> using name##_t = typename name<X, Rest...>::type;
+SHEAF_KIND(reals, is_real_v<element_t<X>>)
 // All but float and double, which have overloads of their own.
-template <typename X, typename... Rest>
-using other_reals_t = alike_t<is_real_v<element_t<X>> && !std::is_floating_point_v<X>, X, Rest...>;
-template <typename X, typename... Rest>
-using float_elements_t = alike_t<has_elements_v<X> && std::is_same_v<element_t<X>, float>, X, Rest...>;
-template <typename X, typename... Rest> using integers_t = alike_t<is_integer_v<element_t<X>>, X, Rest...>;
-template <typename X, typename... Rest>
-using integers32_t = alike_t<is_integer_v<element_t<X>> && sizeof(element_t<X>) == 4, X, Rest...>;
-template <typename X, typename... Rest>
-using numbers_t = alike_t<is_integer_v<element_t<X>> || is_real_v<element_t<X>>, X, Rest...>;
+SHEAF_KIND(other_reals, is_real_v<element_t<X>> && !std::is_floating_point_v<X>)
+SHEAF_KIND(float_elements, (has_elements_v<X> && std::is_same_v<element_t<X>, float>))
+SHEAF_KIND(integers, is_integer_v<element_t<X>>)
+SHEAF_KIND(integers32, is_integer_v<element_t<X>> && sizeof(element_t<X>) == 4)
+SHEAF_KIND(numbers, is_integer_v<element_t<X>> || is_real_v<element_t<X>>)
+#undef SHEAF_KIND
 template <typename X> using flags_t = alike_t<std::is_integral_v<element_t<X>>, X>;
 template <typename X> using verdict_t = std::conditional_t<is_vec_v<flags_t<X>>, int, bool>;
 
@@ -40,7 +41,9 @@ template <typename X> using verdict_t = std::conditional_t<is_vec_v<flags_t<X>>,
 template <typename Value> using with_elements_t = std::enable_if_t<has_elements_v<Value>, Value>;
 // Value, if Other has its shape with elements of type Element.
 template <typename Value, typename Other, typename Element>
-using beside_t = std::enable_if_t<std::is_same_v<value_t<Other>, reshaped_t<Value, Element>>, Value>;
+struct beside : std::enable_if<std::is_same_v<value_t<Other>, reshaped_t<Value, Element>>, Value> {};
+template <typename Value, typename Other, typename Element>
+using beside_t = typename beside<Value, Other, Element>::type;
 // Value, if Pointer is a raw pointer or multi_ptr through which the second result can be written.
 template <typename Value, typename Pointer, typename Element>
 using writing_t = beside_t<Value, std::remove_reference_t<decltype(*std::declval<Pointer>())>, Element>;

@@ -20,8 +20,10 @@ template <typename T> using bits_t = std::make_unsigned_t<signed_of_size<sizeof(
 template <typename T> using value_t = typename shape<T>::type;
 template <typename T, typename Element> using reshaped_t = typename shape<T>::template with<Element>;
 // What a comparison of two T gives.
-template <typename T>
-using mask_t = reshaped_t<T, std::conditional_t<is_vec_v<T>, signed_of_size<sizeof(element_t<T>)>, bool>>;
+template <typename T> struct mask_of {
+  using type = reshaped_t<T, std::conditional_t<is_vec_v<T>, signed_of_size<sizeof(element_t<T>)>, bool>>;
+};
+template <typename T> using mask_t = typename mask_of<T>::type;
 
 // A scalar stands for every element.
 template <typename T>
@@ -116,11 +118,11 @@ inline constexpr bool combines_with = std::disjunction_v<std::is_same<Value, val
                                                          std::is_convertible<const Other&, element_t<Value>>>;
 template <typename Other> inline constexpr bool combines_with<void, Other> = false;
 
-// The vec or marray that both operands become.
-template <typename L, typename R>
-using common_t =
-    std::enable_if_t<combines_with<value_of_t<L>, R> || combines_with<value_of_t<R>, L>,
-                     std::conditional_t<combines_with<value_of_t<L>, R>, value_of_t<L>, value_of_t<R>>>;
+// The vec or marray that both operands become. A class, since an alias is expanded anew for each operator.
+template <typename L, typename R, typename LeftValue, typename RightValue>
+struct common : std::enable_if<combines_with<LeftValue, R> || combines_with<RightValue, L>,
+                               std::conditional_t<combines_with<LeftValue, R>, LeftValue, RightValue>> {};
+template <typename L, typename R> using common_t = typename common<L, R, value_of_t<L>, value_of_t<R>>::type;
 
 template <typename Value, typename T> constexpr Value as_value(const T& operand) {
   if constexpr (std::is_same_v<Value, value_of_t<T>>)
@@ -130,14 +132,18 @@ template <typename Value, typename T> constexpr Value as_value(const T& operand)
 }
 
 // Each of these is Value if its elements have that kind of operator.
-template <typename Value> using comparable = std::enable_if_t<!std::is_void_v<Value>, Value>;
-template <typename Value>
-using bitwise = std::enable_if_t<!is_floating_v<element_t<Value>>, comparable<Value>>;
-template <typename Value>
-using arithmetic = std::enable_if_t<!std::is_same_v<element_t<Value>, std::byte>, comparable<Value>>;
-template <typename Value> using integral = bitwise<arithmetic<Value>>;
-template <typename Value>
-using countable = std::enable_if_t<!std::is_same_v<element_t<Value>, bool>, arithmetic<Value>>;
+template <typename Value> struct operators_of {
+  static constexpr bool comparable = !std::is_void_v<Value>;
+  static constexpr bool bitwise = comparable && !is_floating_v<element_t<Value>>;
+  static constexpr bool arithmetic = comparable && !std::is_same_v<element_t<Value>, std::byte>;
+  static constexpr bool integral = bitwise && arithmetic;
+  static constexpr bool countable = arithmetic && !std::is_same_v<element_t<Value>, bool>;
+};
+template <typename Value> using comparable = std::enable_if_t<operators_of<Value>::comparable, Value>;
+template <typename Value> using bitwise = std::enable_if_t<operators_of<Value>::bitwise, Value>;
+template <typename Value> using arithmetic = std::enable_if_t<operators_of<Value>::arithmetic, Value>;
+template <typename Value> using integral = std::enable_if_t<operators_of<Value>::integral, Value>;
+template <typename Value> using countable = std::enable_if_t<operators_of<Value>::countable, Value>;
 
 template <typename Value, typename Function>
 constexpr Value combine(Function function, const Value& lhs, const Value& rhs) {
@@ -148,12 +154,15 @@ constexpr Value combine(Function function, const Value& lhs, const Value& rhs) {
 }
 
 // What an operator assigns to: a Value, which may be the base of Target, or a swizzle, even a temporary one.
-template <typename Target, typename Value, typename Plain = std::remove_reference_t<Target>,
-          typename Reference =
-              std::conditional_t<std::is_convertible_v<Plain*, Value*>, Value&, const Plain&>>
+template <typename Target, typename Value> struct assigned_to {
+  using plain = std::remove_reference_t<Target>;
+  using reference = std::conditional_t<std::is_convertible_v<plain*, Value*>, Value&, const plain&>;
+  static constexpr bool fits =
+      std::is_same_v<value_of_t<plain>, Value> && std::is_assignable_v<reference, Value>;
+};
+template <typename Target, typename Value>
 using target_t =
-    std::enable_if_t<std::is_same_v<value_of_t<Plain>, Value> && std::is_assignable_v<Reference, Value>,
-                     Reference>;
+    std::enable_if_t<assigned_to<Target, Value>::fits, typename assigned_to<Target, Value>::reference>;
 
 // The default for R serves a braced list on the right of an assignment.
 #define SHEAF_BINARY_OPERATOR(op, kind)                                                                      \

@@ -253,6 +253,8 @@
 #undef LayoutB
 #pragma push_macro("Left")
 #undef Left
+#pragma push_macro("LeftValue")
+#undef LeftValue
 #pragma push_macro("Legacy")
 #undef Legacy
 #pragma push_macro("Less")
@@ -333,6 +335,8 @@
 #undef Paired
 #pragma push_macro("Param")
 #undef Param
+#pragma push_macro("Parameter")
+#undef Parameter
 #pragma push_macro("Parameters")
 #undef Parameters
 #pragma push_macro("Parent")
@@ -351,8 +355,6 @@
 #undef Placeholder
 #pragma push_macro("Placement")
 #undef Placement
-#pragma push_macro("Plain")
-#undef Plain
 #pragma push_macro("Pointer")
 #undef Pointer
 #pragma push_macro("Positions")
@@ -379,8 +381,6 @@
 #undef Rank
 #pragma push_macro("Real")
 #undef Real
-#pragma push_macro("Reference")
-#undef Reference
 #pragma push_macro("Remaining")
 #undef Remaining
 #pragma push_macro("Resource")
@@ -393,6 +393,8 @@
 #undef Return
 #pragma push_macro("Right")
 #undef Right
+#pragma push_macro("RightValue")
+#undef RightValue
 #pragma push_macro("Rows")
 #undef Rows
 #pragma push_macro("Rule")
@@ -617,6 +619,8 @@
 #undef aligned
 #pragma push_macro("alignment")
 #undef alignment
+#pragma push_macro("alike")
+#undef alike
 #pragma push_macro("alive")
 #undef alive
 #pragma push_macro("all")
@@ -1417,6 +1421,10 @@
 #undef int64
 #pragma push_macro("integer")
 #undef integer
+#pragma push_macro("integers")
+#undef integers
+#pragma push_macro("integers32")
+#undef integers32
 #pragma push_macro("integral")
 #undef integral
 #pragma push_macro("intel")
@@ -1969,6 +1977,8 @@
 #undef read
 #pragma push_macro("real")
 #undef real
+#pragma push_macro("reals")
+#undef reals
 #pragma push_macro("reason")
 #undef reason
 #pragma push_macro("rebias")
@@ -2025,6 +2035,8 @@
 #undef repeat
 #pragma push_macro("repeats")
 #undef repeats
+#pragma push_macro("replaced")
+#undef replaced
 #pragma push_macro("reports")
 #undef reports
 #pragma push_macro("require")
@@ -2169,6 +2181,8 @@
 #undef scientific
 #pragma push_macro("scope")
 #undef scope
+#pragma push_macro("score")
+#undef score
 #pragma push_macro("scratch")
 #undef scratch
 #pragma push_macro("seamless")

@@ -13,10 +13,12 @@ struct item_factory {
   }
 };
 
+// A class, since an alias would be expanded anew for each operator of each id and range.
 template <class T>
-using if_index_scalar =
-    std::enable_if_t<std::is_integral_v<T> || (std::is_enum_v<T> && std::is_convertible_v<T, std::size_t>),
-                     int>;
+struct index_scalar
+    : std::enable_if<std::is_integral_v<T> || (std::is_enum_v<T> && std::is_convertible_v<T, std::size_t>),
+                     int> {};
+template <class T> using if_index_scalar = typename index_scalar<T>::type;
 
 // A conversion operator must not be a template if it is to reach `int` or index a pointer. So in more
 // than one dimension it stays, and yields this useless type.

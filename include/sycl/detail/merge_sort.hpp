@@ -4,6 +4,7 @@
 
 #include <sycl/detail/collectives.hpp>
 #include <sycl/detail/kernel_failure.hpp>
+#include <sycl/detail/on_use.hpp>
 #include <sycl/span.hpp>
 
 #include <new>
@@ -14,7 +15,9 @@ template <class T> constexpr std::size_t scratch_for(std::size_t count) {
   return count * sizeof(T) + alignof(T) - 1;
 }
 
-template <class T> T* slots_in(span<std::byte> scratch, std::size_t count) {
+template <class Use> using scratch_span = span<on_use_t<std::byte, Use>>;
+
+template <class T> T* slots_in(scratch_span<T> scratch, std::size_t count) {
   const std::size_t padding = -reinterpret_cast<std::uintptr_t>(scratch.data()) % alignof(T);
   if (padding + count * sizeof(T) > scratch.size())
     fail_kernel("group sort", "the scratch memory has the size that memory_required gives");
@@ -39,7 +42,7 @@ std::size_t merged_place(Keys keys, std::size_t count, std::size_t run, std::siz
 }
 
 template <class Group, class Ptr, class Less>
-void sort_range(const Group& group, Ptr first, Ptr last, span<std::byte> scratch, Less& less) {
+void sort_range(const Group& group, Ptr first, Ptr last, scratch_span<Group> scratch, Less& less) {
   using element = pointee_t<Ptr>;
   const auto count = static_cast<std::size_t>(last - first);
   element* const slots = detail::slots_in<element>(scratch, count);
@@ -58,7 +61,7 @@ void sort_range(const Group& group, Ptr first, Ptr last, span<std::byte> scratch
 template <std::size_t Count> class sorted_places {
 public:
   template <class Group, class Key, class Less>
-  sorted_places(const Group& group, const Key* own, bool is_blocked, span<std::byte> scratch, Less& less)
+  sorted_places(const Group& group, const Key* own, bool is_blocked, scratch_span<Group> scratch, Less& less)
       : scratch_(scratch) {
     const std::size_t count = Count * size_of(group);
     for (std::size_t k = 0; k < Count; ++k) places_[k] = own_place(group, k, is_blocked);
@@ -88,7 +91,7 @@ private:
     return slots;
   }
 
-  span<std::byte> scratch_;
+  scratch_span<sorted_places> scratch_;
   std::size_t places_[Count];
 };
 

@@ -14,7 +14,8 @@ enum class rounding_mode { automatic, rte, rtz, rtp, rtn };
 namespace detail {
 
 // The type in which functions of T are evaluated.
-template <typename T> using working_t = std::conditional_t<std::is_class_v<T>, float, T>;
+template <typename T> struct working_type : std::conditional<std::is_class_v<T>, float, T> {};
+template <typename T> using working_t = typename working_type<T>::type;
 
 // The neighbour of a floating-point value that is not a NaN.
 template <typename T> T adjacent(T value, bool upwards) {

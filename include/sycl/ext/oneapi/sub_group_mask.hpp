@@ -58,7 +58,7 @@ public:
   template <class T, if_bits<T> = 0> void insert_bits(const T& bits, id<1> position = 0) {
     if constexpr (sycl::detail::has_elements_v<T>) {
       for (std::size_t i = 0; i < bits.size(); ++i)
-        insert_bits(bits[i], position + i * sizeof(bits[i]) * CHAR_BIT);
+        insert_bits(bits[i], position[0] + i * sizeof(bits[i]) * CHAR_BIT);
     } else if (position[0] < max_bits) {
       const std::uint32_t field = static_cast<std::uint32_t>(std::make_unsigned_t<T>(-1)) << position[0];
       bits_ = (bits_ & ~field) | (static_cast<std::uint32_t>(bits) << position[0] & field & all_bits());
@@ -67,7 +67,7 @@ public:
   template <class T, if_bits<T> = 0> void extract_bits(T& bits, id<1> position = 0) const {
     if constexpr (sycl::detail::has_elements_v<T>)
       for (std::size_t i = 0; i < bits.size(); ++i)
-        extract_bits(bits[i], position + i * sizeof(bits[i]) * CHAR_BIT);
+        extract_bits(bits[i], position[0] + i * sizeof(bits[i]) * CHAR_BIT);
     else
       bits = static_cast<T>((*this >> position[0]).bits_);
   }

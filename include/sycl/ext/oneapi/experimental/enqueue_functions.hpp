@@ -3,6 +3,7 @@
 #pragma once
 #include <sycl/detail/prologue.hpp>
 
+#include <sycl/detail/on_use.hpp>
 #include <sycl/ext/oneapi/properties/properties.hpp>
 #include <sycl/queue.hpp>
 
@@ -111,32 +112,33 @@ template <class Task> void host_task(sycl::detail::command_target target, Task&&
   target.add([&](handler& commands) { commands.host_task(std::forward<Task>(task)); });
 }
 
-inline void memcpy(sycl::detail::command_target target, void* destination, const void* source,
-                   std::size_t size) {
+SHEAF_ON_USE void memcpy(sycl::detail::command_target target, void* destination, const void* source,
+                         std::size_t size) {
   target.add([&](handler& commands) { commands.memcpy(destination, source, size); });
 }
 template <class T>
 void copy(sycl::detail::command_target target, const T* source, T* destination, std::size_t count) {
   target.add([&](handler& commands) { commands.copy(source, destination, count); });
 }
-inline void memset(sycl::detail::command_target target, void* destination, int value, std::size_t size) {
+SHEAF_ON_USE void memset(sycl::detail::command_target target, void* destination, int value,
+                         std::size_t size) {
   target.add([&](handler& commands) { commands.memset(destination, value, size); });
 }
 template <class T>
 void fill(sycl::detail::command_target target, T* destination, const T& pattern, std::size_t count) {
   target.add([&](handler& commands) { commands.fill(destination, pattern, count); });
 }
-inline void prefetch(sycl::detail::command_target target, const void* address, std::size_t size) {
+SHEAF_ON_USE void prefetch(sycl::detail::command_target target, const void* address, std::size_t size) {
   target.add([&](handler& commands) { commands.prefetch(address, size); });
 }
-inline void mem_advise(sycl::detail::command_target target, const void* address, std::size_t size,
-                       int advice) {
+SHEAF_ON_USE void mem_advise(sycl::detail::command_target target, const void* address, std::size_t size,
+                             int advice) {
   target.add([&](handler& commands) { commands.mem_advise(address, size, advice); });
 }
-inline void barrier(sycl::detail::command_target target) {
+SHEAF_ON_USE void barrier(sycl::detail::command_target target) {
   target.add([](handler& commands) { commands.ext_oneapi_barrier(); });
 }
-inline void partial_barrier(sycl::detail::command_target target, const std::vector<event>& wait_list) {
+SHEAF_ON_USE void partial_barrier(sycl::detail::command_target target, const std::vector<event>& wait_list) {
   target.add([&](handler& commands) { commands.ext_oneapi_barrier(wait_list); });
 }
 

@@ -101,7 +101,7 @@ protected:
     (places.move(group, values, is_blocked), ...);
   }
 
-  span<std::byte> scratch_;
+  scratch_span<Less> scratch_;
   Less less_;
 };
 

@@ -13,8 +13,8 @@ template <class List> constexpr usm::alloc kind_in() {
 }
 
 template <class T, class In>
-using if_type_and_list =
-    std::enable_if_t<!oneapi::is_property_list_v<T> && oneapi::is_property_list_v<In>, int>;
+struct if_type_and_list
+    : std::enable_if<!oneapi::is_property_list_v<T> && oneapi::is_property_list_v<In>, int> {};
 
 template <class T, class In, class Added, class List = merged_t<In, Added>>
 oneapi::annotated_ptr<T, List> allocate(std::size_t alignment, std::size_t count, usm::alloc kind,
@@ -40,7 +40,7 @@ oneapi::annotated_ptr<T, List> allocate(std::size_t alignment, std::size_t count
   SHEAF_ALLOCATOR_FORM((), void, name, parameters, arguments, added)
 #define SHEAF_ALLOCATOR_FORM(typed, T, name, parameters, arguments, added)                                   \
   template <SHEAF_LIST typed class In = empty_properties_t, class Out = void,                                \
-            sycl::detail::annotations::if_type_and_list<T, In> = 0>                                          \
+            typename sycl::detail::annotations::if_type_and_list<T, In>::type = 0>                           \
   auto name(SHEAF_LIST parameters, const In& = {}) {                                                         \
     return sycl::detail::annotations::allocate<T, In, added> arguments;                                      \
   }

@@ -3,6 +3,7 @@
 #pragma once
 #include <sycl/detail/prologue.hpp>
 
+#include <sycl/detail/on_use.hpp>
 #include <sycl/ext/oneapi/experimental/async_alloc/memory_pool.hpp>
 
 namespace sycl::ext::oneapi::experimental {
@@ -12,19 +13,19 @@ SHEAF_API void* async_malloc(handler& commands, usm::alloc kind, std::size_t siz
 SHEAF_API void* async_malloc_from_pool(handler& commands, std::size_t size, const memory_pool& pool);
 SHEAF_API void async_free(handler& commands, void* address);
 
-inline void* async_malloc(queue target, usm::alloc kind, std::size_t size) {
+SHEAF_ON_USE void* async_malloc(queue target, usm::alloc kind, std::size_t size) {
   void* address = nullptr;
   target.submit([&](handler& commands) { address = async_malloc(commands, kind, size); });
   return address;
 }
 
-inline void* async_malloc_from_pool(queue target, std::size_t size, const memory_pool& pool) {
+SHEAF_ON_USE void* async_malloc_from_pool(queue target, std::size_t size, const memory_pool& pool) {
   void* address = nullptr;
   target.submit([&](handler& commands) { address = async_malloc_from_pool(commands, size, pool); });
   return address;
 }
 
-inline void async_free(queue target, void* address) {
+SHEAF_ON_USE void async_free(queue target, void* address) {
   target.submit([&](handler& commands) { async_free(commands, address); });
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 #include <sycl/detail/prologue.hpp>
 
+#include <sycl/detail/on_use.hpp>
 #include <sycl/ext/oneapi/properties/properties.hpp>
 #include <sycl/queue.hpp>
 #include <sycl/usm.hpp>
@@ -80,7 +81,7 @@ public:
 
 private:
   friend struct sycl::detail::impl_access;
-  memory_pool(std::shared_ptr<sheaf::sched::pool> impl, context owner) noexcept
+  SHEAF_ON_USE memory_pool(std::shared_ptr<sheaf::sched::pool> impl, context owner) noexcept
       : reference_type(std::move(impl)), context_(std::move(owner)) {}
   memory_pool(const context& owner, const device& target, usm::alloc kind,
               const sycl::detail::pool_options& options);

@@ -110,7 +110,8 @@ namespace operators {
 struct wrapper {};
 
 template <class T> inline constexpr bool is_wrapper = std::is_base_of_v<wrapper, std::decay_t<T>>;
-template <class... Ts> using if_wrapped = std::enable_if_t<(is_wrapper<Ts> || ...), int>;
+template <class... Ts> inline constexpr bool has_wrapper = (is_wrapper<Ts> || ...);
+template <class... Ts> using if_wrapped = std::enable_if_t<has_wrapper<Ts...>, int>;
 
 template <class T> decltype(auto) unwrapped(T&& value) {
   if constexpr (is_wrapper<T>)
@@ -122,8 +123,9 @@ template <class T> decltype(auto) unwrapped(T&& value) {
 #define SHEAF_WRAPPED_BINARY(op)                                                                             \
   template <class L, class R, if_wrapped<L, R> = 0>                                                          \
   auto operator op(L&& lhs, R&& rhs)                                                                         \
-      ->decltype(operators::unwrapped(std::forward<L>(lhs)) op operators::unwrapped(std::forward<R>(rhs))) { \
-    return operators::unwrapped(std::forward<L>(lhs)) op operators::unwrapped(std::forward<R>(rhs));         \
+      ->decltype(operators::unwrapped(static_cast<L&&>(lhs))                                                 \
+                     op operators::unwrapped(static_cast<R&&>(rhs))) {                                       \
+    return operators::unwrapped(static_cast<L&&>(lhs)) op operators::unwrapped(static_cast<R&&>(rhs));       \
   }
 #define SHEAF_WRAPPED_UNARY(op)                                                                              \
   template <class T, if_wrapped<T> = 0>                                                                      \

@@ -2,6 +2,7 @@
 #pragma once
 #include <sycl/detail/prologue.hpp>
 
+#include <sycl/detail/on_use.hpp>
 #include <sycl/ext/oneapi/experimental/graph/node.hpp>
 #include <sycl/queue.hpp>
 
@@ -52,7 +53,7 @@ public:
 
 private:
   friend struct sycl::detail::impl_access;
-  explicit command_graph(std::shared_ptr<sheaf::graph::executable> impl) noexcept
+  SHEAF_ON_USE explicit command_graph(std::shared_ptr<sheaf::graph::executable> impl) noexcept
       : reference_type(std::move(impl)) {}
 };
 
@@ -92,7 +93,7 @@ public:
 
 private:
   friend struct sycl::detail::impl_access;
-  explicit command_graph(std::shared_ptr<sheaf::graph::recording> impl) noexcept
+  SHEAF_ON_USE explicit command_graph(std::shared_ptr<sheaf::graph::recording> impl) noexcept
       : reference_type(std::move(impl)) {}
 
   node add_group(sycl::detail::group_function function, const property_list& properties);

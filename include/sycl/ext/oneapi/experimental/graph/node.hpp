@@ -3,6 +3,7 @@
 #include <sycl/detail/prologue.hpp>
 
 #include <sycl/detail/launch.hpp>
+#include <sycl/detail/on_use.hpp>
 #include <sycl/event.hpp>
 #include <sycl/ext/oneapi/experimental/graph/common.hpp>
 #include <sycl/property_list.hpp>
@@ -27,7 +28,8 @@ public:
 
 private:
   friend struct sycl::detail::impl_access;
-  explicit node(std::shared_ptr<sheaf::graph::node> impl) noexcept : reference_type(std::move(impl)) {}
+  SHEAF_ON_USE explicit node(std::shared_ptr<sheaf::graph::node> impl) noexcept
+      : reference_type(std::move(impl)) {}
 
   void update_shape(const sycl::detail::launch_shape& shape);
 };
@@ -40,7 +42,7 @@ public:
   template <typename... Nodes,
             typename = std::enable_if_t<(std::is_same_v<Nodes, experimental::node> && ...)>>
   depends_on(const Nodes&... nodes) : nodes_{nodes...} {}
-  explicit depends_on(std::vector<experimental::node> nodes) : nodes_(std::move(nodes)) {}
+  SHEAF_ON_USE explicit depends_on(std::vector<experimental::node> nodes) : nodes_(std::move(nodes)) {}
 
   const sycl::detail::plain_vector<experimental::node>& get_dependencies() const { return nodes_; }
 
