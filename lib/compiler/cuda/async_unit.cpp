@@ -31,14 +31,12 @@ bool allow_async_copies(Function& function) {
   SmallVector<const Instruction*> waits;
   for (const Instruction& instruction : instructions(function))
     if (awaits_copies(instruction)) waits.push_back(&instruction);
-  bool has_copies = false;
-  for (CallInst* test : calls_to(function, builtin::has)) {
-    if (enum_argument<device_feature>(*test, 0) != device_feature::async_copies ||
-        none_of(waits, [&](const Instruction* wait) { return isPotentiallyReachable(test, wait); }))
-      continue;
-    replace_instruction(*test, ConstantInt::getTrue(test->getType()));
-    has_copies = true;
-  }
+  const auto leads_to_wait = [&](const CallInst& test) {
+    return test.getFunction() == &function &&
+           any_of(waits, [&](const Instruction* wait) { return isPotentiallyReachable(&test, wait); });
+  };
+  const bool has_copies = !waits.empty() && answer_tests(*function.getParent(), device_feature::async_copies,
+                                                         true, leads_to_wait);
   for (BasicBlock& block : function)
     if (has_copies && isa<ReturnInst>(block.getTerminator())) {
       builder build(block.getTerminator());
@@ -61,8 +59,8 @@ Value* lower_barrier_step(builder& build, CallInst& call) {
       arguments.push_back(argument);
       constraints += argument->getType()->isIntegerTy(32) ? ",r" : ",l";
     }
-    Value* made = described_ptx(build, text, constraints, result.empty() ? build.getVoidTy() : call.getType(),
-                                arguments, MemoryEffects::unknown());
+    Value* made = inline_ptx(build, text, constraints, result.empty() ? build.getVoidTy() : call.getType(),
+                             arguments, ptx_effects::ordered(MemoryEffects::unknown()));
     return result.empty() ? build.getInt64(0) : made;
   };
   const auto count = [&] { return build.CreateTrunc(operand, build.getInt32Ty()); };
@@ -101,13 +99,13 @@ void lower_async_unit(Module& module) {
   replace_calls(module, builtin::start_copy, [](builder& build, CallInst& call) {
     // Only copies of 16 bytes can pass by the first cache.
     const auto size = enum_argument<unsigned>(call, 2);
-    return described_ptx(build,
-                         Twine("cp.async.") + (size == 16 ? "cg" : "ca") + ".shared.global [$0], [$1], " +
-                             utostr(size) + ";",
-                         shared_constraint(build) + ",l", build.getVoidTy(),
-                         {in_space(build, call.getArgOperand(0), shared_space),
-                          in_space(build, call.getArgOperand(1), global_space)},
-                         MemoryEffects::unknown());
+    return inline_ptx(build,
+                      Twine("cp.async.") + (size == 16 ? "cg" : "ca") + ".shared.global [$0], [$1], " +
+                          utostr(size) + ";",
+                      shared_constraint(build) + ",l", build.getVoidTy(),
+                      {in_space(build, call.getArgOperand(0), shared_space),
+                       in_space(build, call.getArgOperand(1), global_space)},
+                      ptx_effects::ordered(MemoryEffects::unknown()));
   });
   replace_calls(module, builtin::await_copies, [](builder& build, CallInst&) {
     return inline_ptx(build, "cp.async.wait_all;", "", build.getVoidTy());
@@ -115,9 +113,9 @@ void lower_async_unit(Module& module) {
   replace_calls(module, builtin::barrier_step, lower_barrier_step);
   erase_calls(module, builtin::yield);
   replace_calls(module, builtin::prefetch, [](builder& build, CallInst& call) {
-    CallInst* request =
-        described_ptx(build, enum_argument<bool>(call, 1) ? "prefetch.L2 [$0];" : "prefetch.L1 [$0];", "l",
-                      build.getVoidTy(), call.getArgOperand(0), MemoryEffects::inaccessibleMemOnly());
+    CallInst* request = inline_ptx(
+        build, enum_argument<bool>(call, 1) ? "prefetch.L2 [$0];" : "prefetch.L1 [$0];", "l",
+        build.getVoidTy(), call.getArgOperand(0), ptx_effects::ordered(MemoryEffects::inaccessibleMemOnly()));
     request->removeFnAttr(Attribute::Convergent);
     return request;
   });

@@ -5,7 +5,6 @@
 #include <llvm/ADT/TypeSwitch.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Config/llvm-config.h>
-#include <llvm/IR/InlineAsm.h>
 
 namespace sheaf::compiler::cuda {
 
@@ -179,39 +178,18 @@ Value* special_register(builder& build, StringRef name, unsigned axis) {
                       build.getInt32Ty());
 }
 
-CallInst* inline_ptx(builder& build, const Twine& text, const Twine& constraints, Type* result,
-                     ArrayRef<Value*> arguments) {
-  SmallVector<Type*> parameters;
-  for (const Value* argument : arguments) parameters.push_back(argument->getType());
-  const std::string operands = constraints.str();
-  CallInst* call =
-      build.CreateCall(InlineAsm::get(FunctionType::get(result, parameters, false), text.str(),
-                                      operands + (operands.empty() ? "~{memory}" : ",~{memory}"), true),
-                       arguments);
-  call->setConvergent();
-  call->setDoesNotThrow();
-  return call;
-}
-
-CallInst* pure_ptx(builder& build, StringRef text, StringRef constraints, Type* result,
-                   ArrayRef<Value*> arguments) {
-  SmallVector<Type*> parameters;
-  for (const Value* argument : arguments) parameters.push_back(argument->getType());
-  CallInst* call = build.CreateCall(
-      InlineAsm::get(FunctionType::get(result, parameters, false), text, constraints, false), arguments);
-  call->setDoesNotAccessMemory();
-  call->setDoesNotThrow();
-  call->addFnAttr(Attribute::WillReturn);
-  return call;
-}
-
-CallInst* described_ptx(builder& build, const Twine& text, const Twine& constraints, Type* result,
-                        ArrayRef<Value*> arguments, MemoryEffects effects) {
-  CallInst* call = inline_ptx(build, text, constraints, result, arguments);
-  call->setMemoryEffects(effects);
-  call->addFnAttr(Attribute::WillReturn);
-  call->addFnAttr(Attribute::get(build.getContext(), keeps_no_address));
-  return call;
+bool answer_tests(Module& module, device_feature feature, bool answer,
+                  function_ref<bool(const CallInst&)> is_wanted) {
+  Function* has = module.getFunction(builtin::has);
+  if (!has) return false;
+  bool has_any = false;
+  for (User* user : make_early_inc_range(has->users()))
+    if (auto* test = cast<CallInst>(user);
+        enum_argument<device_feature>(*test, 0) == feature && (!is_wanted || is_wanted(*test))) {
+      replace_instruction(*test, ConstantInt::getBool(test->getType(), answer));
+      has_any = true;
+    }
+  return has_any;
 }
 
 StringRef shared_constraint(const builder& build) {

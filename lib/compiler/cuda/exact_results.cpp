@@ -65,7 +65,8 @@ private:
 
 void hide(Use& operand) {
   builder build(cast<Instruction>(operand.getUser()));
-  Value* size = pure_ptx(build, "mov.u32 $0, %dynamic_smem_size;", "=r", build.getInt32Ty());
+  Value* size = inline_ptx(build, "mov.u32 $0, %dynamic_smem_size;", "=r", build.getInt32Ty(), {},
+                           ptx_effects::solitary());
   Type* type = operand->getType();
   Type* bits = build.getIntNTy(type->getPrimitiveSizeInBits().getFixedValue());
   Value* zero = build.CreateZExtOrTrunc(build.CreateLShr(size, 31), bits);

@@ -90,7 +90,7 @@ Value* reading_hole(builder& build, StringRef kind, std::uint64_t number, Type* 
   const std::string constraint = "=" + constraint_for(size).str();
   Type* held = register_for(build, size);
   CallInst* hole =
-      is_ordered ? inline_ptx(build, text, constraint, held) : pure_ptx(build, text, constraint, held);
+      inline_ptx(build, text, constraint, held, {}, is_ordered ? ptx_effects() : ptx_effects::solitary());
   Value* bits = build.CreateTrunc(hole, build.getIntNTy(8 * size));
   if (type->isPointerTy() && kind == "capture" && is_enabled(optimisation::global_pointers))
     return build.CreateAddrSpaceCast(build.CreateIntToPtr(bits, build.getPtrTy(global_space)), type);

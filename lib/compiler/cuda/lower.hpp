@@ -1,7 +1,9 @@
 // The steps that turn target-neutral device code into NVPTX code, in the order of their use.
 #pragma once
 
+#include "compiler/builtins.hpp"
 #include "compiler/cuda/architecture.hpp"
+#include "compiler/cuda/inline_ptx.hpp"
 #include "compiler/ir.hpp"
 
 #include "container/unit.hpp"
@@ -23,6 +25,10 @@ void lower_builtins(llvm::Module& module, const architecture& gpu);
 void lower_local_memory(llvm::Module& module); // a part of it
 void lower_textures(llvm::Module& module);     // another
 bool mentions_local_memory(const llvm::Constant& constant);
+
+// Answers the tests of one feature ahead of fold_features, or only those that `is_wanted`. False without any.
+bool answer_tests(llvm::Module& module, sycl::detail::device_feature feature, bool answer,
+                  llvm::function_ref<bool(const llvm::CallInst&)> is_wanted = nullptr);
 
 // Picks tensor cores or the portable form for each operation of joint_matrix, and returns the PTX version
 // that they need. It runs first, so that no later step counts the code and memory of the other forms.
@@ -114,16 +120,6 @@ std::string with_octal_quotes(llvm::StringRef ptx);
 std::string without_misread_instructions(llvm::StringRef ptx);
 
 llvm::Value* special_register(builder& build, llvm::StringRef name, unsigned axis);
-llvm::CallInst* inline_ptx(builder& build, const llvm::Twine& text, const llvm::Twine& constraints,
-                           llvm::Type* result, llvm::ArrayRef<llvm::Value*> arguments = {});
-// The same for an instruction that only works out a value.
-llvm::CallInst* pure_ptx(builder& build, llvm::StringRef text, llvm::StringRef constraints,
-                         llvm::Type* result, llvm::ArrayRef<llvm::Value*> arguments = {});
-// As inline_ptx, for an instruction that does no more than `effects` say, and keeps no address.
-llvm::CallInst* described_ptx(builder& build, const llvm::Twine& text, const llvm::Twine& constraints,
-                              llvm::Type* result, llvm::ArrayRef<llvm::Value*> arguments,
-                              llvm::MemoryEffects effects);
-inline constexpr llvm::StringLiteral keeps_no_address = "sheaf-keeps-no-address";
 // The constraint of an address in local memory.
 llvm::StringRef shared_constraint(const builder& build);
 

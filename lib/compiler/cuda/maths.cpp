@@ -119,7 +119,8 @@ void pin_table_results(Function& function) {
   if (calls.size() < many_calls && none_of(calls, repeats)) return;
   for (CallInst* call : calls) {
     builder build(call->getNextNode());
-    CallInst* pinned = pure_ptx(build, "mov.b64 $0, $1;", "=d,d", call->getType(), call);
+    CallInst* pinned =
+        inline_ptx(build, "mov.b64 $0, $1;", "=d,d", call->getType(), call, ptx_effects::solitary());
     pinned->setConvergent();
     call->replaceUsesWithIf(pinned, [&](const Use& use) { return use.getUser() != pinned; });
   }
@@ -161,8 +162,8 @@ void prefer_instructions(Module& module, const architecture& gpu) {
   if (gpu.number >= first_architecture_with_native_halves)
     for (const native_function& native : native_functions)
       replace_calls(module, native.name, [&](builder& build, CallInst& call) {
-        CallInst* result =
-            pure_ptx(build, native.instruction, native.constraints, call.getType(), call.getArgOperand(0));
+        CallInst* result = inline_ptx(build, native.instruction, native.constraints, call.getType(),
+                                      call.getArgOperand(0), ptx_effects::solitary());
         result->addFnAttr(Attribute::get(build.getContext(), approximates));
         return result;
       });

@@ -88,9 +88,9 @@ Value* lower_product(builder& build, CallInst& call, const architecture& gpu) {
     add_operand(tall, part.factor_register, part.tall, whole.tall);
     add_operand(narrow, part.factor_register, part.narrow, whole.narrow);
     add_operand(sums, part.sum_register, part.sums, whole.sums);
-    Value* results = described_ptx(build, text + ";", join(constraints, ","),
-                                   result_type(register_type(build, part.sum_register), part.sums), operands,
-                                   MemoryEffects::none());
+    Value* results = inline_ptx(build, text + ";", join(constraints, ","),
+                                result_type(register_type(build, part.sum_register), part.sums), operands,
+                                ptx_effects::ordered(MemoryEffects::none()));
     sums = with_results(build, sums, results, step * (whole.sums - part.sums), part.sums);
   }
   return build.CreateBitCast(sums, call.getType());
@@ -102,9 +102,9 @@ Value* lower_block_load(builder& build, CallInst& call) {
                            (enum_argument<bool>(call, 2) ? ".trans" : "") + ".shared.b16 " +
                            register_list(0, blocks) + ", [$" + utostr(blocks) + "];";
   Value* line = build.CreateAddrSpaceCast(call.getArgOperand(0), build.getPtrTy(shared_space));
-  Value* results = described_ptx(
+  Value* results = inline_ptx(
       build, text, join(SmallVector<StringRef>(blocks, "=r"), ",") + "," + shared_constraint(build),
-      result_type(build.getInt32Ty(), blocks), line, MemoryEffects::readOnly());
+      result_type(build.getInt32Ty(), blocks), line, ptx_effects::ordered(MemoryEffects::readOnly()));
   return with_results(build, Constant::getNullValue(call.getType()), results, 0, blocks);
 }
 
@@ -115,19 +115,12 @@ unsigned choose_matrix_forms(Module& module, const architecture& gpu) {
     const Function* function = module.getFunction(name);
     return function && !function->use_empty();
   };
-  if (!module.getFunction(builtin::has)) return 0;
-  bool has_matrices = false;
-  const auto fold = [&](device_feature feature, bool answer) {
-    for (User* user : make_early_inc_range(module.getFunction(builtin::has)->users()))
-      if (auto* test = cast<CallInst>(user); enum_argument<device_feature>(*test, 0) == feature) {
-        replace_instruction(*test, ConstantInt::getBool(test->getType(), answer));
-        has_matrices = true;
-      }
-  };
-  fold(device_feature::matrix_units, gpu.number >= first_architecture_with_matrices);
-  fold(device_feature::all_matrix_types, gpu.number >= first_architecture_with_all_matrices);
-  if (!has_matrices) return 0;
-  fold(device_feature::hardware_lanes, true);
+  const bool asks_for_units =
+      answer_tests(module, device_feature::matrix_units, gpu.number >= first_architecture_with_matrices);
+  const bool asks_for_types = answer_tests(module, device_feature::all_matrix_types,
+                                           gpu.number >= first_architecture_with_all_matrices);
+  if (!asks_for_units && !asks_for_types) return 0;
+  answer_tests(module, device_feature::hardware_lanes, true);
   run_passes(module, nullptr, "function(instsimplify,simplifycfg)");
   if (is_called(builtin::matrix_transpose)) return ptx_version_for_transposition;
   return is_called(builtin::matrix_load) || is_called(builtin::matrix_multiply) ? ptx_version_for_matrices
@@ -139,8 +132,8 @@ void lower_matrices(Module& module, const architecture& gpu) {
                 [&](builder& build, CallInst& call) { return lower_product(build, call, gpu); });
   replace_calls(module, builtin::matrix_load, lower_block_load);
   replace_calls(module, builtin::matrix_transpose, [](builder& build, CallInst& call) {
-    return described_ptx(build, "movmatrix.sync.aligned.m8n8.trans.b16 $0, $1;", "=r,r", call.getType(),
-                         call.getArgOperand(0), MemoryEffects::none());
+    return inline_ptx(build, "movmatrix.sync.aligned.m8n8.trans.b16 $0, $1;", "=r,r", call.getType(),
+                      call.getArgOperand(0), ptx_effects::ordered(MemoryEffects::none()));
   });
 }
 

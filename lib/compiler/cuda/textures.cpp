@@ -3,8 +3,6 @@
 #include "compiler/builtins.hpp"
 #include "compiler/cuda/lower.hpp"
 
-#include <llvm/IR/InlineAsm.h>
-
 namespace sheaf::compiler::cuda {
 
 using namespace llvm;
@@ -75,18 +73,11 @@ public:
   // Gives the results as four words. No kernel may read a pixel that it has written, so a texture is
   // constant. A surface's pixel may be read and then overwritten, so its accesses keep their order.
   Value* finish(MemoryEffects effects) {
-    SmallVector<Type*> parameters;
-    for (const Value* input : inputs_) parameters.push_back(input->getType());
     Type* result = results_.empty()       ? build_.getVoidTy()
                    : results_.size() == 1 ? results_.front()
                                           : StructType::get(build_.getContext(), results_);
     CallInst* call =
-        build_.CreateCall(InlineAsm::get(FunctionType::get(result, parameters, false), text_ + ';',
-                                         constraints_, !effects.doesNotAccessMemory()),
-                          inputs_);
-    call->setMemoryEffects(effects);
-    call->setDoesNotThrow();
-    call->addFnAttr(Attribute::WillReturn);
+        inline_ptx(build_, text_ + ';', constraints_, result, inputs_, ptx_effects::solitary(effects));
     if (results_.empty()) return nullptr;
     Value* words = Constant::getNullValue(FixedVectorType::get(build_.getInt32Ty(), 4));
     for (unsigned index = 0; index < results_.size(); ++index) {
