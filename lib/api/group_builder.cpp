@@ -100,10 +100,11 @@ std::byte* group_builder::begin_kernel(const program::loaded_kernel& kernel,
     fail(errc::kernel_argument, "the arguments of kernel {} take {} bytes, but {} allows at most {}",
          kernel.name, size, device_.name(), device_.info().max_argument_size);
   abi::launch_command launch{kernel.handle, nullptr, static_cast<std::uint32_t>(size), 0, {}, {}, 0};
-  if ((uses_root_sync_ || kernel.entry.is_cooperative != 0) && kernel.entry.kind != abi::kernel_kind::range)
-    launch.flags |= abi::launch_is_cooperative;
   if (std::exchange(uses_real_groups_, false)) launch.kernel = kernel.real_group_handle;
   sched::set_shape(launch, kernel, shape);
+  // Only now, so that residence is checked once, when the local memory is known.
+  if ((uses_root_sync_ || kernel.entry.is_cooperative != 0) && kernel.entry.kind != abi::kernel_kind::range)
+    launch.flags |= abi::launch_is_cooperative;
 
   begin(operation::kernel);
   submission_.kernel = kernel.shared_from_this();

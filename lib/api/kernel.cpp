@@ -133,12 +133,8 @@ std::size_t kernel::answer(max_num_work_groups, const device& on, std::size_t gr
   if (loaded.entry.kind == sheaf::abi::kernel_kind::single_task) group_size = 1; // all that it ever has
   if (group_size > loaded.limits.max_group_size || local_memory_size > device.info().local_memory_size)
     return 0;
-  std::uint32_t per_compute_unit = 0;
-  device.check(device.table().max_resident_groups(loaded.handle, static_cast<std::uint32_t>(group_size),
-                                                  static_cast<std::uint32_t>(local_memory_size),
-                                                  &per_compute_unit),
-               "query a kernel's occupancy");
-  return std::size_t{per_compute_unit} * device.info().compute_units;
+  return loaded.resident_groups(loaded.handle, static_cast<std::uint32_t>(group_size),
+                                static_cast<std::uint32_t>(local_memory_size));
 }
 
 std::uint32_t kernel::count(detail::kernel_number number, const device& on) const {

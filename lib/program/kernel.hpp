@@ -43,6 +43,10 @@ struct loaded_kernel final : unloadable, std::enable_shared_from_this<loaded_ker
     return real_group_handle != nullptr && launch.kernel == real_group_handle ? real_group_limits : limits;
   }
 
+  // How many such work-groups the device can hold at once. `form` is one of the two handles.
+  [[nodiscard]] std::uint64_t resident_groups(abi::kernel_object* form, std::uint32_t items,
+                                              std::uint32_t local_memory_size) const;
+
   void check_loaded() const override {
     if (unloaded.load(std::memory_order_acquire)) [[unlikely]]
       throw_unloaded();

@@ -289,6 +289,14 @@ const loaded_kernel& load_kernel(abi::kernel_slot* slot, backend::device& device
   return *kernel;
 }
 
+std::uint64_t loaded_kernel::resident_groups(abi::kernel_object* form, std::uint32_t items,
+                                             std::uint32_t local_memory_size) const {
+  std::uint32_t per_compute_unit = 0;
+  device->check(device->table().max_resident_groups(form, items, local_memory_size, &per_compute_unit),
+                "query a kernel's occupancy");
+  return std::uint64_t{per_compute_unit} * device->info().compute_units;
+}
+
 void loaded_kernel::throw_unloaded() const {
   fail(errc::invalid, "kernel {} cannot run: the library that held its code has been closed", name);
 }

@@ -65,19 +65,14 @@ void check_allowed_size(const launch_shape& shape, const program::loaded_kernel&
 void check_residence(const abi::launch_command& launch, const program::loaded_kernel& kernel) {
   const std::uint64_t groups = saturated_product(launch.extent);
   if ((launch.flags & abi::launch_is_cooperative) == 0 || groups == 0) return;
-  const backend::device& device = *kernel.device;
   const auto items = static_cast<std::uint32_t>(
       saturated_product({launch.group_size[0], launch.group_size[1], launch.group_size[2]}));
-  std::uint32_t per_compute_unit = 0;
-  device.check(
-      device.table().max_resident_groups(launch.kernel, items, launch.local_memory_size, &per_compute_unit),
-      "query a kernel's occupancy");
-  if (const std::uint64_t most = std::uint64_t{per_compute_unit} * device.info().compute_units; groups > most)
+  const std::uint64_t most = kernel.resident_groups(launch.kernel, items, launch.local_memory_size);
+  if (groups > most)
     fail(errc::nd_range,
          "kernel {} needs its {} work-groups to run at once, but {} holds at most {} of {} items with {} "
-         "bytes of "
-         "local memory (max_num_work_groups)",
-         kernel.name, groups, device.name(), most, items, launch.local_memory_size);
+         "bytes of local memory (max_num_work_groups)",
+         kernel.name, groups, kernel.device->name(), most, items, launch.local_memory_size);
 }
 
 void check_groups(const launch_shape& shape, const program::loaded_kernel& kernel,
@@ -151,7 +146,7 @@ void set_local_memory(abi::launch_command& launch, const program::loaded_kernel&
          "kernel {} needs {} bytes of local memory for its accessors and {} of its own, but {} has {} bytes",
          kernel.name, size, own, kernel.device->name(), limit);
   launch.local_memory_size = static_cast<std::uint32_t>(size);
-  if (size != 0) check_residence(launch, kernel);
+  check_residence(launch, kernel);
 }
 
 } // namespace sheaf::sched
