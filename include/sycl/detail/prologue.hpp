@@ -4,5 +4,5 @@
 #ifndef SHEAF_IN_HEADER
 #define SHEAF_IN_HEADER
 #include <sycl/detail/hide_macros.inc>
-#endif
 #include <sycl/version.hpp>
+#endif

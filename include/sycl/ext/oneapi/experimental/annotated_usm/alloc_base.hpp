@@ -29,6 +29,10 @@ oneapi::annotated_ptr<T, List> allocate(std::size_t alignment, std::size_t count
     alignment = alignment_in<List>();
   return oneapi::annotated_ptr<T, List>(sycl::aligned_alloc<T>(alignment, count, target, owner, kind));
 }
+template <class T, class In, class Added>
+auto allocate(std::size_t alignment, std::size_t count, usm::alloc kind, const queue& owner) {
+  return annotations::allocate<T, In, Added>(alignment, count, kind, owner.get_device(), owner.get_context());
+}
 
 } // namespace sycl::detail::annotations
 
@@ -52,8 +56,7 @@ oneapi::annotated_ptr<T, List> allocate(std::size_t alignment, std::size_t count
 #define SHEAF_ALLOCATORS_OF(kind, parameters, target)                                                        \
   SHEAF_BOTH_ALLOCATORS(_##kind##_annotated, parameters, (sycl::usm::alloc::kind, target, owner),            \
                         usm_kind_key::value_t<sycl::usm::alloc::kind>)                                       \
-  SHEAF_BOTH_ALLOCATORS(_##kind##_annotated, (const queue& owner),                                           \
-                        (sycl::usm::alloc::kind, owner.get_device(), owner.get_context()),                   \
+  SHEAF_BOTH_ALLOCATORS(_##kind##_annotated, (const queue& owner), (sycl::usm::alloc::kind, owner),          \
                         usm_kind_key::value_t<sycl::usm::alloc::kind>)
 
 namespace sycl::ext::oneapi::experimental {
@@ -63,12 +66,11 @@ SHEAF_ALLOCATORS_OF(shared, (const device& target, const context& owner), target
 SHEAF_ALLOCATORS_OF(host, (const context& owner), owner.get_devices().front())
 SHEAF_BOTH_ALLOCATORS(_annotated, (const device& target, const context& owner, sycl::usm::alloc kind),
                       (kind, target, owner), empty_properties_t)
-SHEAF_BOTH_ALLOCATORS(_annotated, (const queue& owner, sycl::usm::alloc kind),
-                      (kind, owner.get_device(), owner.get_context()), empty_properties_t)
+SHEAF_BOTH_ALLOCATORS(_annotated, (const queue& owner, sycl::usm::alloc kind), (kind, owner),
+                      empty_properties_t)
 SHEAF_BOTH_ALLOCATORS(_annotated, (const device& target, const context& owner),
                       (sycl::detail::annotations::kind_in<In>(), target, owner), empty_properties_t)
-SHEAF_BOTH_ALLOCATORS(_annotated, (const queue& owner),
-                      (sycl::detail::annotations::kind_in<In>(), owner.get_device(), owner.get_context()),
+SHEAF_BOTH_ALLOCATORS(_annotated, (const queue& owner), (sycl::detail::annotations::kind_in<In>(), owner),
                       empty_properties_t)
 
 template <class T, class Properties>
