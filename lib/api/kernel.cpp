@@ -84,7 +84,7 @@ kernel_bundle<bundle_state::executable> kernel::get_kernel_bundle() const {
 
 std::uint32_t kernel::answer(info::kernel::num_args) const {
   const auto place = first_place(*impl_);
-  if (!place.entry().function_arguments.empty()) return place.entry().function_arguments.front();
+  if (const auto count = place.entry().function_arguments) return *count;
   if (place.entry().kind != sheaf::abi::kernel_kind::foreign)
     sheaf::fail(errc::invalid,
                 "info::kernel::num_args is for prebuilt and free-function kernels, and {} is neither",

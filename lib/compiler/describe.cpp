@@ -74,7 +74,7 @@ std::string read_attribute(StringRef name, ArrayRef<std::int64_t> values, root_d
     return {};
   }
   if (name == annotation::argument_count) {
-    kernel.function_arguments = {static_cast<std::uint32_t>(values[0])};
+    kernel.function_arguments = static_cast<std::uint32_t>(values[0]);
     return {};
   }
   if (name == annotation::reqd_sub_group_size) {

@@ -55,6 +55,11 @@ struct record_reader {
   template <class T> void read(std::vector<T>& elements) {
     for (std::uint32_t left = take_count(); left > 0 && !ran_out; --left) read(elements.emplace_back());
   }
+  template <plain_field T> void read(std::optional<T>& value) {
+    std::vector<T> list;
+    read(list);
+    if (!list.empty()) value = list.front();
+  }
   template <class T>
     requires(!plain_field<T>)
   void read(T& structure) {

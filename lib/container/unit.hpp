@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <array>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -58,8 +59,8 @@ struct kernel {
       0; // 1 if the launch adds reductions or a hierarchy, which set_arg cannot give
   std::array<std::uint32_t, abi::axes> max_group_extent{}; // these two are zero without their property
   std::uint32_t max_group_items = 0;
-  std::uint32_t is_cooperative = 0;                // 1 if its work-groups wait for each other
-  std::vector<std::uint32_t> function_arguments{}; // of a free-function kernel: one element, their number
+  std::uint32_t is_cooperative = 0;                  // 1 if its work-groups wait for each other
+  std::optional<std::uint32_t> function_arguments{}; // how many, if it is a free-function kernel
   std::uint32_t uses_scratch_memory = 0;
 
   // The most items that its properties allow in a work-group.

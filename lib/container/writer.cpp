@@ -26,6 +26,7 @@ struct record_writer {
   static bool is_set(std::uint32_t value) { return value != 0; }
   static bool is_set(const std::array<std::uint32_t, abi::axes>& sizes) { return sizes[0] != 0; }
   template <class T> static bool is_set(const std::vector<T>& elements) { return !elements.empty(); }
+  template <class T> static bool is_set(const std::optional<T>& value) { return value.has_value(); }
   template <class T> void write_property(property<T> it) {
     if (!is_set(it.value)) return;
     record_writer content;
@@ -41,6 +42,10 @@ struct record_writer {
   template <class T> void write(std::vector<T>& elements) {
     write(static_cast<std::uint32_t>(elements.size()));
     for (T& element : elements) write(element);
+  }
+  template <plain_field T> void write(std::optional<T>& value) { // as a list
+    write(std::uint32_t{value.has_value()});
+    if (value) write(*value);
   }
   template <class T>
     requires(!plain_field<T>)

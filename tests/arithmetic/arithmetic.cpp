@@ -66,6 +66,21 @@ TEMPLATE_TEST_CASE("complex functions agree with the standard's, also at infinit
   }
 }
 
+TEST_CASE("a power of complex zero is zero only if the exponent's real part is positive") {
+  using number = complex<double>;
+  sycl::queue queue = test::queue();
+  const std::array<number, 6> exponents{{{2, 0}, {0.5, 1}, {-1, 0}, {-2, 1}, {0, 1}, {0, 0}}};
+  auto powers = test::make_shared_vector<number>(queue, exponents.size());
+  queue
+      .parallel_for(powers.size(),
+                    [=, out = powers.data()](std::size_t i) { out[i] = pow(number(), exponents[i]); })
+      .wait();
+  CHECK((powers[0] == 0.0 && powers[1] == 0.0));
+  CHECK((std::isinf(powers[2].real()) && std::isinf(powers[3].real())));
+  CHECK(std::isnan(powers[4].real()));
+  CHECK(powers[5] == 1.0);
+}
+
 TEST_CASE("complex numbers mix with reals, streams and infinities") {
   STATIC_REQUIRE(std::is_same_v<decltype(pow(complex<half>(), 2.0F)), complex<float>>);
   STATIC_REQUIRE(std::is_same_v<decltype(pow(2, complex<float>())), complex<double>>);

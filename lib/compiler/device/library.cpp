@@ -174,7 +174,7 @@ template <class T> complex<T> complex_proj(complex<T> z) {
 }
 
 template <class T> complex<T> complex_pow(complex<T> base, complex<T> power) {
-  if (base.is_zero()) return {T(power.is_zero() ? 1 : 0), 0};
+  if (base.is_zero() && power.is_zero()) return {1, 0}; // left open by C and C++
   return complex_exp(multiply(power, complex_log(base)));
 }
 
