@@ -156,6 +156,10 @@ Error add_images(Module& module, container::part& part, optimiser_tuning tuning)
   if (Error error = provide_bfloat_rounding(module)) return error;
   set_code_attributes(module);
   if (Error error = verify(module)) return error;
+  // Once it is inlined, maths that is the same for all items could no longer leave their loop.
+  if (any_of(module,
+             [](const Function& function) { return function.getName().starts_with(wide_maths_prefix); }))
+    run_passes(module, portable->get(), "always-inline,function(sroa<modify-cfg>,loop-mssa(licm))");
   run_passes(module, portable->get(), spare_flag ? spare_passes : first_half_of_o3, tuning);
 
   for (const std::string& architecture : levels_flag) {

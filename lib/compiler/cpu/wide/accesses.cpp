@@ -20,7 +20,7 @@ public:
     if (!form.has_base()) return at_each(values_.lanes(address_), false);
     return usually(
         build_, values_.flag(address_), [&] { return from(values_.base(address_), form.stride); },
-        [&] { return at_each(rebuilt(address_, 0), true); });
+        [&] { return at_each(rebuilt(address_, 0), !form.rests_on_divisor); });
   }
 
 private:

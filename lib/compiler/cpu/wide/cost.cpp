@@ -16,16 +16,16 @@ using namespace llvm;
 namespace {
 
 constexpr double rounds_of_a_loop = 16;
-constexpr double share_of_lanes_under_mask = 0.7;
+constexpr double share_of_lanes_under_mask = 0.8;
+constexpr double share_of_lanes_in_a_search = 0.5; // a loop that each leaves when its data say so
 constexpr double register_bits = 256;
 // Each of these is for one item.
-constexpr double gather_cost = 2.5;
+constexpr double gather_cost = 3;
 constexpr double lane_loop_cost = 4;
 constexpr double division_cost = 12;
 constexpr double call_cost = 50;
 constexpr double exchange_cost = 8;
-// A sum that a loop carries waits for its latency in each round, where the sums of many lanes overlap.
-constexpr double recurrence_cost = 8;
+constexpr double latency_of_a_sum = 12;
 constexpr double gain_of_inner_vectors = 5;
 
 double scalar_cost(const Instruction& instruction) {
@@ -64,19 +64,17 @@ private:
   void add(BasicBlock& block) {
     const Loop* loop = plan_.loops.getLoopFor(&block);
     const double rounds = std::pow(rounds_of_a_loop, plan_.loops.getLoopDepth(&block));
-    const bool is_masked = plan_.may_lack_lanes(block);
-    double items = is_masked ? plan_.width * share_of_lanes_under_mask : plan_.width;
-    if (is_masked && has_one_lane(block)) items = 1;
+    double items = plan_.may_lack_lanes(block) ? running_lanes(block) : plan_.width;
     if (loop && runs_in_vectors_by_itself(*loop)) items /= gain_of_inner_vectors;
-    if (loop && loop->getHeader() == &block &&
-        any_of(block.phis(), [](const PHINode& phi) { return phi.getType()->isFloatingPointTy(); }))
-      result_.scalar += rounds * items * recurrence_cost;
+    if (loop && loop->getHeader() == &block) result_.scalar += rounds * items * wait_for_sums(*loop);
 
     for (Instruction& instruction : block) {
+      // Either form makes it once for all items.
+      if (!loop && !instruction.getType()->isVoidTy() && plan_.shape_of(instruction).is_uniform()) continue;
       const bool is_exchange = method_for(instruction) == method::exchange;
       result_.scalar += rounds * items * (is_exchange ? exchange_cost : scalar_cost(instruction));
-      const double by_lanes =
-          rounds * lane_cost(instruction) * (is_masked ? std::max(items, 4.) : plan_.width);
+      result_.scalar -= rounds * items * gain_of_member_vectors(instruction);
+      const double by_lanes = rounds * lane_cost(instruction) * plan_.width;
       const double cost = by_lanes > 0 ? by_lanes : rounds * vector_cost(instruction);
       result_.by_lanes += by_lanes;
       result_.wide += cost;
@@ -99,10 +97,23 @@ private:
            (!instruction.getType()->isVoidTy() && plan_.shape_of(instruction).has_base());
   }
 
+  // An item alone takes several members of a struct in one vector, as with a float4, and computes with them
+  // so.
+  [[nodiscard]] double gain_of_member_vectors(Instruction& instruction) const {
+    constexpr std::int64_t longest_struct = 32;
+    constexpr double access_and_its_arithmetic = 1.75;
+    if (!is_gather(instruction)) return 0;
+    const shape form = plan_.shape_of(*getLoadStorePointerOperand(&instruction));
+    return form.has_base() && form.stride > 0 && form.stride <= longest_struct ? access_and_its_arithmetic
+                                                                               : 0;
+  }
+
   // Zero unless the lanes take turns.
   [[nodiscard]] double lane_cost(Instruction& instruction) const {
     if (has_only_a_base(instruction) || isa<PHINode>(instruction)) return 0;
     if (is_gather(instruction)) return gather_cost;
+    if (const Value* address = getLoadStorePointerOperand(&instruction); address && plan_.shape_of(*address).rests_on_divisor)
+ return gather_cost / 2;
     if (instruction.isIntDivRem() && instruction.getType()->getScalarSizeInBits() > 32)
       return scalar_cost(instruction) + gather_cost;
     switch (method_for(instruction)) {
@@ -121,6 +132,35 @@ private:
     const double registers = std::max(1., bits(widest) * plan_.width / register_bits);
     const auto* phi = dyn_cast<PHINode>(&instruction);
     return registers * (phi && plan_.mixes_lanes(*phi->getParent()) ? 1 : scalar_cost(instruction));
+  }
+
+  // A sum that a loop carries waits for its latency in each round, where the sums of many lanes overlap.
+  static double wait_for_sums(const Loop& loop) {
+    if (none_of(loop.getHeader()->phis(),
+                [](const PHINode& phi) { return phi.getType()->isFloatingPointTy(); }))
+      return 0;
+    double work = 0;
+    for (const BasicBlock* block : loop.blocks())
+      for (const Instruction& instruction : *block) work += scalar_cost(instruction);
+    return std::max(latency_of_a_sum - work, 0.);
+  }
+
+  [[nodiscard]] double running_lanes(BasicBlock& block) const {
+    if (has_one_lane(block)) return 1;
+    const auto depends_on_data = [&](const BasicBlock* exiting) {
+      const Value* condition = cast<BranchInst>(exiting->getTerminator())->getCondition();
+      const auto* test = dyn_cast<ICmpInst>(condition);
+      return !plan_.shape_of(*condition).is_uniform() &&
+             !(test && all_of(test->operand_values(),
+                              [&](const Value* each) { return plan_.shape_of(*each).has_base(); }));
+    };
+    double share = 1;
+    for (const Loop* loop = plan_.loops.getLoopFor(&block); loop; loop = loop->getParentLoop()) {
+      SmallVector<BasicBlock*> exiting;
+      loop->getExitingBlocks(exiting);
+      if (any_of(exiting, depends_on_data)) share *= share_of_lanes_in_a_search;
+    }
+    return plan_.width * std::min(share, share_of_lanes_under_mask);
   }
 
   // As under `if (group.leader())`.

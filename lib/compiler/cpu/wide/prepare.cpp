@@ -111,7 +111,10 @@ Value* own_lane(builder& build) {
 }
 
 std::optional<obstacle> prepare(Function& function) {
-  run_passes(function, nullptr, "sroa<modify-cfg>,early-cse,instcombine<no-verify-fixpoint>,simplifycfg");
+  // What LLVM can do to a scalar loop, such as working out its result, it can no longer do to a wide one.
+  run_passes(function, nullptr,
+             "sroa<modify-cfg>,early-cse,loop-mssa(licm),loop(indvars,loop-deletion),"
+             "instcombine<no-verify-fixpoint>,simplifycfg,loop(loop-deletion),simplifycfg");
   if (function.getInstructionCount() > most_instructions)
     return obstacle{&function.front().front(), "it has over " + std::to_string(most_instructions) +
                                                    " instructions between two barriers"};

@@ -36,6 +36,8 @@ public:
     derivation found = by_operation();
     if (found.result.has_base() && (found.test != doubt::none || !every_operand(is_certain)))
       found.result.form = shape::likely;
+    if (found.result.has_base() && !every_operand([](const shape& value) { return !value.rests_on_divisor; }))
+ found.result.rests_on_divisor = true;
     return found;
   }
 
@@ -175,7 +177,7 @@ private:
     if (!operand(1).is_uniform() || stride < 0 || stride > 1 || (constant() && constant()->ult(width_)))
       return {};
     const bool is_quotient = is_contained({Instruction::UDiv, Instruction::SDiv}, instruction_.getOpcode());
-    return {{shape::likely, is_quotient ? 0 : stride}, doubt::quotient};
+    return {{shape::likely, is_quotient ? 0 : stride, 0, !constant()}, doubt::quotient};
   }
 
   // Lanes that disagree are mostly at an edge, as in `x == 0 ? last : x - 1`.
@@ -198,7 +200,7 @@ shape either(const shape& first, const shape& second) {
   if (first.form == shape::unknown) return second;
   if (second.form == shape::unknown) return first;
   if (!first.has_base() || !second.has_base() || first.stride != second.stride) return {};
-  return {std::max(first.form, second.form), first.stride, std::min(first.zeros, second.zeros)};
+  return {std::max(first.form, second.form), first.stride, std::min(first.zeros, second.zeros), first.rests_on_divisor || second.rests_on_divisor};
 }
 
 derivation derive(const Instruction& instruction, unsigned width,
