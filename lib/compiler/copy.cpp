@@ -70,13 +70,17 @@ private:
     for (const auto& [from, to] : zip(original.args(), copy.args())) locals[&from] = &to;
     for (const BasicBlock& block : original) locals[&block] = CloneBasicBlock(&block, locals, "", &copy);
     for (Instruction& instruction : instructions(copy)) {
-      instruction.dropDbgRecords();
+      if (!rules_.keeps_variables) instruction.dropDbgRecords();
+      RemapDbgRecordRange(&destination_, instruction.getDbgRecordRange(), locals, share_metadata);
       RemapInstruction(&instruction, locals, share_metadata);
     }
     copy.setSubprogram(original.getSubprogram());
     if (rules_.prepare) rules_.prepare(original, copy);
-    for (Instruction& instruction : instructions(copy))
+    for (Instruction& instruction : instructions(copy)) {
+      RemapDbgRecordRange(&destination_, instruction.getDbgRecordRange(), globals_, share_metadata, nullptr,
+                          this);
       RemapInstruction(&instruction, globals_, share_metadata, nullptr, this);
+    }
   }
 
   Module& destination_;

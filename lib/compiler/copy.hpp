@@ -10,6 +10,8 @@ struct copy_rules {
   llvm::function_ref<bool(const llvm::GlobalObject&)> wants_definition;
   // Edits a copied body before its references are followed, so what it cuts off is never copied.
   llvm::function_ref<void(const llvm::Function& original, llvm::Function& copy)> prepare;
+  // Whether the records that tell a debugger where variables are come along.
+  bool keeps_variables = false;
 };
 
 // Names are kept. The roots are external and every other definition is internal. Metadata is shared.

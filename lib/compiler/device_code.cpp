@@ -92,6 +92,7 @@ Expected<device_code> lift_and_check(const Module& parsed, const source_scan& pa
   };
   device_code code;
   code.module = std::move(*module);
+  code.scan = parsed_scan;
   // A lambda's name in one parse may be another lambda's in the next.
   for (const kernel_site& kernel : parsed_scan.kernels)
     code.kernels.push_back(code.module->getFunction(kernel.entry->getName()));
@@ -117,6 +118,15 @@ Expected<device_code> lift_and_check(const Module& parsed, const source_scan& pa
 }
 
 } // namespace
+
+Error replace_source(device_code& code, std::unique_ptr<Module> parsed, const source_scan& host_scan) {
+  code.scan = scan_source(*parsed);
+  code.parsed = std::move(parsed);
+  auto twins = pair_kernels(code.scan, host_scan, layout_check::closure);
+  if (!twins) return twins.takeError();
+  code.scan.kernels = std::move(*twins);
+  return Error::success();
+}
 
 std::ptrdiff_t count_unfit(const device_code& code) {
   return count_if(code.problems, [](const std::optional<problem>& found) { return found.has_value(); });

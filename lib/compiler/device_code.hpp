@@ -32,6 +32,11 @@ struct device_code {
   std::vector<std::string> imports, device_globals;
   // Why a kernel is unfit for devices, by kernel; then one element for all the exports.
   std::vector<std::optional<problem>> problems;
+  // What it was lifted from, for the debug form, with the kernels in the same order. Its module is the host's
+  // or `parsed`; that of a parse for another processor is gone.
+  source_scan scan;
+  std::unique_ptr<llvm::Module> parsed;
+  bool lacks_vector_macros = false;
 };
 
 // Which types must have the host's layouts: the closure's members, or also all that they point to.
@@ -47,6 +52,10 @@ struct layout_mismatch final : llvm::ErrorInfo<layout_mismatch, llvm::StringErro
 llvm::Expected<device_code> make_device_code(const llvm::Module& parsed, source_scan parsed_scan,
                                              const source_scan& host_scan, const target* parsed_for,
                                              layout_check layouts, const options& settings);
+
+// Gives `code` another parse of the same text to make its debug form from.
+llvm::Error replace_source(device_code& code, std::unique_ptr<llvm::Module> parsed,
+                           const source_scan& host_scan);
 
 // How many of its kernels, and its exports as one, are unfit for devices.
 std::ptrdiff_t count_unfit(const device_code& code);

@@ -37,24 +37,6 @@ SmallVector<Function*> direct_callees(Function& caller) {
   return callees;
 }
 
-SmallSetVector<Function*, 8> group_scope_functions(Module& module) {
-  SmallSetVector<Function*, 8> found;
-  const auto add_callers = [&](Function& callee) {
-    for (User* user : callee.users())
-      if (auto* call = dyn_cast<CallInst>(user)) found.insert(call->getFunction());
-  };
-  for (Function& function : module)
-    if (is_work_item_loop(function)) add_callers(function);
-  for (std::size_t next = 0; next < found.size();) add_callers(*found[next++]); // `found` grows meanwhile
-
-  // A function object need not have a loop over its items.
-  for (Function& body : make_filter_range(module, is_hierarchical_body))
-    for (Function* callee : direct_callees(body))
-      if (is_kernel_caller(*callee))
-        for (Function* call_operator : direct_callees(*callee)) found.insert(call_operator);
-  return found;
-}
-
 // A private_memory in other storage than a variable of its own type would be taken for the group's. A mark
 // without a partner keeps the kernel from having real groups.
 void mark_hidden_private_memory(Module& module) {
@@ -119,6 +101,24 @@ bool may_show_its_space(AllocaInst& variable) {
 }
 
 } // namespace
+
+SmallVector<Function*> group_scope_functions(Module& module) {
+  SmallSetVector<Function*, 8> found;
+  const auto add_callers = [&](Function& callee) {
+    for (User* user : callee.users())
+      if (auto* call = dyn_cast<CallInst>(user)) found.insert(call->getFunction());
+  };
+  for (Function& function : module)
+    if (is_work_item_loop(function)) add_callers(function);
+  for (std::size_t next = 0; next < found.size();) add_callers(*found[next++]); // `found` grows meanwhile
+
+  // A function object need not have a loop over its items.
+  for (Function& body : make_filter_range(module, is_hierarchical_body))
+    for (Function* callee : direct_callees(body))
+      if (is_kernel_caller(*callee))
+        for (Function* call_operator : direct_callees(*callee)) found.insert(call_operator);
+  return {found.begin(), found.end()};
+}
 
 bool is_group_variable(const Instruction& instruction) {
   return instruction.hasMetadata(group_variable_mark);

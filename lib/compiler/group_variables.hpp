@@ -6,9 +6,11 @@
 
 namespace sheaf::compiler {
 
-// Before inlining, while scopes are still functions. Marks the variables of the kernel's function object and
-// of each function that leads to a parallel_for_work_item, except private_memory. They are also pinned: the
-// optimiser, which knows only one thread, leaves them in memory.
+// The kernel's function object, and each function that leads to a parallel_for_work_item.
+llvm::SmallVector<llvm::Function*> group_scope_functions(llvm::Module& module);
+
+// Before inlining, while scopes are still functions. Marks the variables of those functions, except
+// private_memory. They are also pinned: the optimiser, which knows only one thread, leaves them in memory.
 void mark_group_variables(llvm::Module& module);
 bool is_group_variable(const llvm::Instruction& instruction);
 

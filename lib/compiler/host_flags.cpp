@@ -54,19 +54,24 @@ Value* in_default_environment(ConstrainedFPIntrinsic& call) {
 
 } // namespace
 
-void remove_host_code(Function& function) {
+void remove_host_branches(Function& function) {
   for (BasicBlock& block : function)
     if (auto* invoke = dyn_cast<InvokeInst>(block.getTerminator())) changeToCall(invoke);
   for (Instruction& instruction : make_early_inc_range(instructions(function))) {
     auto* call = dyn_cast<CallInst>(&instruction);
-    if (is_instrumentation(instruction))
-      instruction.eraseFromParent();
-    else if (callee_name(instruction) == builtin::is_device)
+    if (callee_name(instruction) == builtin::is_device)
       replace_instruction(instruction, ConstantInt::getTrue(instruction.getType()));
     else if (call && !call->isInlineAsm())
       call->setAttributes(call->getAttributes().removeFnAttributes(call->getContext()));
   }
   removeUnreachableBlocks(function);
+}
+
+void remove_host_code(Function& function) {
+  for (Instruction& instruction : make_early_inc_range(instructions(function)))
+    if (auto* invoke = dyn_cast<InvokeInst>(&instruction); is_instrumentation(instruction))
+      (invoke ? changeToCall(invoke) : &instruction)->eraseFromParent();
+  remove_host_branches(function);
 }
 
 void use_default_environment(Module& module) {

@@ -5,7 +5,9 @@
 
 namespace sheaf::compiler {
 
-// Takes exception handling and instrumentation out of a copied function.
+// Takes exception handling, and the branches for the host alone, out of a copied function.
+void remove_host_branches(llvm::Function& function);
+// And its instrumentation too.
 void remove_host_code(llvm::Function& function);
 
 // Turns arithmetic that heeds the host's floating-point environment into plain arithmetic.

@@ -24,6 +24,10 @@ cl::opt<bool> device_parse_flag("sheaf-device-parse",
 cl::list<std::string> warning_flag("sheaf-warning", cl::desc("A -W flag that names one of Sheaf's warnings"));
 cl::opt<std::uint64_t> size_flag("sheaf-max-kernel-size", cl::init(500000), cl::desc("In instructions"));
 cl::opt<unsigned> jobs_flag("sheaf-jobs", cl::init(8), cl::desc("The most threads for one file"));
+cl::opt<bool> check_flag("sheaf-check", cl::desc("Check CPU kernels while they run"));
+cl::opt<bool> optimise_flag("sheaf-optimise-kernels", cl::desc("No host flag gives kernels a debug form"));
+cl::opt<bool> debug_lockstep_flag("sheaf-debug-lockstep", cl::init(true),
+                                  cl::desc("Lanes of a debug form see each other's stores"));
 
 } // namespace
 
@@ -38,7 +42,10 @@ options read_options() {
           .forces_device_parse = device_parse_flag,
           .warning_flags = warning_flag,
           .kernel_size_limit = size_flag,
-          .most_threads = jobs_flag};
+          .most_threads = jobs_flag,
+          .checks_kernels = check_flag,
+          .optimises_kernels = optimise_flag,
+          .keeps_lockstep = debug_lockstep_flag};
 }
 
 severity severity_of(llvm::StringRef warning, severity by_default, const options& settings) {

@@ -22,7 +22,11 @@ struct options {
   std::vector<std::string> warning_flags; // in order, without their -W
   std::uint64_t kernel_size_limit = 0;    // in instructions
   unsigned most_threads = 1;
+  bool checks_kernels = false;
+  bool optimises_kernels = false; // whatever the host's flags
+  bool keeps_lockstep = true;
   // From the source_facts:
+  bool makes_debug_form = false;
   bool fast_math = false;
   bool heeds_noinline = true;
 };

@@ -47,6 +47,8 @@ public:
     }
     if (!any_own_parse_planned_) errs() << messages_;
 
+    if (Error error = instrument(*first)) return error;
+
     chosen_parses chosen;
     chosen.parses.push_back(std::move(*first));
     DenseMap<const target*, std::size_t> indices{{nullptr, 0}};
@@ -146,9 +148,26 @@ private:
     if (const source_facts seen = take_source_facts(**module); !device)
       for (const std::string& macro : seen.tested_macros)
         if (macro != device_macro) tested_macros_.push_back(macro);
-    return make_device_code(
+    auto code = make_device_code(
         **module, scan_source(**module), scan_, device,
         macros == vector_macros::undefined ? layout_check::all_data : layout_check::closure, settings_);
+    if (code && !device && settings_.makes_debug_form) {
+      code->parsed = std::move(*module);
+      code->lacks_vector_macros = macros == vector_macros::undefined;
+    }
+    return code;
+  }
+
+  // A device parse has no instrumentation, as other devices may share it. So the debug form takes one more.
+  Error instrument(device_code& code) const {
+    if (!code.parsed || facts_.instrumented_arguments.empty()) return Error::success();
+    source_facts facts = facts_;
+    facts.parse_arguments = facts.instrumented_arguments;
+    const parsed_source parsed = parse_as_device_code(
+        facts, nullptr, code.lacks_vector_macros ? vector_macros::undefined : vector_macros::as_on_host);
+    if (!parsed.error.empty()) return failure(parsed.error);
+    auto module = parseBitcodeFile(MemoryBufferRef(parsed.bitcode, "device code"), host_.getContext());
+    return module ? replace_source(code, std::move(*module), scan_) : module.takeError();
   }
 
   // A library that sees __SSE2__ puts the host's intrinsics into kernels. If that may be what is wrong with

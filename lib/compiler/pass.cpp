@@ -1,4 +1,5 @@
 // The LLVM half of the plugin: one pass, at the very start of the host's pipeline.
+#include "compiler/debug/coverage.hpp"
 #include "compiler/embed.hpp"
 #include "compiler/host_flags.hpp"
 #include "compiler/optimisations.hpp"
@@ -26,6 +27,8 @@ struct device_code_pass : llvm::PassInfoMixin<device_code_pass> {
     options settings = read_options();
     settings.fast_math = facts.fast_math;
     settings.heeds_noinline = !facts.marks_all_noinline;
+    settings.makes_debug_form =
+        settings.checks_kernels || (facts.asks_for_debug_form && !settings.optimises_kernels);
     const source_scan scan = scan_source(host);
     auto built = build_unit(host, scan, facts, settings);
     if (!built) {
@@ -34,7 +37,8 @@ struct device_code_pass : llvm::PassInfoMixin<device_code_pass> {
     }
     embed(host, *built, settings.compression_level);
     // Even at -O0 the host has no use for code that only kernels reach.
-    if (!scan.kernels.empty() || !scan.callables.empty()) run_passes(host, nullptr, "globaldce");
+    if (!scan.kernels.empty() || !scan.callables.empty())
+      debug::keep_coverage_names(host, [&] { run_passes(host, nullptr, "globaldce"); });
     if (facts.keeps_host_loops_rolled) keep_host_loops_rolled(host);
     return llvm::PreservedAnalyses::none();
   }

@@ -17,6 +17,7 @@ template <class Visitor> void visit_facts(source_facts& it, Visitor visit) {
       visit(it.host_triple);
   visit(it.host_processor), visit(it.host_features), visit(it.piped_source), visit(it.obstacle),
       visit(it.doubt), visit(it.marks_all_noinline);
+  visit(it.asks_for_debug_form), visit(it.instrumented_arguments);
 }
 
 std::string to_word(bool flag) { return flag ? "1" : "0"; }

@@ -21,9 +21,11 @@ struct source_facts {
   bool fast_math = false;
   bool keeps_host_loops_rolled = false;   // see host_flags.hpp
   bool marks_all_noinline = false;        // as -O0 and -fno-inline do
+  bool asks_for_debug_form = false;       // as -O0 -g, sanitizers and coverage do
   std::vector<std::string> tested_macros; // those of devices that the source names
 
   std::vector<std::string> parse_arguments; // for clang -cc1: this command, without the host's processor
+  std::vector<std::string> instrumented_arguments; // the same with its sanitizers and coverage, if it has any
   std::string host_triple, host_processor;
   std::vector<std::string> host_features;
   std::string piped_source; // the text of a source that cannot be read twice

@@ -2,6 +2,7 @@
 
 #include "compiler/builtins.hpp"
 #include "compiler/copy.hpp"
+#include "compiler/debug/form.hpp"
 #include "compiler/describe.hpp"
 #include "compiler/device_globals.hpp"
 #include "compiler/fold.hpp"
@@ -192,22 +193,32 @@ private:
     part.missing_images = refusal(roots.front());
     if (!part.missing_images.empty()) return Error::success();
     std::vector<std::shared_ptr<const std::string>> bitcodes(parses_.size());
+    std::unique_ptr<Module> with_host_triple;
     for (const auto& [code, bitcode] : zip(parses_, bitcodes)) {
       if (const auto& unfit = code.problems[roots.front()]) {
         part.missing_images = "there is no CPU image, because its branch of the source is not device code";
         if (roots.size() == 1) part.missing_images += ": " + unfit->message;
         continue;
       }
-      const std::unique_ptr<Module> module = copy_reached(*code.module, functions_of(code, roots));
+      std::unique_ptr<Module> module = copy_reached(*code.module, functions_of(code, roots));
       for (const std::string& name : code.device_globals)
         if (GlobalVariable* variable = module->getNamedGlobal(name))
           if (Error error = reach_through_pointer(*variable, host_, built_)) return error;
       erase_calls(*module, builtin::refuse);
       part.narrow_sub_groups &= fold_sub_group_width(*module, part);
       bitcode = bitcode_of(*module);
+      if (&code == &parses_.front()) with_host_triple = std::move(module);
     }
-    for (const auto& [device, parse] : zip(targets_, parse_of_target_))
-      if (bitcodes[parse]) jobs_.push_back({built_.unit.parts.size() - 1, device.get(), bitcodes[parse]});
+    for (const auto& [device, parse] : zip(targets_, parse_of_target_)) {
+      std::shared_ptr<const std::string> bitcode = bitcodes[parse];
+      if (bitcode && settings_.makes_debug_form && device->macros().empty()) {
+        if (Error error =
+                debug::add_form(parses_.front(), roots, *with_host_triple, host_, built_, settings_))
+          return error;
+        bitcode = part.kernels.empty() ? bitcode_of(*with_host_triple) : nullptr;
+      }
+      if (bitcode) jobs_.push_back({built_.unit.parts.size() - 1, device.get(), bitcode});
+    }
     return Error::success();
   }
 

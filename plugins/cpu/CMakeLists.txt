@@ -1,14 +1,21 @@
 sheaf_add_plugin(cpu
   context_switch.cpp
+  debug_run.cpp
+  debug_services.cpp
   device.cpp
   elf_object.cpp
   fiber.cpp
   fused.cpp
   image.cpp
+  item_stacks.cpp
+  kernel_checks.cpp
   launch.cpp
   linker.cpp
+  local_blocks.cpp
   memory.cpp
+  perf_map.cpp
   plugin.cpp
+  race_detector.cpp
   signals.cpp
   stream.cpp
   textures.cpp

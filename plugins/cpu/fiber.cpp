@@ -1,6 +1,8 @@
 #include "cpu/fiber.hpp"
 
+#include "cpu/address_sanitizer.hpp"
 #include "cpu/context_switch.hpp"
+#include "cpu/debug_run.hpp"
 #include "cpu/device.hpp"
 #include "cpu/mapping.hpp"
 #include "cpu/signals.hpp"
@@ -16,18 +18,6 @@
 
 namespace sheaf::plugin::cpu {
 namespace {
-
-enum class item_state : std::uint8_t {
-  fresh,
-  at_lane_step,
-  yielding,
-  at_part_barrier,
-  at_sub_group_barrier,
-  at_group_barrier,
-  at_root_barrier,
-  finished,
-  faulted
-};
 
 struct thread_memory {
   std::byte guard[64 * mebibyte]; // wide, since a large frame steps over a narrow one
@@ -47,6 +37,7 @@ struct fault_report {
   const char* function = nullptr;
   int signal = 0; // zero if the kernel itself reported the fault
   const void* address = nullptr;
+  void* instruction = nullptr;
   bool lacks_local_memory = false;
 };
 
@@ -77,6 +68,8 @@ struct running_kernel {
   const std::byte* private_end;
   fault_report fault;
   function_locals locals;
+  const abi::debug_kernel* debug_form; // that the entry has asked for
+  debug_run* debug;                    // while that runs
 };
 
 thread_local running_kernel* running = nullptr;
@@ -102,7 +95,16 @@ SHEAF_UNWATCHED void part_barrier_service(std::uint32_t lanes) {
 
 SHEAF_UNWATCHED void root_barrier_service() { leave_kernel_stack(item_state::at_root_barrier); }
 
+SHEAF_UNWATCHED void debug_form_service(const abi::debug_kernel* kernel) {
+  running->debug_form = kernel;
+  leave_kernel_stack(item_state::finished);
+}
+
 SHEAF_UNWATCHED std::uint32_t address_space_service(const std::byte* address) {
+  if (const debug_run* debug = running->debug) {
+    if (debug->local_memory.holds(address)) return 1;
+    if (debug->stack().holds(address)) return 2;
+  }
   const thread_memory* memory = running->memory;
   if (address >= memory->local && address < memory->collective_memory + sizeof memory->collective_memory)
     return 1;
@@ -132,9 +134,9 @@ SHEAF_UNWATCHED void* function_local_service(const void* site, std::size_t size,
   return address;
 }
 
-void* rescue_from_signal(const siginfo_t& signal) {
+void* rescue_from_signal(const siginfo_t& signal, void* instruction) {
   if (pthread_getspecific(scheduler_key) == nullptr || !running->on_kernel_stack) return nullptr;
-  running->fault = {nullptr, nullptr, 0, nullptr, signal.si_signo, signal.si_addr};
+  running->fault = {nullptr, nullptr, 0, nullptr, signal.si_signo, signal.si_addr, instruction};
   running->state = item_state::faulted;
   return running->scheduler_context;
 }
@@ -153,6 +155,21 @@ void* rescue_from_signal(const siginfo_t& signal) {
   if (fault.address >= memory.guard && fault.address < memory.stack)
     fail(code, "a kernel overflowed its stack of {} bytes", sizeof memory.stack);
   fail(code, "a kernel accessed the illegal address {}", fault.address);
+}
+
+// AddressSanitizer never sees the signal, but it can name the line.
+[[noreturn]] void fail_debug_form(const debug_run& run, const fault_report& fault,
+                                  const thread_memory& memory) try {
+  if (run.failure) std::rethrow_exception(run.failure);
+  if (fault.signal == SIGSEGV && run.stack().guards(fault.address))
+    fail(abi::status::kernel_fault, "a kernel overflowed its stack of {} bytes", item_stack::size);
+  fail_kernel(fault, memory);
+} catch (const failure& error) {
+  if (run.failure || fault.signal == 0 || !has_address_sanitizer()) throw;
+  std::array<char, 1024> place{};
+  // It expects an address that a call returns to.
+  __sanitizer_symbolize_pc(static_cast<char*>(fault.instruction) + 1, "%L", place.data(), place.size());
+  fail(error.code(), "{} at {}", error.what(), place.data());
 }
 
 // A kernel rounds alike on every thread, whatever the program has set on one that helps.
@@ -205,19 +222,63 @@ public:
       shared_.item = &only_item;
       shared_.may_suspend = false;
       enter(call, work, nullptr);
+      if (shared_.debug_form != nullptr) [[unlikely]]
+        run_debug_form(*std::exchange(shared_.debug_form, nullptr), call, work);
       return;
     }
+    run_groups(call, work);
+  }
+
+private:
+  void run_groups(const kernel_call& call, const abi::cpu_work& work) {
     const std::span<fiber> group = fibers_for(work);
     for (std::uint64_t index = work.begin; index < work.end; ++index) run_group(call, work, index, group);
   }
 
-private:
-  struct fiber {
-    abi::cpu_item item{};
-    item_state state = item_state::fresh;
-    std::uint32_t awaited = 0;
-    std::vector<std::byte> frames; // the top of the stack, while the item is suspended
-  };
+  void run_debug_form(const abi::debug_kernel& kernel, const kernel_call& call, abi::cpu_work& work) {
+    debug_run run{kernel, call, work, debug_stacks_};
+    const auto forget = [](debug_run** known) { *known = nullptr; };
+    const std::unique_ptr<debug_run*, decltype(forget)> known{&(shared_.debug = &run)};
+    shared_.may_suspend = kernel.kind == abi::kernel_kind::nd_range;
+    if (shared_.may_suspend)
+      run_groups(call, work);
+    else
+      give_debug_turn(call, fibers_for(work).front());
+  }
+
+  kernel_checks* checks() const {
+    return shared_.debug != nullptr && shared_.debug->checks ? &*shared_.debug->checks : nullptr;
+  }
+
+  std::uint32_t rank_of(const fiber& item) const {
+    return static_cast<std::uint32_t>(&item - fibers_.data());
+  }
+
+  void give_debug_turn(const kernel_call& call, fiber& item) {
+    debug_run& run = *shared_.debug;
+    item_stack& stack = run.give_turn(item, rank_of(item));
+    shared_.item = &item.item;
+    do {
+      if (item.state == item_state::at_root_barrier) wait_for_root_group(call, *item.item.work);
+      const stack_visit visit{stack};
+      void* const context = std::exchange(stack.context, nullptr);
+      shared_.awaited = 0;
+      shared_.state = item_state::finished;
+      shared_.on_kernel_stack = true;
+      if (context == nullptr)
+        sheaf_start_context(call.arguments, item.item.work, debug_run::entry, stack.top(),
+                            &shared_.scheduler_context);
+      else
+        sheaf_switch_context(&shared_.scheduler_context, context);
+      shared_.on_kernel_stack = false;
+      item.state = shared_.state;
+      if (item.state != item_state::finished && item.state != item_state::faulted)
+        stack.context = shared_.item_context;
+    } while (item.state == item_state::at_root_barrier);
+    item.awaited = shared_.awaited;
+    if (item.state == item_state::faulted) fail_debug_form(run, shared_.fault, memory_);
+    if (item.state == item_state::finished) run.end_item();
+  }
 
   std::byte* stack_top() const { return std::end(memory_.stack); }
 
@@ -235,7 +296,10 @@ private:
     fiber* next = fibers_.data();
     for (std::uint64_t z = 0; z < depth; ++z)
       for (std::uint64_t y = 0; y < height; ++y)
-        for (std::uint64_t x = 0; x < width; ++x) (next++)->item = {&work, {}, {x, y, z}};
+        for (std::uint64_t x = 0; x < width; ++x) {
+          next->state = item_state::fresh;
+          (next++)->item = {&work, {}, {x, y, z}};
+        }
     return {fibers_.data(), next};
   }
 
@@ -254,12 +318,16 @@ private:
     return shared_.state;
   }
 
-  void pass_root_barrier(const kernel_call& call, const abi::cpu_work& work) {
+  static void wait_for_root_group(const kernel_call& call, const abi::cpu_work& work) {
     if (call.root != nullptr)
       call.root->arrive_and_wait();
     else if (saturated_product(work.extent) != 1)
       fail(abi::status::kernel_fault,
            "a kernel that was launched without use_root_sync waits for its root group");
+  }
+
+  void pass_root_barrier(const kernel_call& call, const abi::cpu_work& work) {
+    wait_for_root_group(call, work);
     shared_.state = item_state::finished;
     shared_.on_kernel_stack = true;
     sheaf_switch_context(&shared_.scheduler_context, shared_.item_context);
@@ -267,6 +335,8 @@ private:
   }
 
   [[gnu::always_inline]] void give_turn(const kernel_call& call, fiber& item) {
+    if (shared_.debug != nullptr) [[unlikely]]
+      return give_debug_turn(call, item);
     std::byte* context = nullptr;
     if (item.state != item_state::fresh) {
       context = stack_top() - item.frames.size();
@@ -323,9 +393,10 @@ private:
       }
       // A lane that is between steps, or with a part, has yet to reach the barrier at which others wait.
       due = lanes_in(item_state::at_lane_step);
-      if (due == 0)
-        due = complete_parts(lanes, lanes_in(item_state::at_part_barrier), lanes_in(item_state::yielding));
+      if (due != 0) continue;
+      due = complete_parts(lanes, lanes_in(item_state::at_part_barrier), lanes_in(item_state::yielding));
       if (due == 0 && lanes_in(item_state::yielding) == 0) due = lanes_in(item_state::at_sub_group_barrier);
+      if (kernel_checks* check = checks()) check->pass_lane_barrier(lanes, rank_of(lanes.front()), due);
     }
     found.at_group_barrier |= lanes_in(item_state::at_group_barrier) != 0;
     found.yielding |= lanes_in(item_state::yielding) != 0;
@@ -339,12 +410,15 @@ private:
       std::ranges::copy(group_id, item.item.group_id);
       item.state = item_state::fresh;
     }
+    if (kernel_checks* check = checks()) check->start_group();
     for (stops found{.at_group_barrier = true}; found.at_group_barrier || found.yielding;) {
       const bool holds = std::exchange(found, {}).yielding;
       for (std::size_t first = 0; first < group.size(); first += abi::sub_group_size)
         run_sub_group(call,
                       group.subspan(first, std::min<std::size_t>(abi::sub_group_size, group.size() - first)),
                       holds, found);
+      if (kernel_checks* check = checks(); check != nullptr && found.at_group_barrier && !found.yielding)
+        check->pass_group_barrier(group);
     }
   }
 
@@ -353,6 +427,7 @@ private:
   signal_stack signal_stack_{memory_.signal_stack};
   std::optional<mapping> private_pages_;
   std::vector<fiber> fibers_;
+  item_stacks debug_stacks_;
   running_kernel shared_{};
 };
 
@@ -360,6 +435,15 @@ private:
 
 void run_share(const kernel_call& call, abi::cpu_work work) {
   item_scheduler::of_this_thread().run(call, work);
+}
+
+const abi::cpu_item& running_item() { return *running->item; }
+
+SHEAF_UNWATCHED debug_run* running_debug_form() { return running->debug; }
+
+void suspend_item(item_state state, std::uint32_t awaited_lanes) {
+  running->awaited = awaited_lanes;
+  if (running->may_suspend || state == item_state::faulted) leave_kernel_stack(state);
 }
 
 void* find_service(std::string_view name) {
@@ -375,7 +459,8 @@ void* find_service(std::string_view name) {
   if (name == "__sheaf_cpu_address_space") return address(address_space_service);
   if (name == "__sheaf_cpu_function_local_memory") return address(function_local_service);
   if (name == "__sheaf_cpu_fault") return address(fault_service);
-  return nullptr;
+  if (name == "__sheaf_debug_run") return address(debug_form_service);
+  return find_debug_service(name);
 }
 
 } // namespace sheaf::plugin::cpu

@@ -1,5 +1,6 @@
 #include "cpu/linker.hpp"
 
+#include "cpu/perf_map.hpp"
 #include "support/arithmetic.hpp"
 #include "support/demangle.hpp"
 
@@ -114,6 +115,7 @@ private:
     std::byte* address = locate(object, symbol.st_shndx, symbol.st_value, symbol.st_size);
     const std::optional<segment> kind = segment_of(object.file->section(symbol.st_shndx));
     if (kind == variables) result_.variables.emplace(name, std::span{address, symbol.st_size});
+    if (kind == code && symbol.st_size != 0) name_for_perf({address, symbol.st_size}, name);
     if (ELF64_ST_BIND(symbol.st_info) == STB_LOCAL) return;
 
     const definition made{address, ELF64_ST_BIND(symbol.st_info) != STB_GLOBAL};

@@ -98,12 +98,14 @@ void pass_signal_on(int number, siginfo_t* signal, ucontext_t& context) {
 }
 
 void on_fault_signal(int number, siginfo_t* signal, void* context) {
-  void* rescue = is_raised_by_instruction(*signal) ? kernel_fault_handler(*signal) : nullptr;
+  auto& registers = static_cast<ucontext_t*>(context)->uc_mcontext.gregs;
+  void* rescue = is_raised_by_instruction(*signal)
+                     ? kernel_fault_handler(*signal, reinterpret_cast<void*>(registers[REG_RIP]))
+                     : nullptr;
   if (rescue == nullptr) {
     pass_signal_on(number, signal, *static_cast<ucontext_t*>(context));
     return;
   }
-  auto& registers = static_cast<ucontext_t*>(context)->uc_mcontext.gregs;
   registers[REG_RSP] = reinterpret_cast<greg_t>(rescue);
   registers[REG_RIP] = reinterpret_cast<greg_t>(&sheaf_continue_context);
 }

@@ -9,7 +9,7 @@ namespace sheaf::plugin::cpu {
 
 // Runs in the signal handler. Gives the context to continue in, or null if this thread is not inside
 // a kernel; the signal then goes to whatever handled it before, with that handler's flags and mask.
-using fault_handler = void* (*)(const siginfo_t& signal);
+using fault_handler = void* (*)(const siginfo_t& signal, void* instruction);
 
 // For the whole process. Call it once.
 void catch_faults(fault_handler handler);

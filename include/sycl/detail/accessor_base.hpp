@@ -3,6 +3,7 @@
 
 #include <sycl/atomic.hpp>
 #include <sycl/detail/buffer_core.hpp>
+#include <sycl/detail/debug_hooks.hpp>
 #include <sycl/id.hpp>
 
 #include <iterator>
@@ -36,16 +37,18 @@ template <class DataT, access_mode Mode, access::address_space Space> struct ele
 };
 
 // What `accessor[i]` is before the last dimension. `row` points at the start of the part still to be indexed.
-template <class Element, int Remaining> struct partial_subscript {
+template <class Element, int Remaining, int Dimensions> struct partial_subscript {
   decltype(auto) operator[](std::size_t index) const noexcept {
+    __sheaf_hook_index(index, extent[Dimensions - Remaining], Dimensions - Remaining);
     if constexpr (Remaining == 1)
       return Element::at(row + index);
     else
-      return partial_subscript<Element, 1>{row + index * width, width};
+      return partial_subscript<Element, 1, Dimensions>{row + index * width, width, extent};
   }
 
   typename Element::value* row;
   std::size_t width;
+  range<Dimensions> extent;
 };
 
 // Visits a box within a larger array, in row order.
@@ -155,6 +158,9 @@ public:
 
   template <int D = Dimensions, class = std::enable_if_t<(D > 0)>>
   result operator[](id<rank> index) const noexcept {
+    note_index<0>(index[0]);
+    if constexpr (rank > 1) note_index<1>(index[1]);
+    if constexpr (rank > 2) note_index<2>(index[2]);
     return Element::at(first() + linear_index(index, storage_.array()));
   }
   // In one dimension, numbers and items become ids; this takes what converts only to a number.
@@ -162,12 +168,16 @@ public:
             class = std::enable_if_t<Dimensions == 1 && std::is_convertible_v<Index, std::size_t> &&
                                      !std::is_convertible_v<Index, id<1>>>>
   result operator[](Index&& index) const {
-    return Element::at(first() + static_cast<std::size_t>(index));
+    value_type* const start = first();
+    const auto number = static_cast<std::size_t>(index);
+    note_index<0>(number);
+    return Element::at(start + number);
   }
   template <int D = Dimensions, class = std::enable_if_t<(D > 1)>>
-  partial_subscript<Element, D - 1> operator[](std::size_t index) const noexcept {
+  partial_subscript<Element, D - 1, D> operator[](std::size_t index) const noexcept {
+    note_index<0>(index);
     const range<rank> array = storage_.array();
-    return {first() + index * (D == 3 ? array[1] : 1) * array[D - 1], array[D - 1]};
+    return {first() + index * (D == 3 ? array[1] : 1) * array[D - 1], array[D - 1], storage_.extent()};
   }
 
   iterator begin() const noexcept {
@@ -206,9 +216,20 @@ protected:
   accessor_base() = default;
   accessor_base(std::in_place_t, const Storage& storage) : storage_(storage) {}
 
-  value_type* first() const noexcept { return static_cast<value_type*>(storage_.first()); }
+  value_type* first() const noexcept {
+    if constexpr (Storage::is_whole_array)
+      return static_cast<value_type*>(
+          __sheaf_hook_local_accessor(storage_.first(), storage_.sizes, rank, sizeof(value_type)));
+    else
+      return static_cast<value_type*>(storage_.first());
+  }
 
   Storage storage_;
+
+private:
+  template <int Dimension> void note_index(std::size_t index) const noexcept {
+    __sheaf_hook_index(index, storage_.extent()[Dimension], Dimension);
+  }
 };
 
 struct accessor_hash {

@@ -85,20 +85,42 @@ void keep_piped_source(const SourceManager& sources, FrontendInputFile& input, s
   input = FrontendInputFile("-", input.getKind());
 }
 
-void drop_instrumentation(CompilerInvocation& invocation) {
+void drop_host_passes(CompilerInvocation& invocation) {
   LangOptions& language = invocation.getLangOpts();
-  language.Sanitize.clear();
   language.OpenMP = language.OpenMPSimd = 0;
   language.setStackProtector(LangOptions::SSPOff);
   CodeGenOptions& code = invocation.getCodeGenOpts();
   code.PassPlugins.clear();
   code.PrepareForLTO = code.PrepareForThinLTO = 0;
-  code.CoverageMapping = 0;
   code.SplitDwarfFile.clear();
   code.SplitDwarfOutput.clear();
 }
 
+void drop_instrumentation(CompilerInvocation& invocation) {
+  invocation.getLangOpts().Sanitize.clear();
+  invocation.getCodeGenOpts().CoverageMapping = 0;
+}
+
+// Only clang's own action can map regions of the source for coverage.
+std::vector<std::string> instrumented_command(CompilerInvocation invocation) {
+  invocation.getDependencyOutputOpts() = {};
+  if (invocation.getCodeGenOpts().CoverageMapping) {
+    invocation.getFrontendOpts().ProgramAction = frontend::EmitBC;
+    invocation.getFrontendOpts().ActionName.clear();
+    invocation.getCodeGenOpts().DisableLLVMPasses = 1;
+  }
+  return invocation.getCC1CommandLine();
+}
+
 } // namespace
+
+bool instruments_kernels(const CompilerInvocation& invocation) {
+  const CodeGenOptions& code = invocation.getCodeGenOpts();
+  return invocation.getLangOpts().Sanitize.hasOneOf(
+             SanitizerKind::Address | SanitizerKind::Undefined | SanitizerKind::Integer |
+             SanitizerKind::ImplicitConversion | SanitizerKind::FloatDivideByZero) ||
+         code.CoverageMapping || !code.CoverageDataFile.empty();
+}
 
 void describe_parse_command(CompilerInstance& compiler, ASTReader* reader, source_facts& facts) {
   CompilerInvocation invocation(compiler.getInvocation());
@@ -123,6 +145,8 @@ void describe_parse_command(CompilerInstance& compiler, ASTReader* reader, sourc
   facts.host_features = std::exchange(target.FeaturesAsWritten, {});
   target.TuneCPU.clear();
   target.FPMath.clear();
+  drop_host_passes(invocation);
+  if (instruments_kernels(invocation)) facts.instrumented_arguments = instrumented_command(invocation);
   drop_instrumentation(invocation);
   facts.parse_arguments = invocation.getCC1CommandLine();
   // Hardening that other targets refuse.

@@ -105,6 +105,9 @@ source_facts survey_source(CompilerInstance& compiler, const options& settings) 
   facts.fast_math = compiler.getLangOpts().FastMath != 0;
   facts.marks_all_noinline = compiler.getCodeGenOpts().OptimizationLevel == 0 ||
                              compiler.getCodeGenOpts().getInlining() != CodeGenOptions::NormalInlining;
+  const CodeGenOptions& code = compiler.getCodeGenOpts();
+  facts.asks_for_debug_form = (code.OptimizationLevel == 0 && code.hasReducedDebugInfo()) ||
+                              instruments_kernels(compiler.getInvocation());
   macro_survey macros(compiler, settings, facts);
   // Only an ASTReader ever serves a compile as its external source.
   auto* reader = static_cast<ASTReader*>(compiler.getASTContext().getExternalSource());

@@ -32,7 +32,10 @@ words plugin_flags(const options& given, const targets& chosen) {
   if (!given.fuse) set("fuse", "false");
   set("disable", fmt::to_string(fmt::join(given.disabled_optimisations, ",")));
   if (given.forces_device_parse) set("device-parse", "true");
-  if (!given.keeps_lockstep) set("cpu-lockstep", "false");
+  if (!given.keeps_lockstep)
+    for (const char* form : {"cpu-lockstep", "debug-lockstep"}) set(form, "false");
+  if (given.checks_kernels) set("check", "true");
+  if (given.optimises_kernels) set("optimise-kernels", "true");
   if (given.has_cpu_real_groups) set("cpu-real-groups", "true");
   for (const std::string& flag : given.warning_flags) set("warning", flag);
   set("max-kernel-size", given.kernel_size_limit);

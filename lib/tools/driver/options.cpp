@@ -31,6 +31,10 @@ Kernels:
   --sheaf-max-kernel-size=N      refuse a kernel of more instructions; 500000 by default
   --sheaf-no-lockstep            on the CPU, lanes see each other's plain stores only after a barrier
   --sheaf-cpu-real-groups        on the CPU, run hierarchical kernels in the form that GPUs use
+  --sheaf-check                  on the CPU, report bad accessor indices, barriers that only some items
+                                 reach, and races on local memory
+  --sheaf-optimise-kernels       keep CPU kernels optimised and uninstrumented despite -O0 -g,
+                                 -fsanitize or coverage
   -Wno-sheaf-capture             allow captures of this, references and types that are not device copyable
   -Wno-sheaf-host-branch         allow kernels to run the host's branch where no device parse is possible
 
@@ -224,6 +228,10 @@ private:
       result_.keeps_lockstep = false;
     else if (flag == "--sheaf-cpu-real-groups")
       result_.has_cpu_real_groups = true;
+    else if (flag == "--sheaf-check")
+      result_.checks_kernels = true;
+    else if (flag == "--sheaf-optimise-kernels" || flag == "--sheaf-optimize-kernels")
+      result_.optimises_kernels = true;
     else if (flag.starts_with("--sheaf-max-kernel-size="))
       result_.kernel_size_limit = count_in(flag);
     else if (matches(own_warning_flags, flag))

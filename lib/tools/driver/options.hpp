@@ -27,6 +27,8 @@ struct options {
   bool forces_device_parse = false;
   bool keeps_lockstep = true;
   bool has_cpu_real_groups = false;
+  bool checks_kernels = false;
+  bool optimises_kernels = false;
   std::string kernel_size_limit, jobs; // empty for the compiler's defaults
   words warning_flags;                 // those that name Sheaf's own warnings, without their -W
 

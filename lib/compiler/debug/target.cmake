@@ -1,0 +1,1 @@
+sheaf_add_compiler_sources(debug coverage entries environment form services unoptimised_copy watches)
