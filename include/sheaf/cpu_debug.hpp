@@ -14,7 +14,7 @@ namespace sheaf::abi {
 inline constexpr std::string_view debug_table_prefix = "sheaf_debug_table_";
 
 struct debug_site {
-  const char* file;
+  const char* file_name;
   std::uint32_t line, column;
 };
 

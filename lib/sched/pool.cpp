@@ -1,6 +1,7 @@
 #include "sched/pool.hpp"
 
 #include "sched/keep_until.hpp"
+#include "support/address_sanitizer.hpp"
 #include "support/error.hpp"
 #include "support/log.hpp"
 
@@ -102,6 +103,8 @@ std::optional<pool::sized_block> pool::take_idle(std::uint64_t taker, std::size_
   const std::size_t whole = found->first.size;
   const std::size_t most_waste =
       options_.maximum == SIZE_MAX ? size : std::min(size, memory::default_alignment - 1);
+  // The sanitizer knows only the block's end.
+  if (whole != size && has_address_sanitizer() && device_.info().uses_host_memory) return std::nullopt;
   if (whole - size > most_waste || whole > options_.maximum - used_) return std::nullopt;
   if (taker != any_queue) unfinished_frees_.erase(found->second.free);
   used_ += whole;

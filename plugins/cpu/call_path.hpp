@@ -21,7 +21,7 @@ public:
     if (site_ == nullptr) return "in Sheaf's own code";
     std::string text;
     for (const call_path* step = this; step->site_ != nullptr; step = step->caller_)
-      text += fmt::format("{} {}:{}:{}", step == this ? "at" : ", called from", step->site_->file,
+      text += fmt::format("{} {}:{}:{}", step == this ? "at" : ", called from", step->site_->file_name,
                           step->site_->line, step->site_->column);
     return text;
   }

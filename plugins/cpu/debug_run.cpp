@@ -1,7 +1,7 @@
 #include "cpu/debug_run.hpp"
 
-#include "cpu/address_sanitizer.hpp"
 #include "cpu/device.hpp"
+#include "support/address_sanitizer.hpp"
 #include "support/arithmetic.hpp"
 
 #include <utility>

@@ -22,7 +22,7 @@ template <class Action> void or_fault(const Action& action) {
 }
 
 template <class Check> void if_checked(const Check& check) {
-  if (run().checks) or_fault([&] { check(*run().checks); });
+  if (std::optional<kernel_checks>& checks = run().checks) or_fault([&] { check(*checks); });
 }
 
 SHEAF_UNWATCHED bool is_running() { return running_debug_form() != nullptr; }
@@ -115,10 +115,11 @@ const void* specialization_constant(std::uint32_t host_symbol) {
 
 // A lane that may pause while it holds a lock must also pause while it spins, so atomics are steps too.
 void access(const void* address, std::size_t size, std::uint32_t kinds, const abi::debug_site* site) {
-  const bool is_local = run().local_memory.holds(address);
+  const debug_run& own = run();
+  const bool is_local = own.local_memory.holds(address);
   const bool may_signal = (kinds & (abi::debug_is_atomic | abi::debug_is_volatile)) != 0;
   if (!is_local && !may_signal) return;
-  if ((run().kernel.flags & (abi::debug_keeps_lockstep | abi::debug_is_hierarchical)) ==
+  if ((own.kernel.flags & (abi::debug_keeps_lockstep | abi::debug_is_hierarchical)) ==
           abi::debug_keeps_lockstep &&
       (may_signal || (kinds & abi::debug_reads) != 0))
     suspend_item(item_state::at_lane_step);

@@ -1,11 +1,11 @@
 #include "cpu/fiber.hpp"
 
-#include "cpu/address_sanitizer.hpp"
 #include "cpu/context_switch.hpp"
 #include "cpu/debug_run.hpp"
 #include "cpu/device.hpp"
 #include "cpu/mapping.hpp"
 #include "cpu/signals.hpp"
+#include "support/address_sanitizer.hpp"
 #include "support/arithmetic.hpp"
 
 #include <xmmintrin.h>

@@ -1,7 +1,7 @@
 #include "cpu/item_stacks.hpp"
 
-#include "cpu/address_sanitizer.hpp"
 #include "cpu/context_switch.hpp"
+#include "support/address_sanitizer.hpp"
 
 #include <atomic>
 

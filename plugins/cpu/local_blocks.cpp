@@ -1,8 +1,8 @@
 #include "cpu/local_blocks.hpp"
 
 #include "common/failure.hpp"
-#include "cpu/address_sanitizer.hpp"
 #include "cpu/mapping.hpp"
+#include "support/address_sanitizer.hpp"
 #include "support/arithmetic.hpp"
 
 #include <algorithm>

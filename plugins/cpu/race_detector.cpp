@@ -1,6 +1,7 @@
 #include "cpu/race_detector.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace sheaf::plugin::cpu {
 namespace {
@@ -21,6 +22,7 @@ race_detector::clock race_detector::join(const clock& one, const clock& other) {
 }
 
 race_detector::clock race_detector::release(std::uint32_t item) {
+  has_clocks_ = true;
   item_clocks& own = items_[item];
   auto made = own.known ? std::make_shared<std::vector<std::uint32_t>>(*own.known)
                         : std::make_shared<std::vector<std::uint32_t>>(items_.size());
@@ -29,12 +31,13 @@ race_detector::clock race_detector::release(std::uint32_t item) {
 }
 
 void race_detector::order_all() {
-  std::ranges::fill(items_, item_clocks{});
+  if (std::exchange(has_clocks_, false)) std::ranges::fill(items_, item_clocks{});
   words_.clear();
   released_.clear();
 }
 
 void race_detector::order(std::span<const std::uint32_t> items) {
+  has_clocks_ = true;
   clock common;
   for (const std::uint32_t item : items) common = join(common, items_[item].known);
   auto met = common ? std::make_shared<std::vector<std::uint32_t>>(*common)

@@ -53,6 +53,7 @@ private:
   std::optional<access> note_in_word(std::vector<record>& records, const record& added) const;
 
   std::vector<item_clocks> items_;
+  bool has_clocks_ = false; // whether any of those has left its first state
   std::unordered_map<std::uintptr_t, std::vector<record>> words_;
   std::unordered_map<const void*, clock> released_;
 };

@@ -9,6 +9,7 @@
 
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/DebugInfoMetadata.h>
+#include <llvm/IR/InlineAsm.h>
 #include <llvm/Transforms/Utils/ValueMapper.h>
 
 namespace sheaf::compiler::debug {
@@ -47,6 +48,15 @@ void remove_checks_of_callees(Function& function) {
              callees.contains(getUnderlyingObject(load->getPointerOperand())))
       replace_instruction(*load, Constant::getNullValue(load->getType()));
   }
+}
+
+// The check has shown that no result depends on it, and it may be meant for another processor.
+void remove_assembly(Function& function) {
+  for (Instruction& instruction : make_early_inc_range(instructions(function)))
+    if (auto* call = dyn_cast<CallInst>(&instruction);
+        call && call->isInlineAsm() &&
+        !StringRef(cast<InlineAsm>(call->getCalledOperand())->getAsmString()).trim().empty())
+      replace_instruction(*call, call->use_empty() ? nullptr : Constant::getNullValue(call->getType()));
 }
 
 // A subprogram describes one function only, and the host may keep the original.
@@ -101,6 +111,7 @@ Expected<std::unique_ptr<Module>> copy_unoptimised(const source_scan& scan, Arra
   const auto prepare = [](const Function& /*original*/, Function& copy) {
     remove_host_branches(copy);
     remove_checks_of_callees(copy);
+    remove_assembly(copy);
     fit_attributes(copy);
   };
   SmallVector<Function*> copied(roots);

@@ -15,8 +15,8 @@ SHEAF_IF_PRESENT void __asan_unpoison_memory_region(const volatile void* address
 // NOLINTEND(readability-redundant-declaration)
 }
 
-namespace sheaf::plugin::cpu {
+namespace sheaf {
 
 inline bool has_address_sanitizer() { return __asan_unpoison_memory_region != nullptr; }
 
-} // namespace sheaf::plugin::cpu
+} // namespace sheaf
