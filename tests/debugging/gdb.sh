@@ -23,7 +23,7 @@ for route in "" -DTEST_DEVICE_PARSE; do
     '$1 = 3' '$2 = 35' '@twice' '$3 = 9' "#1 *$(at scale)" '$4 = 18' '@sign' '$5 = 18'
   # `next` must come back to the same item, though all the others run meanwhile.
   expect_in "$(debug 'reverse graph' "$(at barrier) if kept == 69" 'print own' 'print waits' next next \
-    'print own' 'print kept' 'print other')" \
-    '$1 = 5' '$2 = true' '@fetch' '@difference' '$3 = 5' '$4 = 69' '$5 = 122'
+    'print own' 'print kept' 'print other' 'print *first.first()@2')" \
+    '$1 = 5' '$2 = true' '@fetch' '@difference' '$3 = 5' '$4 = 69' '$5 = 122' '$6 = {64, 65}'
   expect_in "$(debug add_up "$(at gather) if own == 3" 'print slots' 'print shared[2]')" '$1 = *: 64' '$2 = 2'
 done

@@ -25,7 +25,8 @@ int main() {
     commands.set_specialization_constant<step>(2);
     commands.parallel_for(sycl::nd_range<1>{64, 64}, [=](sycl::nd_item<1> item, sycl::kernel_handler constants) {
       const int own = item.get_local_id(0);
-      data[own] = base + mirrored(&tile[0], own * constants.get_specialization_constant<step>());
+      const int other = mirrored(&tile[0], own * constants.get_specialization_constant<step>());
+      data[own] = base + static_cast<int>(static_cast<__bf16>(other + 0.125));
     });
   }).wait();
   std::printf("%d\n", data[1]);

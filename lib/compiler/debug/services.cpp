@@ -44,7 +44,8 @@ void copy_owners_of_local_memory(Module& module) {
 
 // A tangle depends on all the branches that lead to it, which must be in one function.
 void flatten_to_tangles(Module& module, ArrayRef<Function*> kernels) {
-  for (Function* function : reverse(functions_leading_to(module, builtin::tangle)))
+  const SmallVector<Function*> leading = functions_leading_to(module, builtin::tangle);
+  for (Function* function : reverse(leading))
     for (User* user : to_vector(function->users())) {
       InlineFunctionInfo inlining;
       InlineFunction(*cast<CallInst>(user), inlining);

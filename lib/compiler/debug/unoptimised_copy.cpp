@@ -35,10 +35,9 @@ void fit_attributes(Function& function) {
 
 // On a device a function's pointer is a number, and a vtable has no type information.
 void remove_checks_of_callees(Function& function) {
-  SmallPtrSet<const Value*, 4> callees;
+  SmallPtrSet<const Value*, 16> callees;
   for (const Instruction& instruction : instructions(function))
-    if (const auto* call = dyn_cast<CallInst>(&instruction); call && call->isIndirectCall())
-      callees.insert(call->getCalledOperand());
+    if (const auto* call = dyn_cast<CallInst>(&instruction)) callees.insert(call->getCalledOperand());
   for (Instruction& instruction : make_early_inc_range(instructions(function))) {
     const StringRef callee = callee_name(instruction);
     if (callee.starts_with("__ubsan_handle_dynamic_type_cache_miss") || callee.starts_with("__llvm_profile_"))
