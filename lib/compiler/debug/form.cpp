@@ -116,7 +116,7 @@ Error add_form(const device_code& code, ArrayRef<std::size_t> roots, Module& lif
   for (Function*& function : functions)
     if (function) function = (*module)->getFunction(function->getName());
   carry_coverage(**module, *scan.module, host);
-  add_watches(**module, part, settings);
+  add_watches(**module, functions, part, settings);
   lower_to_services(**module, ArrayRef(functions).take_front(part.kernels.size()), part, host, built);
   if (Error error = reach_device_globals(**module, code, host, built)) return error;
   const environment needs = close_over_environment(**module, part);

@@ -13,7 +13,8 @@ llvm::Expected<std::unique_ptr<llvm::Module>>
 copy_unoptimised(const source_scan& scan, llvm::ArrayRef<llvm::Function*> roots, llvm::Module& host);
 
 // Tells the plugin of the variables at work-group scope, and of the accesses and calls that it must see.
-void add_watches(llvm::Module& module, const container::part& part, const options& settings);
+void add_watches(llvm::Module& module, llvm::ArrayRef<llvm::Function*> roots, const container::part& part,
+                 const options& settings);
 
 // Turns builtins and hooks into calls of the plugin's services.
 void lower_to_services(llvm::Module& module, llvm::ArrayRef<llvm::Function*> kernels,

@@ -137,22 +137,39 @@ private:
   DenseMap<const DIFile*, Constant*> files_;
 };
 
-// An exported function may be handed some.
-bool may_touch_local_memory(const Module& module, const container::part& part) {
-  return !part.exports.empty() || !part.imports.empty() || any_of(module.globals(), is_group_static) ||
-         any_of(std::array{builtin::local_memory, builtin::static_local_memory, builtin::begin_items},
-                [&](StringRef name) { return module.getFunction(name) != nullptr; });
+// The functions that may run in a kernel with local memory. An exported one may be handed some.
+SmallPtrSet<const Function*, 32> near_local_memory(Module& module, ArrayRef<Function*> roots,
+                                                   const container::part& part) {
+  const auto leads_to_some = [&](const Instruction& instruction) {
+    const StringRef callee = callee_name(instruction);
+    return is_contained({builtin::local_memory, builtin::static_local_memory, builtin::begin_items},
+                        callee) ||
+           is_contained(part.imports, callee);
+  };
+  const bool has_statics = any_of(module.globals(), is_group_static);
+  SmallPtrSet<const Function*, 32> found;
+  for (const auto& [index, root] : enumerate(roots)) {
+    const bool is_export = part.kernels.empty();
+    if (!root || (!is_export && part.kernels[index].kind != abi::kernel_kind::nd_range)) continue;
+    const SmallVector<Function*> reached = reached_functions(*root);
+    if (is_export || has_statics ||
+        any_of(reached, [&](Function* function) { return any_of(instructions(*function), leads_to_some); }))
+      found.insert(reached.begin(), reached.end());
+  }
+  return found;
 }
 
 } // namespace
 
-void add_watches(Module& module, const container::part& part, const options& settings) {
+void add_watches(Module& module, ArrayRef<Function*> roots, const container::part& part,
+                 const options& settings) {
   const auto group_scopes = group_scope_functions(module);
-  const bool watches_accesses =
-      (settings.checks_kernels || settings.keeps_lockstep) && may_touch_local_memory(module, part);
+  const bool watches_accesses = settings.checks_kernels || settings.keeps_lockstep;
+  const auto watched = near_local_memory(module, roots, part);
   watcher watches(module, settings.checks_kernels);
   for (Instruction* instruction : all_instructions(module)) {
-    if (watches_accesses) watches.watch_accesses(*instruction);
+    if (watches_accesses && watched.contains(instruction->getFunction()))
+      watches.watch_accesses(*instruction);
     watches.watch_call(*instruction);
   }
   for (Function* function : group_scopes)
