@@ -19,9 +19,9 @@ bool is_instrumentation(const Instruction& instruction) {
                                                          : nullptr;
   if (written) return getUnderlyingObject(written)->getName().starts_with("__profc_");
 
-  constexpr StringLiteral prefixes[] = {"__ubsan_handle_",  "__cyg_profile_func_", "__llvm_profile_",
-                                        "llvm.instrprof.",  "llvm.var.annotation", "llvm.ubsantrap",
-                                        "llvm.pseudoprobe", "llvm.fake.use"};
+  constexpr StringLiteral prefixes[] = {
+      "__ubsan_handle_", "__cyg_profile_func_", "__llvm_profile_", "llvm.instrprof.", "llvm.var.annotation",
+      "llvm.ubsantrap",  "llvm.pseudoprobe",    "llvm.fake.use",   "__asan_",         "__sanitizer_"};
   const StringRef callee = callee_name(instruction);
   return any_of(prefixes, [&](StringRef prefix) { return callee.starts_with(prefix); });
 }

@@ -2,6 +2,7 @@
 // one, "graph", runs it in a graph. The scripts find lines by their "@" marks.
 #include <sycl/sycl.hpp>
 
+#include <cassert>
 #include <climits>
 #include <cstdio>
 #include <functional>
@@ -112,6 +113,7 @@ void count_on_lockstep(sycl::handler& commands, int* data) {
 
 void look_up(sycl::handler& commands, int* data, int index, int addend) {
   commands.single_task<class looking>([=] {
+    assert(index >= 0);
     int table[4] = {1, 2, 3, 4};
     data[0] = table[index] + addend; // @table
   });
@@ -151,6 +153,7 @@ int main(int arguments, char** words) try {
       {"past_row", [&](handler& commands) { mark(commands, grid, 1, 9); }},
       {"past_local", [&](handler& commands) { reverse(commands, data, 1, true); }},
       {"past_private", [&](handler& commands) { look_up(commands, data, 4, 0); }},
+      {"assertion", [&](handler& commands) { look_up(commands, data, -1, 0); }},
       {"overflow", [&](handler& commands) { look_up(commands, data, 0, INT_MAX); }},
       {"race", [&](handler& commands) { reverse(commands, data, 0, false); }},
       {"scope_race", [&](handler& commands) { add_up(commands, data, width - 1); }},

@@ -9,6 +9,10 @@ using namespace llvm;
 
 namespace {
 
+bool is_of_a_sanitizer(StringRef name) {
+  return name.starts_with("__ubsan_") || name.starts_with("__asan_") || name.starts_with("__sanitizer_");
+}
+
 // The ordinary form has passed the checks, so no result depends on any other declaration. These definitions
 // keep the program from needing them when it is linked.
 void define_as_trap(Function& function) {
@@ -74,8 +78,7 @@ environment close_over_environment(Module& module, const container::part& part) 
         is_contained(part.imports, name)) {
       needs.functions.push_back(name.str());
       read_from_environment(*function, *bound, needs.functions.size() - 1);
-    } else if (!is_libm_function(name) && !name.starts_with("__ubsan_") &&
-               !libraries.getLibFunc(name, known)) {
+    } else if (!is_libm_function(name) && !is_of_a_sanitizer(name) && !libraries.getLibFunc(name, known)) {
       define_as_trap(*function);
     }
   }
@@ -85,7 +88,7 @@ environment close_over_environment(Module& module, const container::part& part) 
       needs.variables.push_back(global.symbol);
     }
   for (GlobalVariable* variable : to_vector(make_pointer_range(module.globals())))
-    if (variable->isDeclaration() && !variable->getName().starts_with("__ubsan_")) define_as_zeros(*variable);
+    if (variable->isDeclaration() && !is_of_a_sanitizer(variable->getName())) define_as_zeros(*variable);
   needs.bind = define_bind(*bound);
   return needs;
 }
