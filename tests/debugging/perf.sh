@@ -26,11 +26,11 @@ hottest() {
   sheaf++ --offload-arch=x86-64 -O0 -g "$@" busy.cpp -o busy
   local map
   map=$(record ./busy)
-  perf report -i samples --stdio --quiet --sort dso,symbol >report
+  perf report -i samples --stdio --quiet --sort dso,symbol >ranking
   rm -f "$map"
-  head -1 report
+  head -1 ranking
 }
 expect_output "busy " hottest
-expect_output "churning::operator()" head -1 report
+expect_output "churning::operator()" head -1 ranking
 expect_output "group_kernel<churning" hottest --sheaf-optimise-kernels
 [[ ! -e $(./busy) ]] || fail "a program that perf did not start has left a map"
