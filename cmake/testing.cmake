@@ -45,6 +45,10 @@ function(sheaf_add_sycl_program name)
   if(NOT arg_OPTIONS MATCHES "--offload-arch")
     list(APPEND arg_OPTIONS ${SHEAF_TEST_ARCH_FLAGS})
   endif()
+  # Some tests have billions of items, so a Debug or sanitized build must not give them the debug form.
+  if(NOT "-g" IN_LIST arg_OPTIONS)
+    list(APPEND arg_OPTIONS --sheaf-optimise-kernels)
+  endif()
   # Flags that only sheaf++ knows stay out of compile_commands.json, which other tools read.
   set(driver_flags ${arg_OPTIONS})
   set(driver_flag_pattern "^(--offload|--sheaf|-fsycl|-Xcuda)")

@@ -5,6 +5,7 @@
 #pragma once
 #include <sycl/detail/prologue.hpp>
 
+#include <sycl/detail/debug_hooks.hpp>
 #include <sycl/group.hpp>
 #include <sycl/item.hpp>
 
@@ -69,7 +70,10 @@ private:
       : global_(detail::item_factory::make<plain_item>(
             owner.get_group_id() * owner.get_local_range() + physical, owner.get_global_range())),
         logical_(detail::item_factory::make<plain_item>(logical, logical_range)),
-        physical_(detail::item_factory::make<plain_item>(physical, owner.get_local_range())) {}
+        physical_(detail::item_factory::make<plain_item>(physical, owner.get_local_range())) {
+    const id<Dimensions> group_id = owner.get_group_id();
+    __sheaf_hook_item(physical_.get_linear_id(), &physical, &group_id);
+  }
 
   plain_item global_;
   plain_item logical_;

@@ -11,6 +11,12 @@ sheaf_add_plugin(compiler)
 set_target_properties(sheaf_compiler PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
 target_link_libraries(sheaf_compiler PRIVATE sheaf_llvm sheaf_container)
 add_dependencies(sheaf++ sheaf_compiler)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+  target_precompile_headers(sheaf_compiler PRIVATE <llvm/Analysis/LoopInfo.h> <llvm/Analysis/ScalarEvolution.h>
+    <llvm/Analysis/TargetLibraryInfo.h> <llvm/Analysis/ValueTracking.h> <llvm/IR/DebugInfo.h>
+    <llvm/IR/Dominators.h> <llvm/IR/IRBuilder.h> <llvm/IR/IntrinsicInst.h> <llvm/IR/Module.h>
+    <llvm/IR/PassManager.h> <llvm/Target/TargetMachine.h> <llvm/Transforms/Utils/Cloning.h>)
+endif()
 
 # LLVM's headers take longer to parse than our code, so each group is one translation unit.
 function(sheaf_add_compiler_sources group)
@@ -26,6 +32,7 @@ function(sheaf_add_bitcode name source)
             -MD -MF ${name}.d -MT ${name}_bitcode.cpp -emit-llvm
             -c ${CMAKE_CURRENT_SOURCE_DIR}/device/${source} -o ${name}.bc
     COMMAND ${CMAKE_COMMAND} -Dname=${name} -P ${CMAKE_CURRENT_SOURCE_DIR}/embed_bitcode.cmake)
+  set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/${name}_bitcode.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
   target_sources(sheaf_compiler PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${name}_bitcode.cpp)
 endfunction()
 

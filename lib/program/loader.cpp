@@ -9,6 +9,8 @@
 #include "support/log.hpp"
 #include "support/trace.hpp"
 
+#include <sheaf/cpu_debug.hpp>
+
 #include <algorithm>
 #include <span>
 
@@ -129,6 +131,7 @@ void bind_device_globals(const code_part& part, const loaded_part& loaded) {
   const backend::device& device = *loaded.device;
   for (std::size_t index = 0; index < part.global_objects.size(); ++index) {
     const container::device_global& global = part.contents.device_globals[index];
+    if (global.symbol.starts_with(abi::debug_table_prefix) && device.plugin().name() != "cpu") continue;
     void* const address =
         device_global_on(device, loaded.global_set, part.global_objects[index], global.size, global.alignment)
             ->address();

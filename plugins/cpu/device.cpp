@@ -85,7 +85,10 @@ std::uint32_t pci_vendor_id(std::string_view vendor) {
 } // namespace
 
 device::device()
-    : processors_{allowed_processors()}, level_{instruction_set_level()},
+    : processors_{allowed_processors()},
+      level_{std::min<std::uint32_t>(
+          instruction_set_level(),
+          number_setting("SHEAF_CPU_LEVEL", architectures.size(), 1, architectures.size()))},
       name_{system_fact("/proc/cpuinfo", "model name", "x86-64 processor")},
       vendor_{system_fact("/proc/cpuinfo", "vendor_id", "unknown")} {
   info_.type = abi::device_type::cpu;

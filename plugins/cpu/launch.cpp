@@ -69,7 +69,7 @@ void kernel::run_part(const abi::launch_command& launch, std::uint64_t begin, st
   work.end = end;
   const std::uint64_t unit_items = has_groups(launch) ? items_per_group(launch) : 1;
   run_share({entry_, launch.arguments, runs_one_item_,
-             info.private_memory * round_up(unit_items, whole_vectors), root},
+             info.private_memory * round_up(unit_items, whole_vectors), root, launch.local_memory_size},
             work);
 }
 

@@ -38,6 +38,7 @@ while (($# > 0)); do
 done
 flags=("$@")
 [[ $* == *--offload-arch* ]] || read -ra flags <<<"$(<"$build/tests/fuzz/architectures") $*"
+flags+=(--offload-arch={x86-64,x86-64-v3,x86-64-v4})
 devices=(cpu)
 ! compgen -G '/dev/nvidia[0-9]*' >/dev/null || devices+=(cuda)
 

@@ -36,7 +36,9 @@ template <std::size_t Size> void note(char (&field)[Size], const std::string& te
   if (seed % 2 == 0) setenv("SHEAF_SPECIALIZATION", "always", 0);
   const auto rethrow = [](const sycl::exception_list& errors) { std::rethrow_exception(*errors.begin()); };
   sycl::queue queue(rethrow, sycl::property::queue::in_order{});
-  note(state.device, queue.get_device().get_info<sycl::info::device::name>());
+  const sycl::device device = queue.get_device();
+  note(state.device, device.get_info<sycl::info::device::name>() + " (" +
+                         device.get_info<sycl::info::device::version>() + ")");
   find_plain_results(queue, in_program);
   for (; state.kernel < kernels.size(); ++state.kernel) {
     alarm(seconds_for_kernel);
