@@ -1,6 +1,7 @@
 #include "api/group_builder.hpp"
 #include "api/native_command_stream.hpp"
 #include "memory/commands.hpp"
+#include "memory/usm.hpp"
 #include "support/error.hpp"
 
 #include <cstring>
@@ -63,6 +64,21 @@ void set_fill(group_builder& builder, operation kind, const region& destination,
   std::memcpy(builder.reserve_bytes(pattern_size), pattern, pattern_size);
 }
 
+// A GPU would fault on the program's own memory, so the host fills that.
+void set_fill_of_rows(group_builder& builder, operation kind, const region& rows, const void* pattern,
+                      std::size_t pattern_size) {
+  if (builder.device().info().type != sheaf::abi::device_type::gpu || rows.size() == 0 ||
+      !sheaf::memory::is_ordinary_memory(rows.start, builder.context()))
+    return set_fill(builder, kind, rows, pattern, pattern_size);
+  builder.begin_host_work(operation::host_task, false);
+  builder.set_host_function(
+      [rows, bytes = std::string(static_cast<const char*>(pattern), pattern_size)](const auto&) {
+        for (std::uint64_t row = 0; row < rows.height; ++row)
+          for (std::uint64_t done = 0; done < rows.width; done += bytes.size())
+            std::memcpy(rows.start + row * rows.row_pitch + done, bytes.data(), bytes.size());
+      });
+}
+
 void set_hint(group_builder& builder, operation kind, const sheaf::abi::hint_command& hint) {
   sheaf::abi::command& command = builder.begin(kind).command;
   if (hint.address == nullptr || hint.size == 0) return;
@@ -113,14 +129,14 @@ void handler::copy_rows(void* destination, std::size_t destination_pitch, const 
 
 void handler::fill_rows(void* destination, std::size_t pitch, const void* pattern, std::size_t pattern_size,
                         std::size_t width, std::size_t height) {
-  set_fill(builder_, operation::fill, rows_at(destination, pitch, width, height, pattern_size), pattern,
-           pattern_size);
+  set_fill_of_rows(builder_, operation::fill, rows_at(destination, pitch, width, height, pattern_size),
+                   pattern, pattern_size);
 }
 
 void handler::ext_oneapi_memset2d(void* destination, std::size_t pitch, int value, std::size_t width,
                                   std::size_t height) {
   const auto pattern = static_cast<unsigned char>(value);
-  set_fill(builder_, operation::memset, rows_at(destination, pitch, width, height, 1), &pattern, 1);
+  set_fill_of_rows(builder_, operation::memset, rows_at(destination, pitch, width, height, 1), &pattern, 1);
 }
 
 void handler::copy_elements(const detail::copy_operand& destination, const detail::copy_operand& source) {

@@ -95,6 +95,10 @@ reduction_plan plan_reduction(handler& commands, sheaf::abi::kernel_slot* slot, 
       std::max<std::size_t>(std::min({divide_up(count, threads), limits.compute_units * per_unit,
                                       partials_limit / std::max<std::size_t>(result_size, 1)}),
                             1);
+  // The CPU's items share a chunk as the lanes of vectors, if it fills them. Without vectors the first does
+  // it all.
+  if (!limits.is_gpu && items.dimensions == 1 && count / groups >= sheaf::abi::sub_group_size)
+    shape = one_group(items.dimensions, limits, std::min(sheaf::abi::sub_group_size, limits.max_group_size));
   shape.global[0] *= groups;
   return {shape, groups};
 }

@@ -80,4 +80,10 @@ std::optional<usm_location> find_usm(const void* address, const std::shared_ptr<
   return is_cached(address) ? std::nullopt : find_foreign(address, *context);
 }
 
+bool is_ordinary_memory(const void* address, const std::shared_ptr<backend::context>& context) {
+  abi::pointer_info found{};
+  return !find_usm(address, context) && !is_reserved(address) &&
+         context->plugin().table().find_memory(address, &found) != abi::status::ok;
+}
+
 } // namespace sheaf::memory

@@ -22,4 +22,7 @@ block withdraw_usm(void* address);
 // Also finds what other libraries allocated on the context's devices.
 std::optional<usm_location> find_usm(const void* address, const std::shared_ptr<backend::context>& context);
 
+// Whether it is the program's own, of which neither Sheaf nor the context's driver knows.
+bool is_ordinary_memory(const void* address, const std::shared_ptr<backend::context>& context);
+
 } // namespace sheaf::memory

@@ -232,4 +232,12 @@ backend::device* device_of_mapping(const void* address) {
              : nullptr;
 }
 
+bool is_reserved(const void* address) {
+  address_register& all = address_register::get();
+  if (!all.is_in_use) return false;
+  const auto start = reinterpret_cast<std::uintptr_t>(address);
+  const std::scoped_lock lock(all.mutex);
+  return !overlapping(all.reservations, {start, start + 1}).empty();
+}
+
 } // namespace sheaf::memory

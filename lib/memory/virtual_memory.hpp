@@ -43,5 +43,6 @@ void unmap_pages(const backend::context& context, std::uintptr_t start, std::siz
 bool is_reserved(byte_range addresses);
 // Null unless pages are mapped there.
 backend::device* device_of_mapping(const void* address);
+bool is_reserved(const void* address);
 
 } // namespace sheaf::memory

@@ -4,7 +4,7 @@ target_link_libraries(bench_harness PRIVATE sheaf_internal)
 target_compile_options(bench_harness PRIVATE -O1)
 
 # The CPU rows are for the default flags, which give each processor its widest vectors.
-set(bench_options -O2 ${SHEAF_TEST_ARCH_FLAGS} --offload-arch=x86-64-v4)
+set(bench_options -O2 --offload-compress ${SHEAF_TEST_ARCH_FLAGS} --offload-arch=x86-64-v4)
 sheaf_add_sycl_program(bench_common OBJECT SOURCES form_rows.cpp launch_rows.cpp growth_rows.cpp scaling_rows.cpp
                        OPTIONS ${bench_options})
 
@@ -22,7 +22,9 @@ if(OpenMP_CXX_FOUND)
   sheaf_add_sycl_program(bench_cpu SOURCES cpu_main.cpp cpu_vector_rows.cpp OPTIONS ${bench_options}
                          LIBRARIES bench_common bench_harness bench_openmp)
   # OpenMP's idle threads must leave the processors to the other side.
-  sheaf_register(bench KIND bench DEVICES cpu ENVIRONMENT KMP_BLOCKTIME=1 GOMP_SPINCOUNT=20000 COMMAND bench_cpu)
+  sheaf_register(bench KIND bench DEVICES cpu ENVIRONMENT KMP_BLOCKTIME=1 GOMP_SPINCOUNT=20000
+                 COMMAND if_built.sh bench_cpu)
+  add_dependencies(benchmarks bench_cpu)
   # A staged folder runs where OpenMP's library may be missing.
   list(FILTER OpenMP_CXX_LIBRARIES INCLUDE REGEX "omp\\.so")
   foreach(library IN LISTS OpenMP_CXX_LIBRARIES)

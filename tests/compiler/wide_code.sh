@@ -30,6 +30,7 @@ void launch(sycl::queue& q, float* x, int* n, int size) {
     item.barrier();
     x[item.get_global_id(0)] = 1;
   });
+  q.parallel_for<class summed>(size, sycl::reduction(x, sycl::plus<>()), [=](sycl::id<1> i, auto& sum) { sum += halved(n[i]); });
 }
 SOURCE
 
@@ -42,7 +43,7 @@ build() {
 code() { objdump --disassemble images/*."$1".elf | awk -v name="$2" '/^[0-9a-f]+ </ { wanted = $0 ~ name } wanted'; }
 
 build -Rpass-missed=sheaf-vectorize --offload-arch={x86-64,x86-64-v3,x86-64-v4}
-for kernel in plain grouped nested; do
+for kernel in plain grouped nested summed; do
   grep -q 'vsqrtps.*ymm' <(code x86-64-v3 $kernel) || fail "$kernel has no vectors with AVX2"
   grep -q 'vsqrtps.*zmm' <(code x86-64-v4 $kernel) || fail "$kernel has no vectors with AVX-512"
   expect_no_output sqrtps code x86-64 $kernel

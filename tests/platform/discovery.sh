@@ -24,6 +24,9 @@ expect_devices '*:gpu;!mock:1' 'mock:0 mock:2'
 expect_devices '!*:gpu' 'cpu:0'
 expect_devices 'mock:3' ''
 
+expect_output '"x86-64"' env SHEAF_CPU_LEVEL=1 sheaf-ls --json
+expect_output 'ignoring SHEAF_CPU_LEVEL=5' env SHEAF_CPU_LEVEL=5 sheaf-ls
+
 with_selector() { ONEAPI_DEVICE_SELECTOR=$1 sheaf-ls; }
 expect_error 'matches none' with_selector mock:3
 expect_error "'gpu' needs one colon" with_selector gpu

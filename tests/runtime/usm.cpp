@@ -98,6 +98,20 @@ TEST_CASE("rows are copied and filled by their pitches") {
   CHECK(std::vector(to.begin(), to.end()) == std::vector<short>{9, 0, 7, 7, 9, 9, 0, 7, 0x101, 9});
 }
 
+TEST_CASE("fills reach the program's own memory, in their place among other commands") {
+  sycl::queue queue = test::queue();
+  std::vector<short> own(3 * 4, 9);
+  auto seen = test::make_shared_vector<short>(queue, own.size());
+  test::run(GENERATE(test::eager, test::recorded), queue, [&] {
+    queue.fill(own.data(), short{5}, 8);
+    queue.ext_oneapi_fill2d(&own[1], 4, short{7}, 2, 3);
+    queue.ext_oneapi_memset2d(&own[4 + 2], 8, 1, 2, 2);
+    queue.copy(own.data(), seen.data(), own.size());
+  });
+  CHECK(std::vector(seen.begin(), seen.end()) ==
+        std::vector<short>{5, 7, 7, 5, 5, 7, 0x101, 5, 9, 7, 0x101, 9});
+}
+
 TEST_CASE("commands that make no sense are refused") {
   sycl::queue queue = test::queue();
   auto bytes = test::make_shared_vector<char>(queue, 8);

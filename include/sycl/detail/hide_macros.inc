@@ -783,8 +783,6 @@
 #undef both
 #pragma push_macro("bound")
 #undef bound
-#pragma push_macro("boundary")
-#undef boundary
 #pragma push_macro("bounded")
 #undef bounded
 #pragma push_macro("bounds")

@@ -179,7 +179,8 @@ template <int Dimensions, class Kernel, class... Variables> struct nd_range_redu
 // A line of groups, few enough to be resident together, shares the items of a range.
 template <int Dimensions, class Kernel, class... Variables> struct range_reduction {
   void operator()() const {
-    if (__sheaf_has(device_feature::hardware_lanes) || __sheaf_has(device_feature::items_one_by_one))
+    if (__sheaf_has(device_feature::hardware_lanes) || __sheaf_has(device_feature::items_one_by_one) ||
+        (is_small && Dimensions == 1 && rows_take_turns()))
       run_interleaved();
     else if (rank_in_group() == 0)
       run_chunk(std::make_index_sequence<is_small ? 8 : 1>());
@@ -187,17 +188,19 @@ template <int Dimensions, class Kernel, class... Variables> struct range_reducti
 
   // Neighbouring threads take neighbouring items, and each takes several at once so that their loads overlap.
   void run_interleaved() const {
-    constexpr std::size_t depth = 4;
+    const bool has_chunk = rows_take_turns(); // which no other group shares
+    const std::size_t depth = has_chunk ? 1 : 4;
+    const std::size_t place = has_chunk ? 0 : __sheaf_group_id(0);
     const group<Dimensions> team = make_group<Dimensions>();
     const std::size_t threads = size_of(team);
     const std::size_t tile = threads * depth;
-    const std::size_t groups = __sheaf_group_count(0);
-    const std::size_t count = extent.size();
+    const std::size_t groups = has_chunk ? 1 : __sheaf_group_count(0);
+    const std::size_t count = has_chunk ? chunk_start(__sheaf_group_id(0) + 1) : extent.size();
     accumulators<Variables...> partials(variables);
-    std::size_t start = 0;
+    std::size_t start = has_chunk ? chunk_start(__sheaf_group_id(0)) : 0;
     const std::size_t own =
-        __sheaf_group_id(0) * tile + sub_group_rank(lane_count) * lane_count * depth + __sheaf_lane_id();
-    const std::size_t rank = __sheaf_group_id(0) * threads + rank_in(team);
+        place * tile + sub_group_rank(lane_count) * lane_count * depth + __sheaf_lane_id();
+    const std::size_t rank = place * threads + rank_in(team);
     if (__sheaf_has(device_feature::items_one_by_one)) {
       // The same items in the same order, so that a fused reduction rounds as the plain one does.
       const std::size_t tiled = threads % lane_count == 0 ? count - count % (groups * tile) : 0;
@@ -218,8 +221,10 @@ template <int Dimensions, class Kernel, class... Variables> struct range_reducti
           for (std::size_t step = 0; step < depth; ++step)
             partials.run(kernel, item_at(start + own + step * lane_count));
       for (start += rank; start < count; start += groups * threads) partials.run(kernel, item_at(start));
+      // This asks for all lanes in one vector, or none: in turn, each would pass over the whole chunk.
+      if (has_chunk) __sheaf_sub_group_barrier(whole_row.members());
     }
-    partials.finish(team, partials_memory, __sheaf_group_id(0), groups);
+    partials.finish(team, partials_memory, __sheaf_group_id(0), __sheaf_group_count(0));
   }
 
   void run_marked(accumulators<Variables...>& partials, std::size_t number) const {
@@ -233,19 +238,21 @@ template <int Dimensions, class Kernel, class... Variables> struct range_reducti
     __sheaf_end_item();
   }
 
-  // A thread takes a contiguous chunk, row by row; the CPU plugin knows its bounds (sheaf/cpu_kernel.hpp).
+  // On the CPU a group takes a contiguous chunk, whose bounds the plugin knows (sheaf/cpu_kernel.hpp).
+  std::size_t chunk_start(std::size_t group) const noexcept {
+    const std::size_t spare = extent.size() % __sheaf_group_count(0);
+    return extent.size() / __sheaf_group_count(0) * group + (group < spare ? group : spare);
+  }
+
+  // Without vectors of lanes, one item goes through it row by row.
   // Separate partial results become the lanes of a vector.
   template <std::size_t... Way> void run_chunk(std::index_sequence<Way...>) const {
     constexpr std::size_t ways = sizeof...(Way);
     const std::size_t groups = __sheaf_group_count(0);
-    const auto boundary = [&](std::size_t group) {
-      const std::size_t spare = extent.size() % groups;
-      return extent.size() / groups * group + (group < spare ? group : spare);
-    };
     accumulators<Variables...> partials[] = {(static_cast<void>(Way), variables)...};
     accumulators<Variables...> total(variables);
-    const std::size_t end = boundary(__sheaf_group_id(0) + 1);
-    for (std::size_t position = boundary(__sheaf_group_id(0)); position < end;) {
+    const std::size_t end = chunk_start(__sheaf_group_id(0) + 1);
+    for (std::size_t position = chunk_start(__sheaf_group_id(0)); position < end;) {
       id<Dimensions> index = index_at(position, extent);
       std::size_t& column = index[Dimensions - 1];
       const std::size_t room = extent[Dimensions - 1] - column;

@@ -391,7 +391,6 @@
 #pragma pop_macro("border")
 #pragma pop_macro("both")
 #pragma pop_macro("bound")
-#pragma pop_macro("boundary")
 #pragma pop_macro("bounded")
 #pragma pop_macro("bounds")
 #pragma pop_macro("box")

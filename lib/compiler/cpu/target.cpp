@@ -2,6 +2,7 @@
 
 #include "compiler/cpu/lower.hpp"
 #include "compiler/cpu/maths.hpp"
+#include "compiler/cpu/wide/lanes.hpp"
 #include "compiler/cpu/wide/levels.hpp"
 #include "compiler/device_library.hpp"
 #include "compiler/inlining.hpp"
@@ -58,9 +59,11 @@ void add_entry(const kernel_forms& forms, const container::kernel& kernel, const
   Module& module = *forms.body->getParent();
   container::kernel rows = kernel;
   rows.symbol += ".rows";
-  const auto rows_memory = forms.whole_rows
-                               ? write_group_entry(*forms.whole_rows, rows, imports, entry_style::whole_rows)
-                               : std::nullopt;
+  std::optional<std::uint32_t> rows_memory;
+  if (forms.whole_rows && any_of(instructions(*forms.whole_rows), wide::joins_lanes))
+    rows_memory = write_group_entry(*forms.whole_rows, rows, imports, entry_style::whole_rows);
+  else if (forms.whole_rows)
+    forms.whole_rows->eraseFromParent();
   // A line of items is nearly always whole rows, so other lengths are not worth more code.
   const bool is_seldom_run = rows_memory && (kernel.dimensions == 1 || kernel.required_group_size[0] != 0);
   const auto private_memory =

@@ -5,6 +5,7 @@
 #include <llvm/Analysis/AssumptionCache.h>
 #include <llvm/Analysis/ScalarEvolutionExpressions.h>
 #include <llvm/Analysis/TargetLibraryInfo.h>
+#include <llvm/IR/PatternMatch.h>
 #include <llvm/TargetParser/Triple.h>
 
 #include <cmath>
@@ -112,8 +113,9 @@ private:
   [[nodiscard]] double lane_cost(Instruction& instruction) const {
     if (has_only_a_base(instruction) || isa<PHINode>(instruction)) return 0;
     if (is_gather(instruction)) return gather_cost;
-    if (const Value* address = getLoadStorePointerOperand(&instruction); address && plan_.shape_of(*address).rests_on_divisor)
- return gather_cost / 2;
+    if (const Value* address = getLoadStorePointerOperand(&instruction);
+        address && plan_.shape_of(*address).rests_on_divisor)
+      return gather_cost / 2;
     if (instruction.isIntDivRem() && instruction.getType()->getScalarSizeInBits() > 32)
       return scalar_cost(instruction) + gather_cost;
     switch (method_for(instruction)) {
@@ -163,19 +165,32 @@ private:
     return plan_.width * std::min(share, share_of_lanes_under_mask);
   }
 
+  [[nodiscard]] bool singles_out_a_lane(const Value* condition, bool outcome) const {
+    using namespace PatternMatch;
+    Value *left = nullptr, *right = nullptr;
+    if (outcome ? match(condition, m_LogicalAnd(m_Value(left), m_Value(right)))
+                : match(condition, m_LogicalOr(m_Value(left), m_Value(right))))
+      return singles_out_a_lane(left, outcome) || singles_out_a_lane(right, outcome);
+    const auto* test = dyn_cast<ICmpInst>(condition);
+    return test && test->isEquality() && test->isTrueWhenEqual() == outcome &&
+           ((counts_lanes(test->getOperand(0)) && plan_.shape_of(*test->getOperand(1)).is_uniform()) ||
+            (counts_lanes(test->getOperand(1)) && plan_.shape_of(*test->getOperand(0)).is_uniform()));
+  }
+  // Several ids are compared with zero at once, as their union.
+  [[nodiscard]] bool counts_lanes(const Value* value) const {
+    const auto* join = dyn_cast<PossiblyDisjointInst>(value);
+    return plan_.shape_of(*value).stride != 0 ||
+           (join && (counts_lanes(join->getOperand(0)) || counts_lanes(join->getOperand(1))));
+  }
+
   // As under `if (group.leader())`.
   [[nodiscard]] bool has_one_lane(BasicBlock& block) const {
     for (const DomTreeNode* node = plan_.dominators.getNode(&block); node; node = node->getIDom()) {
       const BasicBlock* before = node->getBlock()->getSinglePredecessor();
       const auto* branch = before ? dyn_cast<BranchInst>(before->getTerminator()) : nullptr;
-      const auto* test =
-          branch && branch->isConditional() ? dyn_cast<ICmpInst>(branch->getCondition()) : nullptr;
-      if (!test || !test->isEquality() ||
-          branch->getSuccessor(test->isTrueWhenEqual() ? 0 : 1) != node->getBlock())
-        continue;
-      const shape left = plan_.shape_of(*test->getOperand(0));
-      const shape right = plan_.shape_of(*test->getOperand(1));
-      if (left.has_base() && right.has_base() && left.stride != right.stride) return true;
+      if (branch && branch->isConditional() &&
+          singles_out_a_lane(branch->getCondition(), branch->getSuccessor(0) == node->getBlock()))
+        return true;
     }
     return false;
   }

@@ -12,7 +12,7 @@ using namespace llvm;
 
 namespace {
 
-// For all lanes. A kernel may run on any of the program's threads.
+// For all lanes. More would not stay in the second-level cache.
 constexpr std::uint64_t most_stack_bytes = std::uint64_t{128} << 10;
 
 struct array_uses {

@@ -74,12 +74,14 @@ std::optional<wide_item> widen_prepared(Function& prepared, const item_row& row,
   const Value* x = count_x_by_lanes(*scalar, row, width);
   if (const auto found = spread_private_arrays(*scalar, width)) return give_up(*found);
   lane_plan plan(*scalar, width, false);
-  if (width <= many_lanes && is_enabled(optimisation::vector_costs)) {
+  if (is_enabled(optimisation::vector_costs)) {
     const estimate cost = estimate_cost(plan);
-    if (cost.suits_loop_vectoriser) return std::nullopt;
+    const bool is_whole_row = width == abi::sub_group_size;
+    if (cost.suits_loop_vectoriser && !is_whole_row) return std::nullopt;
     // Fewer streams of addresses evict each other less.
-    if (width > few_lanes && cost.by_lanes > cost.wide / 2) return widen_prepared(prepared, row, few_lanes);
-    if (cost.wide > cost.scalar * 0.8)
+    if (width == many_lanes && cost.by_lanes > cost.wide / 2) return widen_prepared(prepared, row, few_lanes);
+    // Without its whole row, all of the kernel would fall back, and its lanes might have to take turns.
+    if (cost.wide > cost.scalar * (is_whole_row ? 1.5 : 0.8))
       return give_up({cost.costliest ? cost.costliest : &scalar->front().front(),
                       "vectors would not be faster, as the lanes would mostly take turns or wait"});
   }

@@ -23,7 +23,7 @@ struct wide_item {
 };
 
 // Gives nothing if the item cannot be widened, or would gain nothing. One that joins lanes gets a whole row
-// of them, whatever that costs.
+// of them.
 std::optional<wide_item> widen_item(llvm::Function& item, const item_row& row);
 
 // For a function that touches no memory. The wide form takes vectors and then a mask. Null if there is none.
