@@ -165,7 +165,7 @@ private:
     return plan_.width * std::min(share, share_of_lanes_under_mask);
   }
 
-  [[nodiscard]] bool singles_out_a_lane(const Value* condition, bool outcome) const {
+  [[nodiscard]] bool singles_out_a_lane(Value* condition, bool outcome) const {
     using namespace PatternMatch;
     Value *left = nullptr, *right = nullptr;
     if (outcome ? match(condition, m_LogicalAnd(m_Value(left), m_Value(right)))
