@@ -74,14 +74,13 @@ template <class T> void add_rows_of(report& table, sycl::queue& queue, const std
       "group sums in a tree", [&] { with_sycl::tree_reduction(queue, out, a, elements); },
       [&] { twin::group_sums(out, a, elements); });
 
-  namespace graphs = sycl::ext::oneapi::experimental;
-  graphs::command_graph steps{queue};
+  sycl::ext::oneapi::experimental::command_graph steps{queue};
   steps.begin_recording(queue);
   for (int step = 0; step < cell::steps; ++step)
     submit_heat_step(queue, heat + step % 2 * cell::cells, heat + 2 * cell::cells,
                      heat + (1 - step % 2) * cell::cells, out);
   steps.end_recording();
-  const auto solver = steps.finalize(graphs::property::graph::enable_fusion{});
+  const auto solver = steps.finalize(sycl::ext::oneapi::experimental::property::graph::enable_fusion{});
   add("heat solver", [&] { queue.ext_oneapi_graph(solver); }, [&] { twin::heat(out, heat); });
 }
 

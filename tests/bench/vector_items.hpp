@@ -11,11 +11,11 @@ template <class T> T plane_coordinate(int index, int side) { return T(3) * T(ind
 
 // The physics of examples/heat, with the torch at rest. A field has a ring of cold cells around it.
 template <class T> struct plate {
-  static constexpr int size = 256, steps = 50;
+  static constexpr int size = 256, steps = 50, torch_row = size / 2, torch_column = size / 4;
   static constexpr std::size_t pitch = size + 2, cells = pitch * pitch;
 
   static T heating(int row, int column) {
-    const T down = T(row - size / 2), along = T(column - size / 4);
+    const T down = T(row - torch_row), along = T(column - torch_column);
     const T strength = 1 - T(150.0 / size / size) * (down * down + along * along);
     return strength > 0 ? T(0.01) * strength : 0;
   }

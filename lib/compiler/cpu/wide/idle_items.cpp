@@ -17,8 +17,8 @@ public:
       if (!instruction.getType()->isVoidTy() && (!plan.shape_of(instruction).is_uniform() ||
                                                  orders_memory(instruction) || isa<AllocaInst>(instruction)))
         own_.insert(&instruction);
-    for (std::size_t next = 0; next < own_.size(); ++next)
-      for (const User* user : own_[next]->users()) {
+    for (std::size_t next = 0; next < own_.size();) // it grows meanwhile
+      for (const User* user : own_[next++]->users()) {
         own_.insert(user);
         if (const auto* branch = dyn_cast<BranchInst>(user)) add_choices_of(*branch->getParent(), plan);
       }
