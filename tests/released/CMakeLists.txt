@@ -2,7 +2,7 @@
 #
 #   sheaf++ -std=c++17 -Os -c --offload-arch=x86-64,compute_75 --offload-compress SAMPLE-VERSION.cpp
 #   nm --dynamic --defined-only --just-symbols lib/libsheaf.so >symbols-0.1.txt
-foreach(object program-0.1 closures-0.1 habits-0.1 summaries-0.2 forms-0.2)
+foreach(object program-0.1 closures-0.1 habits-0.1 summaries-0.2 forms-0.2 checked-0.2)
   string(REGEX REPLACE "-.*" "" sample ${object})
   add_executable(released_${sample} ${object}.o)
   set_target_properties(released_${sample} PROPERTIES LINKER_LANGUAGE CXX)
