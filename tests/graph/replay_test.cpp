@@ -280,7 +280,9 @@ TEST_CASE_METHOD(graph_fixture, "a pool reuses memory only when the order allows
   graphs::async_free(queue, first);
   void* elsewhere = graphs::async_malloc_from_pool(unordered, 1024, pool);
   CHECK(elsewhere != first);
-  CHECK(graphs::async_malloc_from_pool(queue, 1000, pool) == first);
+  // A larger block would hide an overrun from AddressSanitizer.
+  constexpr std::size_t fitting = __has_feature(address_sanitizer) ? 1024 : 1000;
+  CHECK(graphs::async_malloc_from_pool(queue, fitting, pool) == first);
   CHECK(pool.get_used_size_current() == 2048);
   check_error(errc::memory_allocation, "at most 2048",
               [&] { graphs::async_malloc_from_pool(queue, 1, pool); });
