@@ -86,7 +86,8 @@ constexpr rule statements[] = {
 
     {"s", 2, whole_group, "$wait"},
     {"s", 4, whole_group,
-     "{ const u32 $k = $edge; $wait if ($narrow(at.rank) $compare $narrow($k)) mix(tile[at.rank], at.x); $wait }"},
+     "{ const u32 $k = $edge; $wait if ($narrow(at.rank) $compare $narrow($k)) mix(tile[at.rank], at.x); "
+     "$wait }"},
     {"s", 2, whole_group,
      "for (u32 $k = at.size / 2; $k > 0; $k /= 2) { $wait if (at.rank < $k) mix(tile[at.rank], "
      "get(tile[at.rank + $k])); } "

@@ -37,7 +37,7 @@ public:
     if (found.result.has_base() && (found.test != doubt::none || !every_operand(is_certain)))
       found.result.form = shape::likely;
     if (found.result.has_base() && !every_operand([](const shape& value) { return !value.rests_on_divisor; }))
- found.result.rests_on_divisor = true;
+      found.result.rests_on_divisor = true;
     return found;
   }
 
@@ -200,7 +200,8 @@ shape either(const shape& first, const shape& second) {
   if (first.form == shape::unknown) return second;
   if (second.form == shape::unknown) return first;
   if (!first.has_base() || !second.has_base() || first.stride != second.stride) return {};
-  return {std::max(first.form, second.form), first.stride, std::min(first.zeros, second.zeros), first.rests_on_divisor || second.rests_on_divisor};
+  return {std::max(first.form, second.form), first.stride, std::min(first.zeros, second.zeros),
+          first.rests_on_divisor || second.rests_on_divisor};
 }
 
 derivation derive(const Instruction& instruction, unsigned width,

@@ -16,7 +16,7 @@ struct shape {
 
   kind form = varying;
   std::int64_t stride = 0;
-  unsigned zeros = 0; // so many low bits of the base are zero; for a uniform value, ask LLVM
+  unsigned zeros = 0;            // so many low bits of the base are zero; for a uniform value, ask LLVM
   bool rests_on_divisor = false; // its flag fails for every vector if that is small, not only at edges
 };
 
