@@ -25,4 +25,15 @@ Error link_device_library(Module& module, StringRef bitcode) {
   return link_needed(module, std::move(*library));
 }
 
+Expected<SmallVector<GlobalValue*>> link_bfloat_rounding(Module& module) {
+  if (none_of(all_instructions(module),
+              [](const Instruction* value) { return value->getType()->getScalarType()->isBFloatTy(); }))
+    return SmallVector<GlobalValue*>();
+  builder build(module.getContext());
+  module.getOrInsertFunction("__truncsfbf2", build.getBFloatTy(), build.getFloatTy());
+  module.getOrInsertFunction("__truncdfbf2", build.getBFloatTy(), build.getDoubleTy());
+  if (Error error = link_device_library(module, host_device_library())) return error;
+  return SmallVector<GlobalValue*>{module.getFunction("__truncsfbf2"), module.getFunction("__truncdfbf2")};
+}
+
 } // namespace sheaf::compiler

@@ -78,20 +78,6 @@ void add_entry(const kernel_forms& forms, const container::kernel& kernel, const
     module.getFunction(rows.symbol)->eraseFromParent();
 }
 
-// The back end adds its calls of these too late for the device library to be linked then.
-Error provide_bfloat_rounding(Module& module) {
-  const auto is_bfloat = [](const Instruction* value) {
-    return value->getType()->getScalarType()->isBFloatTy();
-  };
-  if (none_of(all_instructions(module), is_bfloat)) return Error::success();
-  builder build(module.getContext());
-  module.getOrInsertFunction("__truncsfbf2", build.getBFloatTy(), build.getFloatTy());
-  module.getOrInsertFunction("__truncdfbf2", build.getBFloatTy(), build.getDoubleTy());
-  if (Error error = link_device_library(module, host_device_library())) return error;
-  appendToCompilerUsed(module, {module.getFunction("__truncsfbf2"), module.getFunction("__truncdfbf2")});
-  return Error::success();
-}
-
 void set_code_attributes(Module& module) {
   for (Function& function : module) {
     if (function.isDeclaration()) continue;
@@ -156,7 +142,9 @@ Error add_images(Module& module, container::part& part, optimiser_tuning tuning)
   for (const auto& [entry, form, kernel] : zip(entries, forms, part.kernels))
     add_entry(form, kernel, imports, entry);
   lower_to_item_services(module);
-  if (Error error = provide_bfloat_rounding(module)) return error;
+  auto roundings = link_bfloat_rounding(module);
+  if (!roundings) return roundings.takeError();
+  if (!roundings->empty()) appendToCompilerUsed(module, *roundings);
   set_code_attributes(module);
   if (Error error = verify(module)) return error;
   // Once it is inlined, maths that is the same for all items could no longer leave their loop.

@@ -57,19 +57,6 @@ Constant* describe_for_plugin(const container::kernel& kernel, Function& functio
            build.getInt32(kernel.dimensions), build.getInt32(flags)}));
 }
 
-// The back end calls these by name, and libgcc has them only from version 13 on.
-Error add_bfloat_rounding(Module& module, SmallVectorImpl<Constant*>& kept) {
-  if (none_of(all_instructions(module),
-              [](const Instruction* value) { return value->getType()->getScalarType()->isBFloatTy(); }))
-    return Error::success();
-  builder build(module.getContext());
-  module.getOrInsertFunction("__truncsfbf2", build.getBFloatTy(), build.getFloatTy());
-  module.getOrInsertFunction("__truncdfbf2", build.getBFloatTy(), build.getDoubleTy());
-  if (Error error = link_device_library(module, host_device_library())) return error;
-  kept.append({module.getFunction("__truncsfbf2"), module.getFunction("__truncdfbf2")});
-  return Error::success();
-}
-
 // Adds what the table reaches to `host`, under names that nothing there can mistake for its own.
 Expected<GlobalVariable*> move_to_host(std::unique_ptr<Module> module, SmallVector<Constant*> entries,
                                        StringRef table, Module& host) {
@@ -79,7 +66,9 @@ Expected<GlobalVariable*> move_to_host(std::unique_ptr<Module> module, SmallVect
       if (isa<Function>(object)) object.setName(object.getName() + ".kernel");
       object.setComdat(nullptr);
     }
-  if (Error error = add_bfloat_rounding(*module, entries)) return error;
+  auto roundings = link_bfloat_rounding(*module);
+  if (!roundings) return roundings.takeError();
+  append_range(entries, *roundings);
   auto* type = ArrayType::get(entries.front()->getType(), entries.size());
   new GlobalVariable(*module, type, true, GlobalValue::ExternalLinkage, ConstantArray::get(type, entries),
                      table);

@@ -11,17 +11,6 @@ using namespace llvm;
 
 namespace {
 
-// Replaces the instruction by code that may have blocks of its own.
-void expand(Instruction& instruction, function_ref<Value*(builder&)> write) {
-  BasicBlock* before = instruction.getParent();
-  BasicBlock* after = before->splitBasicBlock(&instruction);
-  before->getTerminator()->eraseFromParent();
-  builder build(before);
-  Value* result = write(build);
-  build.CreateBr(after);
-  replace_instruction(instruction, result);
-}
-
 // A part of an address that is the same for all lanes is added to each as a scalar. What is left often does
 // not change in the loop around it, and is taken apart only once.
 Value* address_part(builder& build, Value* wide, unsigned lane, unsigned depth = 0) {
@@ -49,18 +38,14 @@ Value* address_part(builder& build, Value* wide, unsigned lane, unsigned depth =
 // A masked access, in any of LLVM's spellings.
 struct masked_access {
   explicit masked_access(IntrinsicInst& call)
-      : call(call), is_load(!call.getType()->isVoidTy()), address(call.getArgOperand(is_load ? 0 : 1)),
+      : is_load(!call.getType()->isVoidTy()), address(call.getArgOperand(is_load ? 0 : 1)),
         mask(call.getArgOperand(call.arg_size() - (is_load ? 2 : 1))),
         lanes(call.getArgOperand(is_load ? call.arg_size() - 1 : 0)),
         type(cast<FixedVectorType>(lanes->getType())) {}
 
   Value* one(builder& build, Value* place, function_ref<Value*()> stored) const {
-    Instruction* access = nullptr;
-    if (is_load)
-      access = build.CreateAlignedLoad(type->getElementType(), place, Align(1));
-    else
-      access = build.CreateAlignedStore(stored(), place, Align(1));
-    return access;
+    if (is_load) return build.CreateAlignedLoad(type->getElementType(), place, Align(1));
+    return build.CreateAlignedStore(stored(), place, Align(1));
   }
 
   Value* for_all_lanes(builder& build) const {
@@ -92,7 +77,6 @@ struct masked_access {
     return is_load ? values.load() : nullptr;
   }
 
-  IntrinsicInst& call;
   bool is_load;
   Value* address;
   Value* mask;
@@ -110,7 +94,7 @@ void lower_masked_access(IntrinsicInst& call, vector_level level) {
   const bool has_instruction = !is_scattered && (level == vector_level::avx512 ||
                                                  !(is_small || access.type->getElementType()->isHalfTy()));
   if (has_instruction && (level == vector_level::avx512 || access.is_load)) return;
-  expand(call, [&](builder& build) {
+  replace_by_blocks(call, [&](builder& build) {
     if (call.hasFnAttr(Attribute::Cold)) return access.in_a_loop(build);
     return usually(
         build, all_lanes(build, access.mask), [&] { return access.for_all_lanes(build); },

@@ -64,11 +64,7 @@ std::optional<array_uses> uses_by_element(AllocaInst& array) {
   return found;
 }
 
-void write_as_loop(MemIntrinsic& fill, std::uint64_t size) {
-  BasicBlock* before = fill.getParent();
-  BasicBlock* after = before->splitBasicBlock(&fill);
-  before->getTerminator()->eraseFromParent();
-  builder build(before);
+void write_as_loop(builder& build, MemIntrinsic& fill, std::uint64_t size) {
   Type* element = build.getIntNTy(size * 8);
   const auto alignment = [&](unsigned index) {
     return commonAlignment(fill.getParamAlign(index).valueOrOne(), size);
@@ -84,8 +80,6 @@ void write_as_loop(MemIntrinsic& fill, std::uint64_t size) {
             : build.CreateAlignedLoad(element, build.CreateGEP(element, source, index), alignment(1));
     build.CreateAlignedStore(value, build.CreateGEP(element, fill.getRawDest(), index), alignment(0));
   });
-  build.CreateBr(after);
-  fill.eraseFromParent();
 }
 
 // Addresses stay those of one lane's array, and are moved only as they are used.
@@ -98,6 +92,11 @@ void interleave(AllocaInst& array, const array_uses& uses, unsigned width) {
       Value* row = build.CreateGEP(build.getInt8Ty(), &array, build.CreateMul(offset, build.getInt64(width)));
       use->set(build.CreateGEP(build.getIntNTy(uses.element_size * 8), row, own_lane(build)));
     }
+}
+
+std::uint64_t padded_size(const AllocaInst& array) {
+  return alignTo(array.getAllocationSize(array.getModule()->getDataLayout())->getFixedValue(),
+                 array.getAlign());
 }
 
 void set_side_by_side(AllocaInst& array, std::uint64_t size) {
@@ -116,17 +115,19 @@ std::optional<obstacle> spread_private_arrays(Function& function, unsigned width
   std::uint64_t total = 0;
   for (AllocaInst* array : arrays) {
     if (!array->isStaticAlloca()) return obstacle{array, "a private array has no fixed size"};
-    const std::uint64_t size =
-        alignTo(array->getAllocationSize(function.getDataLayout())->getFixedValue(), array->getAlign());
-    if (total += size* width; total > most_stack_bytes)
+    total += padded_size(*array) * width;
+    if (total > most_stack_bytes)
       return obstacle{array, "an item has over " + std::to_string(most_stack_bytes / width) +
                                  " bytes of private arrays"};
   }
   for (AllocaInst* array : arrays) {
-    const std::uint64_t size =
-        alignTo(array->getAllocationSize(function.getDataLayout())->getFixedValue(), array->getAlign());
+    const std::uint64_t size = padded_size(*array);
     if (const auto uses = uses_by_element(*array))
-      for (MemIntrinsic* fill : uses->fills) write_as_loop(*fill, uses->element_size);
+      for (MemIntrinsic* fill : uses->fills)
+        replace_by_blocks(*fill, [&](builder& build) {
+          write_as_loop(build, *fill, uses->element_size);
+          return nullptr;
+        });
     if (const auto uses = uses_by_element(*array))
       interleave(*array, *uses, width);
     else

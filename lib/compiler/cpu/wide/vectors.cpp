@@ -113,6 +113,16 @@ AllocaInst* new_variable(builder& build, Type* type) {
   return builder(&entry, entry.begin()).CreateAlloca(type);
 }
 
+void replace_by_blocks(Instruction& instruction, function_ref<Value*(builder&)> write) {
+  BasicBlock* before = instruction.getParent();
+  BasicBlock* after = before->splitBasicBlock(&instruction);
+  before->getTerminator()->eraseFromParent();
+  builder build(before);
+  Value* result = write(build);
+  build.CreateBr(after);
+  replace_instruction(instruction, result);
+}
+
 Value* usually(builder& build, Value* condition, function_ref<Value*()> usual, function_ref<Value*()> rare) {
   if (const auto* known = dyn_cast<ConstantInt>(condition)) return known->isOne() ? usual() : rare();
   LLVMContext& context = build.getContext();

@@ -25,6 +25,9 @@ llvm::Value* all_lanes(builder& build, llvm::Value* mask);
 
 llvm::AllocaInst* new_variable(builder& build, llvm::Type* type);
 
+// Replaces the instruction by code that may have blocks of its own.
+void replace_by_blocks(llvm::Instruction& instruction, llvm::function_ref<llvm::Value*(builder&)> write);
+
 // Gives the value of whichever ran, if they give any. The builder must be at the end of an open block.
 llvm::Value* usually(builder& build, llvm::Value* condition, llvm::function_ref<llvm::Value*()> usual,
                      llvm::function_ref<llvm::Value*()> rare);
