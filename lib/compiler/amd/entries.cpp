@@ -11,16 +11,7 @@ namespace {
 // A smaller bound leaves each item more registers.
 constexpr std::uint64_t most_range_threads = 256;
 
-using point = std::array<Value*, abi::axes>;
-
-std::uint64_t most_threads(const container::kernel& kernel) {
-  if (kernel.kind == abi::kernel_kind::single_task) return 1;
-  if (kernel.kind == abi::kernel_kind::range) return most_range_threads;
-  const auto& size = kernel.required_group_size;
-  const double required = 1.0 * size[0] * size[1] * size[2];
-  return required >= 1 && required <= abi::max_group_size ? static_cast<std::uint64_t>(required)
-                                                          : kernel.allowed_group_size();
-}
+using gpu::point;
 
 void pass_by_reference(Argument& parameter, std::uint64_t size, std::uint64_t alignment) {
   LLVMContext& context = parameter.getContext();
@@ -38,38 +29,12 @@ Value* copy_arguments(builder& build, Argument& block, const container::kernel& 
 
 Value* wide(builder& build, Value* value) { return build.CreateZExt(value, build.getInt64Ty()); }
 
-Value* range_field(builder& build, Value* range, std::size_t offset, Type* type) {
-  return wide(build,
-              build.CreateLoad(type, build.CreateConstInBoundsGEP1_64(build.getInt8Ty(), range, offset)));
-}
-
 point block_index(builder& build, Value* range, unsigned dimensions) {
   point block{};
   for (unsigned axis = 0; axis < abi::axes; ++axis) block[axis] = wide(build, group_id(build, axis));
-  const auto place_in_line = [&] {
+  return gpu::unfold_block(build, range, dimensions, block, [&] {
     return build.CreateNUWAdd(build.CreateNUWMul(block[1], wide(build, group_count(build, 0))), block[0]);
-  };
-  if (dimensions == 1) return {place_in_line()};
-
-  Value* columns = range_field(build, range, offsetof(abi::cuda_range, folded_x), build.getInt32Ty());
-  BasicBlock* direct = build.GetInsertBlock();
-  BasicBlock* folded = nullptr;
-  point unfolded{};
-  emit_if(build, build.CreateIsNotNull(columns), [&] {
-    Value* rows = range_field(build, range, offsetof(abi::cuda_range, folded_y), build.getInt32Ty());
-    Value* place = place_in_line();
-    Value* line = build.CreateUDiv(place, columns);
-    unfolded = {build.CreateURem(place, columns), dimensions == 2 ? line : build.CreateURem(line, rows),
-                dimensions == 2 ? build.getInt64(0) : build.CreateUDiv(line, rows)};
-    folded = build.GetInsertBlock();
   });
-  for (unsigned axis = 0; axis < dimensions; ++axis) {
-    PHINode* either = build.CreatePHI(build.getInt64Ty(), 2);
-    either->addIncoming(block[axis], direct);
-    either->addIncoming(unfolded[axis], folded);
-    block[axis] = either;
-  }
-  return block;
 }
 
 void run_item(builder& build, Function& body, Value* range, Value* arguments, unsigned dimensions) {
@@ -79,8 +44,8 @@ void run_item(builder& build, Function& body, Value* range, Value* arguments, un
   size.fill(build.getInt64(1));
   Value* inside = build.getTrue();
   for (unsigned axis = 0; axis < dimensions; ++axis) {
-    size[axis] = range_field(build, range, offsetof(abi::cuda_range, size) + axis * sizeof(std::uint64_t),
-                             build.getInt64Ty());
+    size[axis] = gpu::range_field(
+        build, range, offsetof(abi::cuda_range, size) + axis * sizeof(std::uint64_t), build.getInt64Ty());
     index[axis] = build.CreateNUWAdd(build.CreateNUWMul(block[axis], wide(build, group_size(build, axis))),
                                      wide(build, item_id(build, axis)));
     inside = build.CreateAnd(inside, build.CreateICmpULT(index[axis], size[axis]));
@@ -100,7 +65,8 @@ Function& add_entry(Module& module, const container::kernel& kernel) {
                                SmallVector<Type*>(takes_range ? 2 : 1, build.getPtrTy(constant_space)));
   entry.setCallingConv(CallingConv::AMDGPU_KERNEL);
   entry.setVisibility(GlobalValue::ProtectedVisibility);
-  entry.addFnAttr("amdgpu-flat-work-group-size", "1," + std::to_string(most_threads(kernel)));
+  entry.addFnAttr("amdgpu-flat-work-group-size",
+                  "1," + std::to_string(takes_range ? most_range_threads : gpu::largest_group(kernel)));
   entry.addFnAttr("uniform-work-group-size", "true");
   Argument& block = *entry.getArg(entry.arg_size() - 1);
   pass_by_reference(block, kernel.argument_size, kernel.argument_alignment);

@@ -1,4 +1,5 @@
 #include "compiler/cuda/lower.hpp"
+#include "compiler/gpu/lower.hpp"
 #include "compiler/optimisations.hpp"
 
 #include <sheaf/cuda_kernel.hpp>
@@ -14,7 +15,7 @@ namespace {
 
 constexpr unsigned wide_items = 4;
 
-using point = std::array<Value*, abi::axes>;
+using gpu::point;
 
 void set_launch_bound(Function& entry, std::uint64_t threads) {
   if constexpr (LLVM_VERSION_MAJOR >= 21) {
@@ -56,13 +57,9 @@ public:
   void write_group_entry() {
     build_.CreateCall(&body_, entry_->getArg(0));
     build_.CreateRetVoid();
-    const auto& size = kernel_.required_group_size;
-    const double threads =
-        kernel_.kind == abi::kernel_kind::single_task ? 1.0 : 1.0 * size[0] * size[1] * size[2];
-    if (threads >= 1 && threads <= abi::max_group_size)
-      set_launch_bound(*entry_, static_cast<std::uint64_t>(threads));
-    else if (kernel_.allowed_group_size() < abi::max_group_size)
-      set_launch_bound(*entry_, kernel_.allowed_group_size());
+    if (const std::uint64_t threads = gpu::largest_group(kernel_);
+        threads < abi::max_group_size || kernel_.required_group_size[0] != 0)
+      set_launch_bound(*entry_, threads);
   }
 
   void write_wide_group_entry() {
@@ -134,8 +131,7 @@ private:
   Value* widen(Value* value) { return build_.CreateZExt(value, build_.getInt64Ty()); }
 
   Value* range_field(std::size_t offset, Type* type) {
-    return build_.CreateLoad(
-        type, build_.CreateConstInBoundsGEP1_64(build_.getInt8Ty(), entry_->getArg(0), offset));
+    return gpu::range_field(build_, entry_->getArg(0), offset, type);
   }
 
   // The first of the blocks that this one stands for.
@@ -161,28 +157,7 @@ private:
   point block_index() {
     point block{};
     for (unsigned axis = 0; axis < abi::axes; ++axis) block[axis] = special_register(build_, "ctaid", axis);
-    if (kernel_.dimensions == 1) return block;
-
-    Value* columns = range_field(offsetof(abi::cuda_range, folded_x), build_.getInt32Ty());
-    Value* is_folded = build_.CreateIsNotNull(columns);
-    BasicBlock* direct = build_.GetInsertBlock();
-    BasicBlock* folded = nullptr;
-    point unfolded{};
-    emit_if(build_, is_folded, [&] {
-      Value* rows = range_field(offsetof(abi::cuda_range, folded_y), build_.getInt32Ty());
-      Value* line = build_.CreateUDiv(block[0], columns);
-      unfolded[0] = build_.CreateURem(block[0], columns);
-      unfolded[1] = kernel_.dimensions == 2 ? line : build_.CreateURem(line, rows);
-      unfolded[2] = build_.CreateUDiv(line, rows);
-      folded = build_.GetInsertBlock();
-    });
-    for (unsigned axis = 0; axis < abi::axes; ++axis) {
-      PHINode* either = build_.CreatePHI(build_.getInt32Ty(), 2);
-      either->addIncoming(block[axis], direct);
-      either->addIncoming(unfolded[axis], folded);
-      block[axis] = either;
-    }
-    return block;
+    return gpu::unfold_block(build_, entry_->getArg(0), kernel_.dimensions, block, [&] { return block[0]; });
   }
 
   [[nodiscard]] SmallVector<Value*> item_arguments(const point& index) const {

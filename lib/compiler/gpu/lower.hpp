@@ -3,11 +3,23 @@
 
 #include "compiler/builtins.hpp"
 #include "compiler/pipeline.hpp"
+#include "container/unit.hpp"
 
 namespace sheaf::compiler::gpu {
 
 // LLVM's back ends for GPUs agree on these.
 enum address_space : unsigned { generic_space = 0, global_space = 1, shared_space = 3 };
+
+using point = std::array<llvm::Value*, abi::axes>;
+
+// The most items in a work-group of a kernel that is not over a plain range.
+std::uint64_t largest_group(const container::kernel& kernel);
+// Loads a field of the `abi::cuda_range` at `range`.
+llvm::Value* range_field(builder& build, llvm::Value* range, std::size_t offset, llvm::Type* type);
+// The index of a range kernel's block in each dimension. It is the hardware's `block`, unless the launch has
+// folded all blocks into one line.
+point unfold_block(builder& build, llvm::Value* range, unsigned dimensions, point block,
+                   llvm::function_ref<llvm::Value*()> place_in_line);
 
 // A part of a sub-group needs no instructions of its own where lanes are hardware.
 void treat_parts_as_sub_groups(llvm::Module& module);

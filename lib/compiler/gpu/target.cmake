@@ -1,1 +1,2 @@
-sheaf_add_compiler_sources(passes access_markers arithmetic local_arrays loop_entries maths_calls pointer_spaces wide_integers)
+sheaf_add_compiler_sources(passes access_markers arithmetic grids local_arrays loop_entries maths_calls pointer_spaces
+  wide_integers)
