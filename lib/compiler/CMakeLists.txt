@@ -51,7 +51,8 @@ sheaf_add_compiler_sources(passes call_tables group_statics group_variables guar
 sheaf_add_compiler_sources(items indirect_calls tangles group_scope item_body item_scopes item_terms real_groups)
 sheaf_add_compiler_sources(frontend frontend/action frontend/annotator frontend/attributes
   frontend/capture_check frontend/closure frontend/device_action frontend/fingerprint
-  frontend/function_properties frontend/local_extents frontend/parse_command frontend/source_survey)
+  frontend/function_properties frontend/local_extents frontend/named_kernels frontend/parse_command
+  frontend/source_survey)
 sheaf_add_device_library(host x86_64-pc-linux-gnu)
 # Optimised here, so that a user's compile need not.
 sheaf_add_bitcode(wide_maths wide_maths.cpp --target=x86_64-pc-linux-gnu -O2 -ffp-contract=on -fno-slp-vectorize

@@ -169,6 +169,31 @@ TEST_CASE("bundles know their kernels, images and devices") {
   CHECK(sycl::has_kernel_bundle<bundle_state::object>(context));
 }
 
+class in_unused_function;
+class in_dead_branch;
+
+[[maybe_unused]] static void never_called(sycl::queue& queue, int* out) {
+  queue.single_task<in_unused_function>([=] { *out += 20; });
+}
+
+TEST_CASE("a kernel has an id even if its launch is never reached") {
+  sycl::queue queue = test::queue();
+  auto values = test::make_shared_vector<int>(queue, 1);
+  int* out = values.data();
+  constexpr bool never = false;
+  if (never) queue.single_task<in_dead_branch>([=] { *out += 3; });
+  const auto bundle = sycl::get_kernel_bundle<sycl::bundle_state::executable>(
+      queue.get_context(),
+      {sycl::get_kernel_id<in_unused_function>(), sycl::get_kernel_id<in_dead_branch>()});
+  test::run(GENERATE(test::eager, test::recorded), queue, [&] {
+    for (const sycl::kernel_id& id :
+         {sycl::get_kernel_id<in_unused_function>(), sycl::get_kernel_id<in_dead_branch>()})
+      queue.submit(
+          [&](sycl::handler& group) { group.set_args(out), group.single_task(bundle.get_kernel(id)); });
+  });
+  CHECK(values[0] == 23);
+}
+
 TEST_CASE("a kernel answers queries") {
   namespace on_device = sycl::info::kernel_device_specific;
   using max_groups = experimental::info::kernel_queue_specific::max_num_work_groups;

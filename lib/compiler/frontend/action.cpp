@@ -4,6 +4,7 @@
 #include "compiler/frontend/attributes.hpp"
 #include "compiler/frontend/capture_check.hpp"
 #include "compiler/frontend/function_properties.hpp"
+#include "compiler/frontend/named_kernels.hpp"
 #include "compiler/frontend/source_survey.hpp"
 
 #include <clang/Frontend/CompilerInstance.h>
@@ -28,6 +29,7 @@ public:
     for (Decl* declaration : group) {
       annotate_device_code(*declaration, entries_);
       properties_.note_declaration(*declaration);
+      named_kernels_.note(*declaration);
     }
     return true;
   }
@@ -54,6 +56,7 @@ public:
                              frontend::EmitLLVMOnly, frontend::EmitCodeGenOnly},
                             frontend.ProgramAction))
       return;
+    named_kernels_.offer(compiler_.getASTConsumer());
     source_facts facts = survey_source(compiler_, settings);
     facts.keeps_host_loops_rolled = keeps_host_loops_rolled_;
     emit_assembly(context, as_assembly_comment(std::move(facts)));
@@ -72,6 +75,7 @@ private:
   bool keeps_host_loops_rolled_;
   std::vector<const FunctionDecl*> entries_;
   function_properties properties_;
+  named_kernels named_kernels_;
 };
 
 class action final : public PluginASTAction {

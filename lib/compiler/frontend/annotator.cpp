@@ -33,11 +33,6 @@ bool is_named(const NamedDecl* declaration, StringRef scope, StringRef name) {
          declaration->getQualifiedNameAsString() == (scope + name).str();
 }
 
-// Of a template in <sycl/detail/kernel_entry.hpp>.
-bool is_instance_of(const FunctionDecl& function, StringRef name) {
-  return function.getTemplateSpecializationArgs() && is_named(&function, "sycl::detail::", name);
-}
-
 void annotate_entry(FunctionDecl& entry) {
   const closure_part closure = closure_of(entry);
   annotate(entry, annotation::kernel, fingerprint_of(entry, closure));
@@ -48,6 +43,10 @@ void annotate_entry(FunctionDecl& entry) {
 }
 
 } // namespace
+
+bool is_instance_of(const FunctionDecl& function, StringRef name) {
+  return function.getTemplateSpecializationArgs() && is_named(&function, "sycl::detail::", name);
+}
 
 bool has_annotation(const Decl& declaration, StringRef text) {
   return llvm::any_of(declaration.specific_attrs<AnnotateAttr>(),

@@ -5,6 +5,9 @@
 
 namespace sheaf::compiler {
 
+// Of a template in <sycl/detail/kernel_entry.hpp>.
+bool is_instance_of(const clang::FunctionDecl& function, llvm::StringRef name);
+
 bool has_annotation(const clang::Decl& declaration, llvm::StringRef text);
 
 // Annotates the declaration and those within it, and adds the kernels' entries among them to `entries`.
