@@ -17,8 +17,9 @@ namespace {
 
 Error compare_layouts(const kernel_site& kernel, const kernel_site& twin, layout_check layouts) {
   const StringRef portable_advice =
-      "; its kernels reach the host's vector instructions, so it is parsed without __SSE2__, __AVX__ and "
-      "their kin, and no layout may depend on those";
+      "; its kernels reach the host's vector instructions or compute in 'long double', so it is parsed "
+      "without "
+      "__SSE2__, __AVX__, their kin and the host's 'long double', and no layout may depend on those";
   if (twin.argument_size != kernel.argument_size || twin.argument_alignment != kernel.argument_alignment ||
       twin.fingerprint.layout != kernel.fingerprint.layout)
     return make_error<layout_mismatch>(

@@ -36,7 +36,7 @@ struct device_code {
   // or `parsed`; that of a parse for another processor is gone.
   source_scan scan;
   std::unique_ptr<llvm::Module> parsed;
-  bool lacks_vector_macros = false;
+  bool lacks_host_traits = false;
 };
 
 // Which types must have the host's layouts: the closure's members, or also all that they point to.

@@ -8,6 +8,18 @@ namespace sheaf::compiler {
 
 using namespace llvm;
 
+namespace {
+
+GlobalVariable* add_pointer(Module& module, StringRef name) {
+  auto* type = PointerType::getUnqual(module.getContext());
+  auto* pointer = new GlobalVariable(module, type, false, GlobalValue::ExternalLinkage,
+                                     ConstantPointerNull::get(type), name);
+  pointer->setExternallyInitialized(true);
+  return pointer;
+}
+
+} // namespace
+
 Error reach_through_pointer(GlobalVariable& variable, Module& host, built_unit& built) {
   container::part& part = built.unit.parts.back();
   const std::string name = demangle(variable.getName());
@@ -23,10 +35,7 @@ Error reach_through_pointer(GlobalVariable& variable, Module& host, built_unit& 
                                    layout.getTypeAllocSize(original->getValueType())});
   }
 
-  auto* pointer =
-      new GlobalVariable(*variable.getParent(), variable.getType(), false, GlobalValue::ExternalLinkage,
-                         Constant::getNullValue(variable.getType()), pointer_name);
-  pointer->setExternallyInitialized(true);
+  GlobalVariable* pointer = add_pointer(*variable.getParent(), pointer_name);
   convertUsersOfConstantsToInstructions({&variable});
   for (Function& function : *variable.getParent()) {
     if (function.isDeclaration()) continue;
@@ -43,6 +52,11 @@ Error reach_through_pointer(GlobalVariable& variable, Module& host, built_unit& 
     return failure("a constant holds the address of the device_global '" + name + "'; take it in the kernel");
   variable.eraseFromParent();
   return Error::success();
+}
+
+void add_unused_pointers(Module& module, const container::part& part) {
+  for (const container::device_global& global : part.device_globals)
+    if (!module.getNamedGlobal(global.symbol)) add_pointer(module, global.symbol);
 }
 
 } // namespace sheaf::compiler

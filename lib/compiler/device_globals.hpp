@@ -9,4 +9,7 @@ namespace sheaf::compiler {
 // name stays unique when images are linked.
 llvm::Error reach_through_pointer(llvm::GlobalVariable& variable, llvm::Module& host, built_unit& built);
 
+// The runtime sets each of the part's pointers in every image, also those that only another parse uses.
+void add_unused_pointers(llvm::Module& module, const container::part& part);
+
 } // namespace sheaf::compiler

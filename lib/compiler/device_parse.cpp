@@ -13,16 +13,17 @@ namespace {
 
 // In a parse for another processor, clang takes the host's macros, builtins and layouts from the "aux"
 // target.
-std::vector<std::string> host_arguments(const source_facts& facts, bool is_auxiliary, vector_macros macros) {
+std::vector<std::string> host_arguments(const source_facts& facts, bool is_auxiliary, host_traits traits) {
   const std::string prefix = is_auxiliary ? "-aux-" : "-";
   std::vector<std::string> arguments{prefix + "triple", facts.host_triple};
   if (is_auxiliary) arguments.emplace_back("-fsycl-is-device");
-  if (macros == vector_macros::undefined) {
+  if (traits == host_traits::dropped) {
     // Every x86-64 has these, so leaving out the processor's name does not remove them.
     arguments.insert(arguments.end(),
                      {"-U__MMX__", "-U__SSE__", "-U__SSE2__", "-U__SSE_MATH__", "-U__SSE2_MATH__"});
     return arguments;
   }
+  if (is_auxiliary) arguments.emplace_back("-mlong-double-80");
   if (!facts.host_processor.empty())
     arguments.insert(arguments.end(), {prefix + "target-cpu", facts.host_processor});
   for (const std::string& feature : facts.host_features)
@@ -31,7 +32,7 @@ std::vector<std::string> host_arguments(const source_facts& facts, bool is_auxil
 }
 
 // `action` takes the place of the device parse's, unless it is empty.
-Expected<parsed_source> run_clang(const source_facts& facts, const target* device, vector_macros macros,
+Expected<parsed_source> run_clang(const source_facts& facts, const target* device, host_traits traits,
                                   ArrayRef<std::string> action) {
   auto made = temporary_folder::create();
   if (!made) return made.takeError();
@@ -42,7 +43,7 @@ Expected<parsed_source> run_clang(const source_facts& facts, const target* devic
   append_range(command, facts.parse_arguments);
   if (const auto plugin = find(command, "-plugin"); !action.empty() && plugin != command.end())
     command.insert(command.erase(plugin, plugin + 2), action.begin(), action.end());
-  append_range(command, host_arguments(facts, device != nullptr, macros));
+  append_range(command, host_arguments(facts, device != nullptr, traits));
   if (device) {
     auto arguments = device->parse_arguments();
     if (!arguments) return arguments.takeError();
@@ -67,14 +68,14 @@ Expected<parsed_source> run_clang(const source_facts& facts, const target* devic
 
 } // namespace
 
-parsed_source parse_as_device_code(const source_facts& facts, const target* device, vector_macros macros) {
+parsed_source parse_as_device_code(const source_facts& facts, const target* device, host_traits traits) {
   const TimeTraceScope traced("Sheaf: device parse");
-  auto parsed = run_clang(facts, device, macros, {});
+  auto parsed = run_clang(facts, device, traits, {});
   return parsed ? std::move(*parsed) : parsed_source{"", "", toString(parsed.takeError())};
 }
 
 std::optional<std::string> preprocess_as_device_code(const source_facts& facts, const target& device) {
-  const auto text = expectedToOptional(run_clang(facts, &device, vector_macros::as_on_host, {"-E", "-P"}));
+  const auto text = expectedToOptional(run_clang(facts, &device, host_traits::kept, {"-E", "-P"}));
   return text ? std::optional(text->bitcode + text->messages) : std::nullopt;
 }
 

@@ -71,7 +71,7 @@ Constant* evaluate_libm(const CallInst& call) {
   return nullptr;
 }
 
-bool has_long_double(const BasicBlock& block) {
+bool makes_long_double(const BasicBlock& block) {
   return any_of(block, [](const Instruction& instruction) { return instruction.getType()->isX86_FP80Ty(); });
 }
 
@@ -98,7 +98,8 @@ bool unroll_long_double_loops(Function& function) {
   SmallPtrSet<const Loop*, 4> outer;
   const auto all = loops.getLoopsInPreorder();
   for (Loop* loop : reverse(all)) {
-    if (outer.contains(loop) || none_of(loop->blocks(), [](auto* block) { return has_long_double(*block); }))
+    if (outer.contains(loop) ||
+        none_of(loop->blocks(), [](auto* block) { return makes_long_double(*block); }))
       continue;
     for (const Loop* parent = loop; (parent = parent->getParentLoop());) outer.insert(parent);
     UnrollLoopOptions settings{};
@@ -116,6 +117,8 @@ bool unroll_long_double_loops(Function& function) {
 
 } // namespace
 
+bool has_long_double(const Function& function) { return any_of(function, makes_long_double); }
+
 bool fold_long_double(Module& module) {
   bool changed = false;
   for (Function& function : module) {
@@ -126,7 +129,7 @@ bool fold_long_double(Module& module) {
           replace_instruction(*call, value);
           has_folded = true;
         }
-    changed |= has_folded || (any_of(function, has_long_double) && unroll_long_double_loops(function));
+    changed |= has_folded || (has_long_double(function) && unroll_long_double_loops(function));
   }
   return changed;
 }

@@ -9,4 +9,6 @@ namespace sheaf::compiler {
 // else unrolls short loops. Returns whether it changed anything, in which case it is worth simplifying again.
 bool fold_long_double(llvm::Module& module);
 
+bool has_long_double(const llvm::Function& function);
+
 } // namespace sheaf::compiler

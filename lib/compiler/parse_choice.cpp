@@ -2,6 +2,7 @@
 
 #include "compiler/device_parse.hpp"
 #include "compiler/jobs.hpp"
+#include "compiler/long_double.hpp"
 
 #include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/Support/WithColor.h>
@@ -12,11 +13,15 @@ using namespace llvm;
 
 namespace {
 
-bool is_unfit_for_host_instructions(const device_code& code) {
-  return count_unfit(code) != 0 && any_of(all_instructions(*code.module), [](const Instruction* instruction) {
-           const auto* call = dyn_cast<CallInst>(instruction);
-           return call && (call->isInlineAsm() || callee_name(*call).starts_with("llvm.x86."));
-         });
+bool is_host_instruction(const Instruction* instruction) {
+  const auto* call = dyn_cast<CallInst>(instruction);
+  return call && (call->isInlineAsm() || callee_name(*call).starts_with("llvm.x86."));
+}
+
+bool may_be_unfit_for_host_traits(const device_code& code, bool is_for_gpu) {
+  return count_unfit(code) != 0 &&
+         (any_of(all_instructions(*code.module), is_host_instruction) ||
+          (is_for_gpu && any_of(*code.module, [](const Function& each) { return has_long_double(each); })));
 }
 
 void add_note(device_code& code, const std::string& note) {
@@ -55,7 +60,7 @@ public:
     for (const target* device : parsed_for) {
       if (indices.try_emplace(device, chosen.parses.size()).second) {
         messages_.clear();
-        auto code = or_portable(parse(device, vector_macros::as_on_host), device);
+        auto code = or_portable(parse(device, host_traits::kept), device);
         errs() << messages_;
         if (!code) return code.takeError();
         chosen.parses.push_back(std::move(*code));
@@ -111,7 +116,7 @@ private:
       devices.remove(nullptr);
     std::vector<parsed_source> results(devices.size());
     run_jobs(devices.size(), settings_.most_threads, [&](std::size_t index) {
-      results[index] = parse_as_device_code(facts_, devices[index], vector_macros::as_on_host);
+      results[index] = parse_as_device_code(facts_, devices[index], host_traits::kept);
     });
     for (const auto& [device, result] : zip(devices, results)) parsed_ahead_[device] = std::move(result);
   }
@@ -126,7 +131,7 @@ private:
       messages_.clear(); // the host has given them
       return code;
     }
-    auto code = or_portable(parse(nullptr, vector_macros::as_on_host), nullptr);
+    auto code = or_portable(parse(nullptr, host_traits::kept), nullptr);
     has_device_branches_ = static_cast<bool>(code);
     if (code || !others_can_parse) return code;
 
@@ -140,10 +145,9 @@ private:
     return or_portable(from_host(), nullptr);
   }
 
-  Expected<device_code> parse(const target* device, vector_macros macros) {
-    const parsed_source parsed = macros == vector_macros::as_on_host
-                                     ? std::move(parsed_ahead_[device])
-                                     : parse_as_device_code(facts_, device, macros);
+  Expected<device_code> parse(const target* device, host_traits traits) {
+    const parsed_source parsed = traits == host_traits::kept ? std::move(parsed_ahead_[device])
+                                                             : parse_as_device_code(facts_, device, traits);
     if (!parsed.error.empty()) return failure(parsed.error);
     if (messages_.empty()) messages_ = parsed.messages;
     auto module = parseBitcodeFile(MemoryBufferRef(parsed.bitcode, "device code"), host_.getContext());
@@ -154,10 +158,10 @@ private:
         if (macro != device_macro) tested_macros_.push_back(macro);
     auto code = make_device_code(
         **module, scan_source(**module), scan_, device,
-        macros == vector_macros::undefined ? layout_check::all_data : layout_check::closure, settings_);
+        traits == host_traits::dropped ? layout_check::all_data : layout_check::closure, settings_);
     if (code && !device && settings_.makes_debug_form) {
       code->parsed = std::move(*module);
-      code->lacks_vector_macros = macros == vector_macros::undefined;
+      code->lacks_host_traits = traits == host_traits::dropped;
     }
     return code;
   }
@@ -168,17 +172,17 @@ private:
     source_facts facts = facts_;
     facts.parse_arguments = facts.instrumented_arguments;
     const parsed_source parsed = parse_as_device_code(
-        facts, nullptr, code.lacks_vector_macros ? vector_macros::undefined : vector_macros::as_on_host);
+        facts, nullptr, code.lacks_host_traits ? host_traits::dropped : host_traits::kept);
     if (!parsed.error.empty()) return failure(parsed.error);
     auto module = parseBitcodeFile(MemoryBufferRef(parsed.bitcode, "device code"), host_.getContext());
     return module ? replace_source(code, std::move(*module), scan_) : module.takeError();
   }
 
-  // A library that sees __SSE2__ puts the host's intrinsics into kernels. If that may be what is wrong with
-  // `first`, this tries its portable branches.
+  // A library that sees __SSE2__ puts the host's intrinsics into kernels, and code for CUDA may compute in
+  // long double. If that may be what is wrong with `first`, this parses without the host's traits.
   Expected<device_code> or_portable(Expected<device_code> first, const target* device) {
-    if (first && !is_unfit_for_host_instructions(*first)) return first;
-    auto second = parse(device, vector_macros::undefined);
+    if (first && !may_be_unfit_for_host_traits(*first, device != nullptr)) return first;
+    auto second = parse(device, host_traits::dropped);
     // A mismatch says more than the intrinsics that led to it.
     if (second && (!first || count_unfit(*second) < count_unfit(*first))) {
       std::swap(first, second);

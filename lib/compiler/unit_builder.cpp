@@ -204,23 +204,27 @@ private:
     part.narrow_sub_groups = abi::sub_group_size - 1;
     part.missing_images = refusal(roots.front());
     if (!part.missing_images.empty()) return Error::success();
-    std::vector<std::shared_ptr<const std::string>> bitcodes(parses_.size());
-    std::unique_ptr<Module> with_host_triple;
-    for (const auto& [code, bitcode] : zip(parses_, bitcodes)) {
+    std::vector<std::unique_ptr<Module>> modules(parses_.size());
+    for (const auto& [code, module] : zip(parses_, modules)) {
       if (const auto& unfit = code.problems[roots.front()]) {
         part.missing_images = "there is no CPU image, because its branch of the source is not device code";
         if (roots.size() == 1) part.missing_images += ": " + unfit->message;
         continue;
       }
-      std::unique_ptr<Module> module = copy_reached(*code.module, functions_of(code, roots));
+      module = copy_reached(*code.module, functions_of(code, roots));
       for (const std::string& name : code.device_globals)
         if (GlobalVariable* variable = module->getNamedGlobal(name))
           if (Error error = reach_through_pointer(*variable, host_, built_)) return error;
       erase_calls(*module, builtin::refuse);
       part.narrow_sub_groups &= fold_sub_group_width(*module, part);
-      bitcode = bitcode_of(*module);
-      if (&code == &parses_.front()) with_host_triple = std::move(module);
     }
+    std::vector<std::shared_ptr<const std::string>> bitcodes(parses_.size());
+    for (const auto& [module, bitcode] : zip(modules, bitcodes)) {
+      if (!module) continue;
+      add_unused_pointers(*module, part);
+      bitcode = bitcode_of(*module);
+    }
+    const std::unique_ptr<Module>& with_host_triple = modules.front();
     for (const auto& [index, device] : enumerate(targets_)) {
       if (const std::string reason = refusal_by(index, roots.front()); !reason.empty()) {
         if (!StringRef(part.missing_images).contains(reason))

@@ -94,6 +94,11 @@ printf '#if defined(__SYCL_DEVICE_ONLY__) && !defined(__NVPTX__)\n#error for GPU
 mkdir 'a,"b'
 if [[ $device == gpu ]]; then
   expect_output "(for GPUs), so kernels run the host's branches" build -Werror -include gpu_only.hpp -include branch.hpp main.cpp
+  # A GPU's own parse computes a long double as a double, unless the host would have to read it.
+  sed 's/= branch()/= *out * 0.5L + branch()/' main.cpp >wide.cpp
+  build -include branch.hpp -c wide.cpp
+  sed 's/int taken = 0;/& long double scale = 1;/; s/\[out/[in = \&scale, out/; s/= branch()/= *in * branch()/' main.cpp >wide.cpp
+  expect_error 'one layout on the host' build -include branch.hpp -c wide.cpp
   cp main.cpp branch.hpp device_only.hpp 'a,"b'
   TMPDIR=$PWD/'a,"b' env -C 'a,"b' sheaf++ -g --offload-arch=x86-64,sm_90 -include branch.hpp -c main.cpp
   exit 0 # the rest does not depend on the target

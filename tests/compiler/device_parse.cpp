@@ -148,6 +148,34 @@ TEST_CASE("device globals, exports and other annotations come through a device p
   CHECK(seen[1] == 11 * seen[0]);
 }
 
+sycl::ext::oneapi::experimental::device_global<int> for_gpus{1}, for_cpus{2};
+
+TEST_CASE("a device global may be used by one device's branch alone") {
+  sycl::queue queue = test::queue();
+  auto seen = test::make_shared_vector<int>(queue, 1);
+  test::run(GENERATE(test::eager, test::recorded), queue, [&] {
+    queue.single_task(
+        [out = seen.data()] { *out = which_parse() == gpu_parse ? for_gpus.get() : for_cpus.get(); });
+  });
+  CHECK(seen[0] == (queue.get_device().is_gpu() ? 1 : 2));
+}
+
+TEST_CASE("a struct with a long double has the host's layout") {
+  struct account {
+    char kind;
+    long double balance;
+    int visits;
+  };
+  sycl::queue queue = test::queue();
+  auto accounts = test::make_shared_vector<account>(queue, 3);
+  for (account& each : accounts) each = {'a', 0.1L, 5};
+  test::run(GENERATE(test::eager, test::recorded), queue, [&] {
+    queue.parallel_for(
+        3, [all = accounts.data()](std::size_t index) { all[index].visits += which_parse() > 0; });
+  });
+  for (const account& each : accounts) CHECK((each.visits == 6 && each.balance == 0.1L));
+}
+
 TEST_CASE("kernels from one macro keep their own bodies") {
   sycl::queue queue = test::queue();
   auto values = test::make_shared_vector<int>(queue, 5);

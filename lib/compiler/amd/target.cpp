@@ -44,9 +44,7 @@ public:
                                     "-D" + architecture_macro(),
                                     // DPC++ has these, and clang has dropped them.
                                     "-D__AMDGCN_WAVEFRONT_SIZE=" + wave_size,
-                                    "-D__AMDGCN_WAVEFRONT_SIZE__=" + wave_size, "-mcode-object-version=none",
-                                    // The host's, so that structs have its layout.
-                                    "-mlong-double-80"};
+                                    "-D__AMDGCN_WAVEFRONT_SIZE__=" + wave_size, "-mcode-object-version=none"};
   }
 
   void adopt_parse(Module& module) const override {

@@ -125,7 +125,7 @@ void write_layout(llvm::raw_ostream& out, const closure_part& part) {
   for (const closure_part& inner : part.parts) write_layout(out, inner);
 }
 
-// The layouts of the classes that pointers and accessors lead to.
+// The layouts of the classes and numbers that pointers and accessors lead to.
 void write_data_layout(llvm::raw_ostream& out, const closure_part& part, const ASTContext& context,
                        llvm::SmallPtrSetImpl<const Decl*>& seen) {
   for (const closure_part& inner : part.parts) write_data_layout(out, inner, context, seen);
@@ -138,6 +138,7 @@ void write_data_layout(llvm::raw_ostream& out, const closure_part& part, const A
     return;
   while (!data->getPointeeType().isNull()) data = data->getPointeeType();
   data = context.getBaseElementType(data);
+  if (data->isFloatingType()) out << context.getTypeSize(data) << ' ';
   const CXXRecordDecl* record = data->getAsCXXRecordDecl();
   if (!record || !record->isCompleteDefinition() || record->isInvalidDecl() || !seen.insert(record).second)
     return;
