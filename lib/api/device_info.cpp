@@ -133,6 +133,8 @@ std::uint64_t device::number(device_key key) const {
     return as_number(is_cpu() ? info::local_mem_type::global : info::local_mem_type::local);
   case device_key::local_memory_size: return facts.local_memory_size;
   case device_key::error_correction: return as_number(facts.has_error_correction);
+  case device_key::has_shared_memory: return as_number(facts.has_shared_memory);
+  case device_key::reads_pageable_memory: return as_number(facts.reads_pageable_memory);
   case device_key::uses_host_memory: return as_number(facts.uses_host_memory);
   case device_key::timer_resolution: return facts.timer_resolution_ns;
   case device_key::printf_buffer_size: return printf_buffer_bytes;

@@ -29,8 +29,10 @@ region rows_at(const void* start, std::size_t pitch, std::size_t width, std::siz
   region rows = sheaf::memory::bytes_at(start, width * element_size);
   rows.height = height;
   rows.row_pitch = pitch_bytes;
-  if (start == nullptr && rows.size() != 0)
+  if (rows.size() == 0) return rows;
+  if (start == nullptr)
     sheaf::fail(errc::invalid, "cannot copy or fill {} bytes at a null pointer", rows.size());
+  sheaf::memory::require_within_allocation(start, all_bytes - pitch_bytes + rows.width);
   return rows;
 }
 

@@ -8,7 +8,11 @@
 namespace sheaf::memory {
 namespace {
 
+std::uintptr_t number_of(const void* address) { return reinterpret_cast<std::uintptr_t>(address); }
+
 struct usm_allocation {
+  const block_shape& shape() const { return memory.get_deleter().shape; }
+
   block memory;
   std::weak_ptr<backend::context> context;
 };
@@ -20,11 +24,19 @@ struct usm_register {
     return all;
   }
 
+  // With the bytes that it has from `address` on. Call it with the lock held.
+  std::pair<const usm_allocation*, std::size_t> find(const void* address) const {
+    const auto below = by_address.lower_bound(number_of(address));
+    if (below == by_address.end()) return {};
+    const std::size_t offset = number_of(address) - below->first;
+    const std::size_t size = below->second.shape().size;
+    if (offset >= size) return {};
+    return {&below->second, size - offset};
+  }
+
   std::mutex mutex;
   std::map<std::uintptr_t, usm_allocation, std::greater<>> by_address;
 };
-
-std::uintptr_t number_of(const void* address) { return reinterpret_cast<std::uintptr_t>(address); }
 
 std::optional<usm_location> find_foreign(const void* address, const backend::context& context) {
   abi::pointer_info found{};
@@ -65,19 +77,22 @@ std::optional<usm_location> find_usm(const void* address, const std::shared_ptr<
   usm_register& all = usm_register::get();
   {
     const std::scoped_lock lock(all.mutex);
-    if (const auto below = all.by_address.lower_bound(number_of(address)); below != all.by_address.end()) {
-      const auto& [start, allocation] = *below;
-      const block_shape& shape = allocation.memory.get_deleter().shape;
-      if (number_of(address) - start < shape.size) {
-        if (allocation.context.owner_before(context) || context.owner_before(allocation.context))
-          return std::nullopt;
-        return usm_location{shape.kind, shape.device};
-      }
+    if (const usm_allocation* found = all.find(address).first) {
+      if (found->context.owner_before(context) || context.owner_before(found->context)) return std::nullopt;
+      return usm_location{found->shape().kind, found->shape().device};
     }
   }
   if (backend::device* holder = device_of_mapping(address); holder != nullptr && context->contains(*holder))
     return usm_location{abi::memory_kind::device, holder};
   return is_cached(address) ? std::nullopt : find_foreign(address, *context);
+}
+
+void require_within_allocation(const void* address, std::size_t size) {
+  usm_register& all = usm_register::get();
+  const std::scoped_lock lock(all.mutex);
+  if (const auto [found, room] = all.find(address); found != nullptr && size > room)
+    fail(errc::invalid, "cannot copy or fill {} bytes at {}: its USM allocation of {} bytes ends after {}",
+         size, address, found->shape().size, room);
 }
 
 bool is_ordinary_memory(const void* address, const std::shared_ptr<backend::context>& context) {

@@ -22,6 +22,9 @@ block withdraw_usm(void* address);
 // Also finds what other libraries allocated on the context's devices.
 std::optional<usm_location> find_usm(const void* address, const std::shared_ptr<backend::context>& context);
 
+// Throws errc::invalid if `size` bytes start in a USM allocation, of any context, and end beyond it.
+void require_within_allocation(const void* address, std::size_t size);
+
 // Whether it is the program's own, of which neither Sheaf nor the context's driver knows.
 bool is_ordinary_memory(const void* address, const std::shared_ptr<backend::context>& context);
 

@@ -112,6 +112,45 @@ TEST_CASE("fills reach the program's own memory, in their place among other comm
         std::vector<short>{5, 7, 7, 5, 5, 7, 0x101, 5, 9, 7, 0x101, 9});
 }
 
+TEST_CASE("a copy or a fill ends within the allocation in which it starts") {
+  sycl::queue queue = test::queue();
+  const auto mode = GENERATE(test::eager, test::recorded);
+  const auto kind = GENERATE(sycl::usm::alloc::device, sycl::usm::alloc::host, sycl::usm::alloc::shared);
+  char* bytes = sycl::malloc<char>(10, queue, kind);
+  std::string text(16, '.');
+  sycl::buffer<char> buffer{9};
+  const auto refused = [](auto command) {
+    test::check_error(errc::invalid, "of 10 bytes ends after 8", command);
+  };
+  test::run(mode, queue, [&] {
+    refused([&] { queue.memcpy(bytes + 2, text.data(), 9); });
+    refused([&] { queue.memcpy(text.data(), bytes + 2, 9); });
+    refused([&] { queue.memset(bytes + 2, 0, 9); });
+    refused([&] { queue.fill(bytes + 2, short{}, 5); });
+    refused([&] { queue.ext_oneapi_memset2d(bytes + 2, 6, 0, 3, 2); });
+    refused([&] {
+      queue.submit([&](sycl::handler& group) {
+        group.copy(sycl::accessor{buffer, group, sycl::read_only}, bytes + 2);
+      });
+    });
+    // The last row needs no padding.
+    const sycl::event rows = queue.ext_oneapi_memset2d(bytes + 2, 6, 'b', 2, 2, queue.memset(bytes, 'a', 10));
+    queue.memcpy(text.data(), bytes, 10, rows);
+  });
+  CHECK(text == "aabbaaaabb......");
+  sycl::free(bytes, queue);
+}
+
+TEST_CASE("DPC++'s descriptors of USM agree with the aspects") {
+  namespace info = sycl::info::device;
+  const sycl::device device = test::device();
+  CHECK(device.get_info<info::usm_device_allocations>() == device.has(sycl::aspect::usm_device_allocations));
+  CHECK(device.get_info<info::usm_host_allocations>() == device.has(sycl::aspect::usm_host_allocations));
+  CHECK(device.get_info<info::usm_shared_allocations>() == device.has(sycl::aspect::usm_shared_allocations));
+  CHECK(device.get_info<info::usm_system_allocations>() == device.has(sycl::aspect::usm_system_allocations));
+  CHECK_FALSE(device.get_info<info::usm_restricted_shared_allocations>());
+}
+
 TEST_CASE("commands that make no sense are refused") {
   sycl::queue queue = test::queue();
   auto bytes = test::make_shared_vector<char>(queue, 8);

@@ -89,6 +89,8 @@ enum class device_key : unsigned {
   pitched_image_height,
   anisotropy,
   has_clusters,
+  has_shared_memory,
+  reads_pageable_memory,
 };
 
 constexpr bool may_be_refused(device_key key) {
@@ -214,6 +216,13 @@ struct local_mem_type : detail::device_info<info::local_mem_type, detail::device
 struct local_mem_size : detail::device_info<std::uint64_t, detail::device_key::local_memory_size> {};
 struct error_correction_support : detail::device_info<bool, detail::device_key::error_correction> {};
 struct host_unified_memory : detail::device_info<bool, detail::device_key::uses_host_memory> {};
+// DPC++'s forerunners of the aspects.
+struct usm_device_allocations : detail::device_info<bool, detail::device_key::yes> {};
+struct usm_host_allocations : detail::device_info<bool, detail::device_key::yes> {};
+struct usm_shared_allocations : detail::device_info<bool, detail::device_key::has_shared_memory> {};
+struct usm_restricted_shared_allocations : detail::device_info<bool, detail::device_key::no> {};
+struct usm_system_allocations : detail::device_info<bool, detail::device_key::reads_pageable_memory> {};
+
 struct atomic_memory_order_capabilities
     : detail::device_info<std::vector<memory_order>, detail::device_key::memory_orders> {};
 struct atomic_fence_order_capabilities
