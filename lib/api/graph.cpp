@@ -4,6 +4,7 @@
 #include "api/graph_parameter.hpp"
 #include "api/group_builder.hpp"
 #include "graph/conditional_command.hpp"
+#include "graph/destruction_callbacks.hpp"
 #include "graph/dot.hpp"
 #include "sched/launch.hpp"
 #include "support/error.hpp"
@@ -78,7 +79,7 @@ public:
     sheaf::api::group_builder builder(target.device, target.context);
     builder.added_to_graph = &command;
     pending = graph.prepare(builder.build(function));
-    if (command.arguments.empty()) return;
+    if (command.arguments.empty() && builder.dynamic_local_memory().empty()) return;
 
     if (pending.own.does->type != node_type::kernel)
       sheaf::fail(errc::invalid, "only a kernel can have dynamic parameters, not a node of type {}",
@@ -90,6 +91,11 @@ public:
       uses_.push_back(parameter->locate(builder, index, *kernel, layout, uses_));
       parameters_.push_back(parameter);
     }
+    for (const auto& [offset, parameter] : builder.dynamic_local_memory())
+      if (auto added = parameter->bind_capture(offset, *kernel, layout)) {
+        uses_.push_back(std::move(*added));
+        parameters_.push_back(parameter);
+      }
     pending.own.does = kernel;
   }
 
@@ -231,6 +237,10 @@ executable_graph modifiable_graph::finalize(const property_list& properties) con
       .waits_for_fusion = properties.has_property<property::graph::enable_fusion>() ||
                           properties.has_property<property::graph::require_fusion>()};
   return from_impl<executable_graph>(std::make_shared<sheaf::graph::executable>(impl_->nodes(), chosen));
+}
+
+void modifiable_graph::add_callback(std::shared_ptr<void> kept, void (*call)(void*)) {
+  impl_->nodes().callbacks().add([owned = std::move(kept), call] { call(owned.get()); });
 }
 
 void modifiable_graph::print_graph(const std::string& path, bool verbose) const {

@@ -52,10 +52,12 @@ void local_layout::apply(graph::work& kernel) const {
         std::max<std::size_t>(each.alignment, sycl::detail::local_accessor_fields::alignment);
     const std::size_t start = round_up(end, alignment);
     end = start + bytes;
-    store_into(kernel, each.at, static_cast<std::uint32_t>(start));
-    for (int axis = 0; axis < each.dimensions && !is_foreign(kernel); ++axis)
-      store_into(kernel, each.at + abi::local_extents_offset + axis * sizeof(std::uint32_t),
-                 static_cast<std::uint32_t>(each.size.extent[axis]));
+    for (const std::uint32_t at : each.at) {
+      store_into(kernel, at, static_cast<std::uint32_t>(start));
+      for (int axis = 0; axis < each.dimensions && !is_foreign(kernel); ++axis)
+        store_into(kernel, at + abi::local_extents_offset + axis * sizeof(std::uint32_t),
+                   static_cast<std::uint32_t>(each.size.extent[axis]));
+    }
   }
   sched::set_local_memory(kernel.command.launch, *kernel.kernel, end);
 }
@@ -122,15 +124,37 @@ graph_parameter::use graph_parameter::locate(const group_builder& builder, int i
     if (count_uses(kernel, arguments, id) > std::ssize(offsets))
       kernel.requirements.push_back(sched::requirement(*sched::requirement_of(kernel, id)));
   }
-  if (kind_ == category::local) {
-    if (kernel.kernel->entry.kind != abi::kernel_kind::nd_range && !is_foreign(kernel))
-      fail(errc::kernel_argument, "kernel {} uses dynamic local memory, which needs an nd_range",
-           kernel.kernel->name);
-    found.layout = layout;
-    layout->arrays.push_back({found.place->offsets.front(), local_size_, dimensions_, alignment_});
-    layout->apply(kernel);
-  }
+  if (kind_ == category::local) add_local_array(found, kernel, layout);
   return found;
+}
+
+std::optional<graph_parameter::use>
+graph_parameter::bind_capture(std::uint32_t offset, graph::work& kernel,
+                              const std::shared_ptr<local_layout>& layout) {
+  std::vector<local_layout::array>& arrays = layout->arrays;
+  if (std::ranges::any_of(arrays, [&](const local_layout::array& each) { return each.at.front() == offset; }))
+    return std::nullopt;
+  if (const auto own = std::ranges::find(arrays, this, &local_layout::array::parameter);
+      own != arrays.end()) {
+    own->at.push_back(offset);
+    layout->apply(kernel);
+    return std::nullopt;
+  }
+  const std::scoped_lock lock(mutex_);
+  use made;
+  made.place = std::make_shared<argument_place>(argument_place{{offset}});
+  add_local_array(made, kernel, layout);
+  return made;
+}
+
+void graph_parameter::add_local_array(use& made, graph::work& kernel,
+                                      const std::shared_ptr<local_layout>& layout) const {
+  if (kernel.kernel->entry.kind != abi::kernel_kind::nd_range && !is_foreign(kernel))
+    fail(errc::kernel_argument, "kernel {} uses dynamic local memory, which needs an nd_range",
+         kernel.kernel->name);
+  made.layout = layout;
+  layout->arrays.push_back({this, {made.place->offsets.front()}, local_size_, dimensions_, alignment_});
+  layout->apply(kernel);
 }
 
 void graph_parameter::add_use(use added) {
@@ -143,8 +167,8 @@ void graph_parameter::add_use(use added) {
 void graph_parameter::write(use& where, const graph::graph_device& target, graph::work& kernel) const {
   if (kind_ == category::local) {
     local_layout resized = *where.layout;
-    std::ranges::find(resized.arrays, where.place->offsets.front(), &local_layout::array::at)->size =
-        local_size_;
+    const auto first_offset = [](const local_layout::array& each) { return each.at.front(); };
+    std::ranges::find(resized.arrays, where.place->offsets.front(), first_offset)->size = local_size_;
     resized.apply(kernel);
     *where.layout = std::move(resized);
     return;
@@ -236,6 +260,10 @@ void set_parameter(handler& commands, int index, const parameter_ref& parameter,
 void require_parameter(handler& commands, graph_parameter& parameter) {
   sheaf::api::explicit_command_of(commands);
   parameter.require_in(handler_access::builder(commands));
+}
+
+void report_local_parameter(const void* accessor, const parameter_ref& parameter) {
+  sheaf::api::group_builder::report_copy(accessor, parameter);
 }
 
 void refuse_local_memory_on_host() {

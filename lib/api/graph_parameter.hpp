@@ -26,7 +26,8 @@ struct explicit_command {
 // A kernel's dynamic local memory, which follows that of its ordinary local accessors.
 struct local_layout {
   struct array {
-    std::uint32_t at; // its accessor, in the arguments
+    const graph_parameter* parameter; // only compared
+    offset_list at;                   // its accessor and the copies of that, in the arguments
     sycl::detail::element_box size;
     int dimensions;
     std::size_t alignment;
@@ -65,6 +66,9 @@ public:
   // kernel's uses so far.
   use locate(const group_builder& builder, int index, graph::work& kernel,
              const std::shared_ptr<local_layout>& layout, std::span<const use> earlier);
+  // Gives local memory to a capture at `offset`, unless set_arg has. Nothing if that needs no new use.
+  std::optional<use> bind_capture(std::uint32_t offset, graph::work& kernel,
+                                  const std::shared_ptr<local_layout>& layout);
   void add_use(use added);
 
   // Each changes every kernel or none.
@@ -75,6 +79,7 @@ private:
   using category = sycl::detail::kernel_argument::category;
 
   void assign(const sycl::detail::kernel_argument& value);
+  void add_local_array(use& made, graph::work& kernel, const std::shared_ptr<local_layout>& layout) const;
   void write(use& where, const graph::graph_device& target, graph::work& kernel) const;
   void write_everywhere();
 

@@ -148,6 +148,10 @@ void group_builder::store_argument(int index, const sycl::detail::kernel_argumen
 void group_builder::finish_kernel() {
   const program::loaded_kernel& kernel = *submission_.kernel;
   if (launches_object_) captures_local_memory_ = arguments_.pack(submission_);
+  if (!dynamic_local_memory_.empty() && added_to_graph == nullptr)
+    fail(errc::invalid,
+         "kernel {} captures dynamic local memory, so it can only be given to command_graph::add",
+         kernel.name);
   bind_accessors();
   if (scratch_size_)
     make_room_for_scratch(*scratch_size_);
@@ -245,6 +249,12 @@ void group_builder::report_copy(const sycl::detail::local_accessor_core& copy) n
   if (!offset) return;
   self->captures_local_memory_ = true;
   if (self->scratch_size_) self->local_accessor_offsets_.push_back(*offset);
+}
+
+void group_builder::report_copy(const void* accessor, const std::shared_ptr<graph_parameter>& local_memory) {
+  group_builder* self = innermost_builder;
+  if (const auto offset = self != nullptr ? self->offset_in_arguments(accessor) : std::nullopt)
+    self->dynamic_local_memory_.emplace_back(*offset, local_memory);
 }
 
 } // namespace sheaf::api

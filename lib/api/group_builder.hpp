@@ -12,6 +12,7 @@
 namespace sheaf::api {
 
 struct explicit_command;
+class graph_parameter;
 
 class group_builder {
 public:
@@ -65,6 +66,11 @@ public:
   // Accessors' copy constructors call these, on any thread and at any time.
   static void report_copy(sycl::detail::accessor_core& copy);
   static void report_copy(const sycl::detail::local_accessor_core& copy) noexcept;
+  static void report_copy(const void* accessor, const std::shared_ptr<graph_parameter>& local_memory);
+
+  // What the kernel has captured, by its offset in the arguments.
+  using captured_parameters = std::vector<std::pair<std::uint32_t, std::shared_ptr<graph_parameter>>>;
+  const captured_parameters& dynamic_local_memory() const noexcept { return dynamic_local_memory_; }
 
   // Where the group is going: one of these is set while the command-group function runs.
   sched::queue* submitted_to = nullptr;
@@ -102,6 +108,7 @@ private:
   std::optional<sycl::detail::launch_shape> cluster_;
   std::vector<std::uint32_t>
       local_accessor_offsets_; // in the argument block; only if there is scratch memory
+  captured_parameters dynamic_local_memory_;
   bool uses_root_sync_ = false;
   bool captures_local_memory_ = false;
   bool copies_host_function_ = false;

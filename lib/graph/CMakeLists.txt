@@ -1,6 +1,7 @@
 target_sources(sheaf PRIVATE
   builder.cpp
   compile_queue.cpp
+  destruction_callbacks.cpp
   dot.cpp
   executable.cpp
   footprint.cpp

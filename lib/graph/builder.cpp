@@ -1,5 +1,6 @@
 #include "graph/builder.hpp"
 
+#include "graph/destruction_callbacks.hpp"
 #include "support/error.hpp"
 
 namespace sheaf::graph {
@@ -34,6 +35,7 @@ void expand_sub_graph(blueprint& into, const blueprint& child) {
   auto boundary = std::make_shared<work>();
   boundary->type = node_type::subgraph;
   into.steps.back().does = boundary;
+  into.callbacks.insert(into.callbacks.end(), child.callbacks.begin(), child.callbacks.end());
   index_list ends = inline_child(into, child, {static_cast<node_index>(into.steps.size() - 1)});
   into.steps.push_back({std::move(boundary), std::move(ends)});
 }
@@ -50,7 +52,8 @@ void graph_device::require_same(const backend::device& other_device,
 }
 
 builder::builder(graph_device where, bool checks_cycles)
-    : where_(std::move(where)), id_(next_graph_id++), checks_cycles_(checks_cycles) {
+    : callbacks_(std::make_shared<destruction_callbacks>()), where_(std::move(where)), id_(next_graph_id++),
+      checks_cycles_(checks_cycles) {
   backend::refuse_forked_child();
   if (!where_.context->contains(where_.device))
     fail(errc::invalid, "cannot make a graph for {}: the device is not in the given context",
@@ -214,6 +217,7 @@ std::shared_ptr<blueprint> builder::snapshot(buffer_owners& owners) {
   const std::scoped_lock lock(mutex_);
   auto made = std::make_shared<blueprint>();
   made->graph_id = id_;
+  made->callbacks = {callbacks_};
   made->outside_dependencies = outside_dependencies_.tickets();
   made->steps.reserve(nodes_.size());
   made->step_of_node.resize(nodes_.size());
@@ -230,6 +234,7 @@ std::shared_ptr<blueprint> builder::snapshot(buffer_owners& owners) {
                         std::back_inserter(made->outside_dependencies));
     made->step_of_node[index] = static_cast<node_index>(made->steps.size() - 1);
   }
+  sort_and_unique(made->callbacks);
   owners = owners_of(made->requirements());
   return made;
 }

@@ -65,6 +65,7 @@ public:
 
   const graph_device& where() const noexcept { return where_; }
   std::uint64_t id() const noexcept { return id_; }
+  destruction_callbacks& callbacks() const noexcept { return *callbacks_; }
 
   // Both put the node behind `follows`, and behind the earlier nodes whose use of a buffer conflicts with its
   // own. They leave all of its predecessors in `follows`.
@@ -124,6 +125,8 @@ private:
   node& append(const index_list& predecessors);
   void note_accesses(const work& does, node_index by);
 
+  const std::shared_ptr<destruction_callbacks>
+      callbacks_; // first, so that they run after the nodes have gone
   const graph_device where_;
   const std::uint64_t id_;
   const bool checks_cycles_;

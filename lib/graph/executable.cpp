@@ -84,6 +84,7 @@ executable::~executable() {
   }
   if (plan_ != nullptr) sched::keep_until(unfinished_, std::move(plan_));
   fusion_.retire(unfinished_);
+  sched::keep_until(unfinished_, std::make_shared<callback_list>(blueprint_->callbacks));
 }
 
 void executable::hold_buffers(const work& does) {
@@ -253,12 +254,15 @@ void executable::update(builder& source) {
       }))
     fail(errc::invalid, "a graph that owns allocations cannot take part in a whole-graph update");
 
+  const auto replaced_callbacks = std::make_shared<callback_list>(); // may run them, so outlives the lock
   const std::unique_lock lock = lock_for_update();
   require_same_shape(*blueprint_, *next);
   change_list changes;
   for (node_index step = 0; step < next->steps.size(); ++step)
     changes.push_back({step, next->steps[step].does});
   apply(changes, false, replaced_owners);
+  *replaced_callbacks = std::exchange(blueprint_->callbacks, next->callbacks);
+  sched::keep_until(unfinished_, replaced_callbacks);
   blueprint_->graph_id = next->graph_id;
   blueprint_->outside_dependencies = next->outside_dependencies;
   unfinished_.insert(unfinished_.end(), next->outside_dependencies.begin(), next->outside_dependencies.end());

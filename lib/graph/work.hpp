@@ -14,6 +14,7 @@ using index_list = boost::container::small_vector<node_index, 2>;
 
 struct blueprint;
 struct work;
+class destruction_callbacks;
 class owned_block;
 
 // What ext_sheaf_graph_while and ext_sheaf_graph_if run.
@@ -51,6 +52,7 @@ struct work
 };
 
 using work_ref = std::shared_ptr<const work>;
+using callback_list = std::vector<std::shared_ptr<destruction_callbacks>>;
 
 // True if a node with this work only passes the order on.
 bool does_nothing(const work& does);
@@ -87,6 +89,7 @@ struct blueprint {
   std::vector<step> steps;
   std::vector<node_index> step_of_node;    // for a sub-graph, the step that ends it
   sched::ticket_list outside_dependencies; // ordinary events, which every replay follows
+  callback_list callbacks;                 // of the builder, and of its sub-graphs
 };
 
 } // namespace sheaf::graph

@@ -183,6 +183,42 @@ TEST_CASE_METHOD(graph_fixture, "a replay waits for ordinary events, and outlive
   CHECK(values[0] == 42);
 }
 
+TEST_CASE_METHOD(graph_fixture,
+                 "a destruction callback comes after all that could run the graph's commands") {
+  enum holder { executable, run, parent, loop, updated };
+  const holder last = GENERATE(executable, run, parent, loop, updated);
+  std::promise<int> called;
+  std::future<int> seen = called.get_future();
+  std::optional<graphs::command_graph<graphs::graph_state::executable>> kept;
+  std::optional<gate> closed;
+  {
+    graphs::command_graph<> own{queue};
+    own.add(append_digit(4));
+    const auto step = own.finalize();
+    own.set_destruction_callback([](std::promise<int>& out, const int* cell) { out.set_value(*cell); },
+                                 std::move(called), values);
+    graphs::command_graph<> outer{queue};
+    if (last == parent) outer.add([&](handler& group) { group.ext_oneapi_graph(step); });
+    values[1] = 1;
+    if (last == loop) outer.add([&](handler& group) { group.ext_sheaf_graph_if(step, values + 1); });
+    if (last == updated) outer.add(append_digit(9));
+    kept = last == executable || last == run ? step : outer.finalize(graphs::property::graph::updatable{});
+    if (last == updated) kept->update(own);
+  }
+  const auto has_come = [&](int milliseconds) {
+    return seen.wait_for(std::chrono::milliseconds(milliseconds)) == std::future_status::ready;
+  };
+  if (last == run) closed.emplace(queue);
+  queue.ext_oneapi_graph(*kept);
+  if (last == run) kept.reset();
+  CHECK_FALSE(has_come(20));
+  if (closed) closed->open();
+  queue.wait_and_throw();
+  kept.reset();
+  REQUIRE(has_come(last == run ? 20'000 : 0));
+  CHECK(seen.get() == 4);
+}
+
 TEST_CASE_METHOD(graph_fixture, "a parent owns its sub-graphs") {
   record(queue, [&] {
     graphs::command_graph child{queue};

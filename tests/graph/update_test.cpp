@@ -94,6 +94,39 @@ TEST_CASE_METHOD(graph_fixture, "ranges and local memory can be resized") {
   CHECK(std::vector(values, values + 3) == std::vector{116'000, 116'000, 0});
 }
 
+TEST_CASE_METHOD(graph_fixture, "dynamic local memory needs no set_arg, and its copies are the same memory") {
+  graphs::dynamic_local_accessor<int> tile(graph, 4);
+  const graphs::dynamic_work_group_memory<int[]> other(graph, 1);
+  const bool is_named = GENERATE(false, true);
+  const auto launch = [&](handler& group) {
+    group.parallel_for(
+        sycl::nd_range<1>{1, 1}, [tile, again = tile, other, cells = values](sycl::nd_item<1>) {
+          const auto copied = again; // NOLINT(performance-unnecessary-copy-initialization): on the device
+          tile.get()[tile.get().size() - 1] = 7;
+          other.get()[0] = 5;
+          cells[0] = 1000 * static_cast<int>(copied.get().size()) +
+                     10 * copied.get()[copied.get().size() - 1] + other.get()[0];
+        });
+  };
+  const node kernel = graph.add([&](handler& group) {
+    if (is_named) group.set_arg(2, other);
+    launch(group);
+  });
+  auto executable = finalize_updatable();
+  replay(executable);
+  CHECK(values[0] == 4075);
+  tile.update(9);
+  executable.update(kernel);
+  replay(executable);
+  CHECK(values[0] == 9075);
+
+  const auto same = tile; // NOLINT(performance-unnecessary-copy-initialization)
+  CHECK((same == tile && same != graphs::dynamic_local_accessor<int>(graph, 9)));
+  CHECK(std::hash<decltype(tile)>()(same) == std::hash<decltype(tile)>()(tile));
+  check_error(errc::invalid, "command_graph::add", [&] { queue.submit(launch); });
+  record(queue, [&] { check_error(errc::invalid, "command_graph::add", [&] { queue.submit(launch); }); });
+}
+
 TEST_CASE_METHOD(graph_fixture, "each alternative of a dynamic command group keeps its range") {
   graphs::dynamic_command_group alternatives(
       graph, {[&](handler& group) { group.parallel_for<add_amount>(0, amount_adder{values, 1}); },

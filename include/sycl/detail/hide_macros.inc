@@ -675,6 +675,8 @@
 #undef api
 #pragma push_macro("append")
 #undef append
+#pragma push_macro("apply")
+#undef apply
 #pragma push_macro("architecture")
 #undef architecture
 #pragma push_macro("arg")
@@ -1361,6 +1363,8 @@
 #undef hash
 #pragma push_macro("height")
 #undef height
+#pragma push_macro("held")
+#undef held
 #pragma push_macro("hex")
 #undef hex
 #pragma push_macro("hexfloat")
@@ -1463,6 +1467,8 @@
 #undef invalid
 #pragma push_macro("invalidate")
 #undef invalidate
+#pragma push_macro("invoke")
+#undef invoke
 #pragma push_macro("is")
 #undef is
 #pragma push_macro("isequal")
@@ -1503,6 +1509,8 @@
 #undef k
 #pragma push_macro("keeps")
 #undef keeps
+#pragma push_macro("kept")
+#undef kept
 #pragma push_macro("kernel")
 #undef kernel
 #pragma push_macro("key")
@@ -1627,6 +1635,8 @@
 #undef mad
 #pragma push_macro("mad24")
 #undef mad24
+#pragma push_macro("made")
+#undef made
 #pragma push_macro("magic")
 #undef magic
 #pragma push_macro("make")

@@ -6,6 +6,9 @@
 #include <sycl/ext/oneapi/experimental/graph/node.hpp>
 #include <sycl/queue.hpp>
 
+#include <functional>
+#include <tuple>
+
 namespace sheaf::graph {
 class executable;
 class recording;
@@ -85,6 +88,18 @@ public:
 
   sycl::detail::executable_graph finalize(const property_list& properties = {}) const;
 
+  // Calls the function with copies of the arguments, once nothing is left that could run the graph's
+  // commands.
+  template <typename Function, typename... Arguments>
+  void set_destruction_callback(Function&& function, Arguments&&... arguments) {
+    using call = std::tuple<std::decay_t<Function>, std::decay_t<Arguments>...>;
+    add_callback(
+        std::make_shared<call>(std::forward<Function>(function), std::forward<Arguments>(arguments)...),
+        [](void* kept) {
+          std::apply([](auto&... parts) { std::invoke(parts...); }, *static_cast<call*>(kept));
+        });
+  }
+
   SHEAF_PASSES_STRING void print_graph(const std::string& path, bool verbose = false) const;
   sycl::detail::plain_vector<node> get_nodes() const;
   sycl::detail::plain_vector<node> get_root_nodes() const;
@@ -97,6 +112,7 @@ private:
       : reference_type(std::move(impl)) {}
 
   node add_group(sycl::detail::group_function function, const property_list& properties);
+  void add_callback(std::shared_ptr<void> kept, void (*call)(void*));
 };
 
 command_graph(const context&, const device&, const property_list& = {}) -> command_graph<>;

@@ -42,7 +42,28 @@ SHEAF_API void set_parameter(handler& commands, int index, const parameter_ref& 
                              const kernel_argument* object = nullptr);
 SHEAF_API void require_parameter(handler& commands, sheaf::api::graph_parameter& parameter);
 
+// Tells the command group that is being built where its kernel has captured a local parameter.
+SHEAF_API void report_local_parameter(const void* accessor, const parameter_ref& parameter);
+
 [[noreturn]] SHEAF_API void refuse_local_memory_on_host();
+
+// Holds a parameter on the host. A kernel may copy it too, which must not touch the host's count.
+union host_parameter_ref {
+  explicit host_parameter_ref(parameter_ref made) noexcept : shared(std::move(made)) {}
+  host_parameter_ref(const host_parameter_ref& other) noexcept {
+    if (!__sheaf_is_device()) new (&shared) parameter_ref(other.shared);
+  }
+  host_parameter_ref& operator=(const host_parameter_ref& other) noexcept {
+    if (!__sheaf_is_device() && this != &other) shared = other.shared;
+    return *this;
+  }
+  ~host_parameter_ref() {
+    if (!__sheaf_is_device()) shared.~parameter_ref();
+  }
+  bool operator==(const host_parameter_ref& other) const noexcept { return shared == other.shared; }
+
+  parameter_ref shared;
+};
 
 template <typename Element, int Dimensions> struct captured_local_memory {
   local_accessor<Element, Dimensions> elements;
@@ -50,25 +71,33 @@ template <typename Element, int Dimensions> struct captured_local_memory {
 
 // A kernel captures the whole object, and the runtime edits the accessor at its start.
 template <typename Derived, typename Element, int Dimensions>
-class SHEAF_MEMBER_KIND("local_memory") dynamic_local_memory : captured_local_memory<Element, Dimensions>,
-                                                               public reference_type<Derived, parameter_ref>,
-                                                               public special_argument {
+class SHEAF_MEMBER_KIND("local_memory") dynamic_local_memory
+    : captured_local_memory<Element, Dimensions>,
+      public reference_type<Derived, host_parameter_ref>,
+      public special_argument {
 public:
+  dynamic_local_memory(const dynamic_local_memory& other)
+      : captured_local_memory<Element, Dimensions>(other),
+        reference_type<Derived, host_parameter_ref>(other) {
+    if (!__sheaf_is_device()) report_local_parameter(&this->elements, this->impl_.shared);
+  }
+  dynamic_local_memory& operator=(const dynamic_local_memory&) = default;
+
   void sheaf_set_arg(handler& commands, int index) const {
     const kernel_argument object{kernel_argument::category::local, this, sizeof(*this),
                                  alignof(dynamic_local_memory)};
-    set_parameter(commands, index, this->impl_, &object);
+    set_parameter(commands, index, this->impl_.shared, &object);
   }
 
 protected:
   explicit dynamic_local_memory(const range<Dimensions>& size)
-      : reference_type<Derived, parameter_ref>(
-            make_local_parameter(box_of(size), Dimensions, alignof(Element))) {
-    // Until set_arg gives it a place, using it faults and cannot overwrite other local memory.
+      : reference_type<Derived, host_parameter_ref>(
+            host_parameter_ref(make_local_parameter(box_of(size), Dimensions, alignof(Element)))) {
+    // Until a node gives it a place, using it faults and cannot overwrite other local memory.
     accessor_access::storage(this->elements).core.offset = std::uint32_t{1} << 31U;
   }
 
-  void resize(const range<Dimensions>& size) { update_local_parameter(*this->impl_, box_of(size)); }
+  void resize(const range<Dimensions>& size) { update_local_parameter(*this->impl_.shared, box_of(size)); }
   const local_accessor<Element, Dimensions>& on_device() const {
     if (!__sheaf_is_device()) refuse_local_memory_on_host();
     return this->elements;
@@ -161,6 +190,11 @@ public:
 } // namespace ext::oneapi::experimental
 } // namespace sycl
 
+template <> struct std::hash<sycl::detail::host_parameter_ref> {
+  std::size_t operator()(const sycl::detail::host_parameter_ref& held) const noexcept {
+    return std::hash<const void*>()(held.shared.get());
+  }
+};
 template <typename Value>
 struct std::hash<sycl::ext::oneapi::experimental::dynamic_parameter<Value>> : sycl::detail::reference_hash {};
 template <typename Element, int Dimensions>
