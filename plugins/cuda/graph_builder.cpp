@@ -162,9 +162,17 @@ private:
              gpu_.context());
   }
 
+  static CUresult add_child_node(CUgraphNode* node, CUgraph parent, const CUgraphNode* after,
+                                 std::size_t count, CUgraph child) {
+    const CUresult result = driver.cuGraphAddChildGraphNode(node, parent, after, count, child);
+    if (result == CUDA_ERROR_NOT_SUPPORTED)
+      fail(abi::status::unsupported, "a native command in a graph cannot allocate or free memory, or add a "
+                                     "conditional node; allocate before it, as with async_malloc");
+    return result;
+  }
+
   void nest(const native_graphs& children) {
-    for (const owned_graph& child : children)
-      add_node(node_form::other, driver.cuGraphAddChildGraphNode, child.get());
+    for (const owned_graph& child : children) add_node(node_form::other, add_child_node, child.get());
   }
 
   device& gpu_;

@@ -55,6 +55,19 @@ TEST_CASE("native streams, events and memory can be adopted") {
   CHECK(cudaFree(memory) == cudaSuccess);
 }
 
+TEST_CASE("a native command that allocates in a graph is refused with the reason") {
+  sycl::queue queue = test::queue();
+  sycl::ext::oneapi::experimental::command_graph graph{queue};
+  graph.add([](sycl::handler& group) {
+    group.ext_codeplay_enqueue_native_command([](const sycl::interop_handle& native) {
+      void* memory = nullptr;
+      CHECK(cudaMallocAsync(&memory, 64, native.get_native_queue()) == cudaSuccess);
+      CHECK(cudaFreeAsync(memory, native.get_native_queue()) == cudaSuccess);
+    });
+  });
+  test::check_error(sycl::errc::feature_not_supported, "cannot allocate or free", [&] { graph.finalize(); });
+}
+
 TEST_CASE("inside a native command, its queue and no other gives the command's stream") {
   sycl::queue queue{test::device()};
   const sycl::queue other{test::device()};
