@@ -1,6 +1,6 @@
 cmake_minimum_required(VERSION 3.21)
 include(cmake/defaults.cmake)
-project(Sheaf VERSION 0.1.0 DESCRIPTION "SYCL 2020 for NVIDIA GPUs and CPUs" LANGUAGES CXX)
+project(Sheaf VERSION 0.2.0 DESCRIPTION "SYCL 2020 for NVIDIA GPUs and CPUs" LANGUAGES CXX)
 
 option(BUILD_TESTING "Build the tests, examples and benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(SHEAF_WERROR "Treat warnings as errors" OFF)

@@ -9,8 +9,8 @@ expect_output 'is not fused with what comes before it: one of its items touches'
 expect_no_output 'fused' env SHEAF_FUSION=off "${heat[@]}"
 expect_no_output 'fused' env SHEAF_FUSION=OFF "${heat[@]}"
 expect_output 'fused 2 commands' env SHEAF_FUSION=wait "$SHEAF_PROGRAM_DIR/fuzz_graphs" 1 10
-expect_output 'fused 3 commands' "$SHEAF_PROGRAM_DIR/released_summaries"
-expect_output 'compiled without summaries' env SHEAF_FUSION=wait "$SHEAF_PROGRAM_DIR/released_program"
+expect_output 'fused 3 commands' "$SHEAF_PROGRAM_DIR/released_summaries-0.2"
+expect_output 'compiled without summaries' env SHEAF_FUSION=wait "$SHEAF_PROGRAM_DIR/released_program-0.1"
 [[ $1 == cuda ]] || exit 0
 
 export SHEAF_CACHE_MEBIBYTES=10 SHEAF_CACHE_DIR="$PWD/a cache"

@@ -1,5 +1,5 @@
-// The source of program-0.1.o, which release 0.1 compiled. That object has the release's inline code, struct
-// layouts, enumerator values and images, so each step here passes some of them to today's library.
+// The source of program-VERSION.o. Each object has its release's inline code, struct layouts, enumerator
+// values and images, so each step here passes some of them to today's library.
 #include <sycl/sycl.hpp>
 
 #include <cstdio>
@@ -12,6 +12,11 @@ constexpr int count = 64;
 constexpr sycl::specialization_id<int> factor{2};
 experimental::device_global<int> stored{5};
 int failures = 0;
+#ifdef SYCL_EXT_ONEAPI_BINDLESS_IMAGES
+constexpr bool has_images = true;
+#else
+constexpr bool has_images = false; // code of release 0.1 could not use any
+#endif
 
 void expect(bool holds, const char* what) {
   if (!holds) std::printf("FAIL: %s\n", what);
@@ -97,7 +102,8 @@ void use_graphs(sycl::queue& queue, int* values) {
 
 void use_queries_and_errors(sycl::queue& queue, int* values) {
   const sycl::device device = queue.get_device();
-  expect(queue.is_in_order() && device.has(sycl::aspect::fp64) && !device.has(sycl::aspect::image) &&
+  expect(queue.is_in_order() && device.has(sycl::aspect::fp64) &&
+             device.has(sycl::aspect::image) == has_images &&
              device.get_info<sycl::info::device::max_work_group_size>() == 1024 &&
              device.get_info<sycl::info::device::sub_group_sizes>() == std::vector<std::size_t>{32} &&
              sycl::get_pointer_type(values, queue.get_context()) == sycl::usm::alloc::shared,
