@@ -166,8 +166,9 @@ private:
                                  std::size_t count, CUgraph child) {
     const CUresult result = driver.cuGraphAddChildGraphNode(node, parent, after, count, child);
     if (result == CUDA_ERROR_NOT_SUPPORTED)
-      fail(abi::status::unsupported, "a native command in a graph cannot allocate or free memory, or add a "
-                                     "conditional node; allocate before it, as with async_malloc");
+      fail(abi::status::unsupported,
+           "a native command cannot allocate or free memory, or add a conditional node, in its native graph "
+           "or in an updatable one; allocate before it, as with async_malloc");
     return result;
   }
 

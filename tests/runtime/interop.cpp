@@ -55,7 +55,7 @@ TEST_CASE("native streams, events and memory can be adopted") {
   CHECK(cudaFree(memory) == cudaSuccess);
 }
 
-TEST_CASE("a native command that allocates in a graph is refused with the reason") {
+TEST_CASE("a native command that allocates in an updatable graph is refused with the reason") {
   sycl::queue queue = test::queue();
   sycl::ext::oneapi::experimental::command_graph graph{queue};
   graph.add([](sycl::handler& group) {
@@ -65,7 +65,8 @@ TEST_CASE("a native command that allocates in a graph is refused with the reason
       CHECK(cudaFreeAsync(memory, native.get_native_queue()) == cudaSuccess);
     });
   });
-  test::check_error(sycl::errc::feature_not_supported, "cannot allocate or free", [&] { graph.finalize(); });
+  test::check_error(sycl::errc::feature_not_supported, "cannot allocate or free",
+                    [&] { graph.finalize(sycl::ext::oneapi::experimental::property::graph::updatable{}); });
 }
 
 TEST_CASE("inside a native command, its queue and no other gives the command's stream") {
