@@ -8,7 +8,7 @@ namespace sheaf::compiler {
 
 // Whether a parse has the host's long double, and its __SSE2__, __AVX2__ and their kin. With them, types have
 // the host's layouts for sure. Without them, libraries take their portable branches, and a GPU's long double
-// is a double, as in CUDA.
+// is a double.
 enum class host_traits { kept, dropped };
 
 struct parsed_source {

@@ -178,7 +178,7 @@ private:
     return module ? replace_source(code, std::move(*module), scan_) : module.takeError();
   }
 
-  // A library that sees __SSE2__ puts the host's intrinsics into kernels, and code for CUDA may compute in
+  // A library that sees __SSE2__ puts the host's intrinsics into kernels, and code for GPUs may compute in
   // long double. If that may be what is wrong with `first`, this parses without the host's traits.
   Expected<device_code> or_portable(Expected<device_code> first, const target* device) {
     if (first && !may_be_unfit_for_host_traits(*first, device != nullptr)) return first;
