@@ -1,4 +1,4 @@
-sheaf_add_device_test(images SOURCES accessors.cpp bindless.cpp virtual_memory.cpp DEVICES cpu cuda)
+sheaf_add_device_test(images SOURCES accessors.cpp bindless.cpp bindless_memory.cpp virtual_memory.cpp DEVICES cpu cuda)
 sheaf_register(images DEVICES hip COMMAND images --filenames-as-tags "[#accessors],[no_textures],[no_virtual_memory]")
 sheaf_register(images_specialized DEVICES cuda ENVIRONMENT SHEAF_SPECIALIZATION=always COMMAND images)
 sheaf_add_shell_test(image_compile_errors compile_errors.sh)
